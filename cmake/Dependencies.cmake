@@ -1,0 +1,16 @@
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Clang is looked for beside the LLVM that was found: a bare search may pick another version.
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+find_package(Clang REQUIRED CONFIG PATHS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
+add_library(lw_clang INTERFACE)
+target_include_directories(lw_clang SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
+target_link_libraries(lw_clang INTERFACE clang-cpp LLVM)
+
+# The Z3 that libLLVM links, so that the process holds one copy.
+pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
+# The C build of Lua raises errors with longjmp, which skips destructors.
+pkg_check_modules(Lua REQUIRED IMPORTED_TARGET lua5.4-c++)

@@ -1,0 +1,1 @@
+lw_component(ir USES lw_support)

@@ -1,0 +1,63 @@
+// A hardware library, as read by the front end.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/stmt.h"
+
+namespace lw::ir {
+
+/// How a memory holds rows of one element type.
+struct RegisterType {
+  Type element;
+  int lanes = 0;
+  std::string spelling;  ///< The C type of one row.
+};
+
+/// A register file. Only instructions reach it, one whole row (the last dimension) at a time.
+struct Memory {
+  std::string name;
+  int registers = 0;
+  std::vector<RegisterType> types;
+
+  /// Null if it cannot hold such elements.
+  const RegisterType* type_for(Type element) const;
+};
+
+struct Instruction {
+  std::string name;
+  SourceRange where;
+  /// Scalars are `Parameter`s. Pointers are `Array`s of rank 1, and so are registers, which have
+  /// a memory and a shape. A returned value comes last, as an `Array` (of rank 0 for a scalar).
+  std::vector<Sym> parameters;
+  bool returns = false;
+  /// Its whole meaning. Scalars and registers are passed by value.
+  Block body;
+  std::vector<Expr> preconditions;  ///< On the scalar parameters.
+  /// The C expression to print, with {0}, {1}, ... for the arguments.
+  std::string form;
+  std::string helper;  ///< A definition that `form` needs at file scope, valid as C and C++.
+  std::vector<std::string> features;  ///< The CPU features that it needs, such as "fma".
+  double cost = 1;                    ///< Reciprocal throughput, in cycles.
+};
+
+struct Target {
+  std::string name;
+  std::vector<std::string> includes;  ///< With their brackets or quotes.
+  std::vector<std::string> flags;     ///< What a compiler needs to build the output.
+  std::vector<std::shared_ptr<const Memory>> memories;
+  std::vector<std::shared_ptr<const Instruction>> instructions;
+
+  /// Null if there is none of that name.
+  std::shared_ptr<const Memory> memory(std::string_view wanted) const;
+  std::shared_ptr<const Instruction> instruction(std::string_view wanted) const;
+};
+
+/// The instruction's body on the call's arguments. Its statements carry the call's id and origin,
+/// so they are for analysis and never enter a kernel.
+Block meaning(const Stmt& call);
+
+}  // namespace lw::ir

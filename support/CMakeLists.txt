@@ -1,0 +1,1 @@
+lw_component(support USES fmt::fmt)
