@@ -18,6 +18,7 @@ struct Enclosure {
 using Path = std::vector<Enclosure>;
 
 struct Site {
+  Block root;
   Path path;
   Block siblings;  ///< The block that holds the statement.
   std::size_t position = 0;

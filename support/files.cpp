@@ -8,7 +8,6 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-
 #include <filesystem>
 
 #include "support/diagnostic.h"

@@ -9,7 +9,8 @@ std::string_view SourceRange::text() const {
 }
 
 int SourceRange::line() const {
-  return 1 + static_cast<int>(std::ranges::count(std::string_view(file->text).substr(0, begin), '\n'));
+  return 1 +
+         static_cast<int>(std::ranges::count(std::string_view(file->text).substr(0, begin), '\n'));
 }
 
 int SourceRange::column() const { return 1 + static_cast<int>(begin - first_line().begin); }

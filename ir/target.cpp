@@ -1,0 +1,57 @@
+#include "ir/target.h"
+
+#include <algorithm>
+
+#include "ir/simplify.h"
+#include "ir/traverse.h"
+
+namespace lw::ir {
+namespace {
+
+template <class Item>
+Item named(const std::vector<Item>& items, std::string_view wanted) {
+  const auto found =
+      std::ranges::find_if(items, [&](const Item& item) { return item->name == wanted; });
+  return found == items.end() ? nullptr : *found;
+}
+
+}  // namespace
+
+const RegisterType* Memory::type_for(Type element) const {
+  const auto found = std::ranges::find(types, element, &RegisterType::element);
+  return found == types.end() ? nullptr : &*found;
+}
+
+std::shared_ptr<const Memory> Target::memory(std::string_view wanted) const {
+  return named(memories, wanted);
+}
+
+std::shared_ptr<const Instruction> Target::instruction(std::string_view wanted) const {
+  return named(instructions, wanted);
+}
+
+Block meaning(const Stmt& call) {
+  const auto& [instruction, arguments] = *as<Call>(call);
+  const auto bind = [&](const Expr& expr) {
+    const auto* scalar = expr.as<Var>();
+    const auto* element = expr.as<Load>();
+    if (scalar == nullptr && element == nullptr) return expr;
+    const auto& parameters = instruction->parameters;
+    const auto found =
+        std::ranges::find(parameters, scalar != nullptr ? scalar->symbol : element->buffer);
+    if (found == parameters.end()) return expr;
+    const Expr& argument = arguments.at(static_cast<std::size_t>(found - parameters.begin()));
+    if (scalar != nullptr || element->index.empty()) return argument;
+    Load first = *argument.as<Load>();
+    first.index.back() = simplify(first.index.back() + element->index.front());
+    return load(first.buffer, std::move(first.index));
+  };
+  return transform_stmts(instruction->body, [&](const Stmt& stmt) {
+    const Stmt bound =
+        map_expressions(stmt, [&](const Expr& expr) { return transform(expr, bind); });
+    return make_stmt(call->id, {.where = call->origin.where, .step = call->origin.step},
+                     bound->node);
+  });
+}
+
+}  // namespace lw::ir
