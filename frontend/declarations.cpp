@@ -1,0 +1,254 @@
+#include "frontend/declarations.h"
+
+#include "frontend/constants.h"
+#include "frontend/expressions.h"
+#include "frontend/places.h"
+#include "frontend/syntax.h"
+#include "frontend/types.h"
+#include "ir/index_form.h"
+#include "ir/traverse.h"
+
+namespace lw::frontend {
+namespace {
+
+/// In nodes. Without a limit, a chain of locals that each use the last twice doubles at each link.
+constexpr int kLargestFolded = 200;
+
+bool can_fold(const ir::Expr& value) {
+  int nodes = 0;
+  return !ir::contains(value, [&](const ir::Expr& part) {
+    return part.as<ir::Load>() != nullptr || ++nodes > kLargestFolded;
+  });
+}
+
+/// Adds the extents of `type`, if it is an array, to `shape`, and gives the type of an element.
+clang::QualType read_extents(Reading& reading, const clang::VarDecl* variable, clang::QualType type,
+                             std::vector<ir::Expr>& shape) {
+  while (const clang::ArrayType* array = reading.parsed.ast().getAsArrayType(type)) {
+    ir::Expr extent;
+    if (const auto* fixed = dyn_cast<clang::ConstantArrayType>(array)) {
+      if (!fixed->isZeroSize()) extent = fixed->getSExtSize();
+    } else if (const auto* varying = dyn_cast<clang::VariableArrayType>(array)) {
+      if (isa<clang::ParmVarDecl>(variable)) extent = read_index(reading, varying->getSizeExpr());
+    }
+    if (!extent || !ir::is_invariant(extent)) {
+      reading.parsed.refuse(variable,
+                            fmt::format("the array '{}', whose size is not a positive constant",
+                                        variable->getNameAsString()));
+    }
+    shape.push_back(extent);
+    type = array->getElementType();
+  }
+  return type;
+}
+
+/// Whether the initialiser is sure to give only zero bits.
+bool is_zero(const Parsed& parsed, const clang::Expr* initialiser) {
+  if (isa<clang::ImplicitValueInitExpr>(initialiser)) return true;
+  if (const auto* braces = dyn_cast<clang::InitListExpr>(initialiser)) {
+    return llvm::all_of(braces->inits(), [&](const clang::Expr* e) { return is_zero(parsed, e); });
+  }
+  if (!isa<clang::IntegerLiteral, clang::FloatingLiteral>(initialiser->IgnoreParenImpCasts())) {
+    return false;
+  }
+  const ir::Expr value = constant_value(parsed, initialiser);
+  return value && ir::same(value, number(value.type(), 0));
+}
+
+/// Reads one variable's declaration into a block.
+class Declaration {
+ public:
+  Declaration(Reading& reading, const clang::VarDecl* variable, const SourceRange& where,
+              ir::Block& block)
+      : reading_(reading),
+        variable_(variable),
+        name_(variable->getNameAsString()),
+        where_(where),
+        block_(block) {}
+
+  Binding read() {
+    for (const clang::Attr* attribute : variable_->attrs()) {
+      if (!isa<clang::UnusedAttr, clang::AlignedAttr>(attribute)) refuse("an attribute on '{}'");
+    }
+    const clang::QualType type = variable_->getType();
+    if (!variable_->hasLocalStorage()) {
+      if (ir::Expr value = constant_value(reading_.parsed, variable_)) return Folded{value};
+      if (!type->isArrayType() || !type.isConstant(reading_.parsed.ast()) ||
+          !variable_->hasInit() || !variable_->hasConstantInitialization()) {
+        refuse("the static variable '{}'");
+      }
+    }
+    if (type->isPointerType()) return pointer();
+    if (type->isLValueReferenceType()) return fixed(read_place(reading_, variable_->getInit()));
+
+    std::vector<ir::Expr> shape;
+    const clang::QualType element = read_extents(reading_, variable_, type, shape);
+    ir::Symbol symbol = symbol_for(reading_.parsed, variable_, element, ir::Role::Local);
+    symbol.written_rank = shape.size();
+    symbol.shape = std::move(shape);
+    const ir::Sym local = ir::make_symbol(std::move(symbol));
+    if (local->rank() == 0) return scalar(local);
+    emit(ir::Alloc{local});
+    if (variable_->hasInit()) initialise({local}, variable_->getInit());
+    return Place{local};
+  }
+
+ private:
+  [[noreturn]] void refuse(const char* construct, std::string help = {}) const {
+    reading_.parsed.refuse(variable_, fmt::format(fmt::runtime(construct), name_), std::move(help));
+  }
+
+  void emit(ir::StmtKind node) { reading_.emit(block_, where_, std::move(node)); }
+
+  Binding scalar(const ir::Sym& local) {
+    ir::Expr value = constant_value(reading_.parsed, variable_);
+    if (!value && variable_->hasInit()) {
+      value = convert(local->type, read_value(reading_, variable_->getInit()));
+    }
+    if (reading_.outer_counters.contains(variable_)) {
+      if (value && ir::reads_memory(value)) {
+        refuse("the counter '{}' outside the body of its loop");
+      }
+      return IdleCounter{};
+    }
+    if (value && !ir::is_float(local->type) && !reading_.reassigned.contains(variable_) &&
+        can_fold(value)) {
+      return Folded{value};
+    }
+    emit(ir::Alloc{local});
+    if (value) emit(ir::Assign{local, {}, value});
+    return Place{local};
+  }
+
+  Binding pointer() {
+    if (!variable_->hasInit() || reading_.reassigned.contains(variable_)) {
+      refuse("the pointer '{}', which is not set once, where it is declared",
+             "leave the pointer as it is, and subscript it");
+    }
+    if (variable_->getType().isVolatileQualified()) refuse("the volatile pointer '{}'");
+    if (variable_->getType()->isVariablyModifiedType()) {
+      refuse("the pointer '{}', whose rows vary in length");
+    }
+    Pointer result{fixed(read_pointer(reading_, variable_->getInit()).target)};
+    result.target.may_leave_row = true;
+    return result;
+  }
+
+  /// The place, with each subscript that could change later saved in a local of its own.
+  Place fixed(Place place) {
+    for (ir::Expr& subscript : place.index) {
+      if (can_fold(subscript)) continue;
+      // A top-level statement may keep its text, in which the new local is not declared.
+      if (reading_.nesting == 0) refuse("'{}', which is declared outside loops at a loaded offset");
+      const ir::Sym offset = ir::make_symbol({.name = name_ + "_offset",
+                                              .role = ir::Role::Local,
+                                              .type = ir::Type::I64,
+                                              .where = reading_.parsed.where(variable_),
+                                              .written_rank = 0});
+      emit(ir::Alloc{offset});
+      emit(ir::Assign{offset, {}, ir::narrow(ir::Type::I64, subscript)});
+      subscript = ir::as_index(ir::load(offset, {}));
+    }
+    return place;
+  }
+
+  void initialise(const Place& part, const clang::Expr* initialiser) {
+    if (part.index.size() == part.buffer->rank()) {
+      emit(ir::Assign{part.buffer, part.index,
+                      convert(part.buffer->type, read_value(reading_, initialiser))});
+      return;
+    }
+    llvm::ArrayRef<clang::Expr*> listed;
+    if (!isa<clang::ImplicitValueInitExpr>(initialiser)) {
+      const auto* braces = dyn_cast<clang::InitListExpr>(initialiser->IgnoreImplicit());
+      if (braces == nullptr) reading_.parsed.refuse(initialiser, describe(initialiser));
+      listed = braces->inits();
+    }
+    while (!listed.empty() && is_zero(reading_.parsed, listed.back())) listed = listed.drop_back();
+    std::int64_t position = 0;
+    for (const clang::Expr* item : listed) initialise(within(part, position++), item);
+    if (position < ir::constant(part.buffer->shape[part.index.size()])) {
+      block_.push_back(zeroing(part, position));
+    }
+  }
+
+  static Place within(Place part, const ir::Expr& subscript) {
+    part.index.push_back(subscript);
+    return part;
+  }
+
+  /// Clears `part`, starting from its element or row `first`.
+  ir::Stmt zeroing(const Place& part, std::int64_t first) {
+    const ir::StmtId id = reading_.next_id();
+    const ir::Sym& array = part.buffer;
+    const std::size_t dimension = part.index.size();
+    if (dimension == array->rank()) {
+      return ir::make_stmt(id, {where_}, ir::Assign{array, part.index, number(array->type, 0)});
+    }
+    // Named after the array, so that a script's "i" still means the user's own loop.
+    const ir::Sym counter = ir::make_counter(fmt::format("{}_{}", name_, dimension));
+    const ir::Stmt body = zeroing(within(part, ir::var(counter)), 0);
+    return ir::make_stmt(id, {where_}, ir::For{counter, first, array->shape[dimension], {body}});
+  }
+
+  Reading& reading_;
+  const clang::VarDecl* variable_;
+  std::string name_;
+  const SourceRange& where_;
+  ir::Block& block_;
+};
+
+bool has_no_effect(const clang::Decl* declaration) {
+  if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(declaration)) {
+    return !alias->getUnderlyingType()->isVariablyModifiedType();
+  }
+  return isa<clang::StaticAssertDecl, clang::EnumDecl, clang::UsingDecl, clang::UsingDirectiveDecl,
+             clang::NamespaceAliasDecl>(declaration);
+}
+
+}  // namespace
+
+void read_parameter(Reading& reading, const clang::ParmVarDecl* parameter) {
+  // The outermost extent is dropped from the parameter's type, but C still evaluates it.
+  const auto* varying = reading.parsed.ast().getAsVariableArrayType(parameter->getOriginalType());
+  if (varying != nullptr) read_index(reading, varying->getSizeExpr());
+
+  const clang::QualType type = parameter->getType();
+  const bool is_array = type->isPointerType();
+  std::vector<ir::Expr> shape(is_array ? 1 : 0);
+  const clang::QualType element =
+      is_array ? read_extents(reading, parameter, type->getPointeeType(), shape) : type;
+  const auto symbol = std::make_shared<ir::Symbol>(symbol_for(
+      reading.parsed, parameter, element, is_array ? ir::Role::Array : ir::Role::Parameter));
+  if (symbol->name.empty()) symbol->name = fmt::format("unnamed{}", reading.parameters.size() + 1);
+  symbol->written_rank = shape.size();
+  symbol->shape = std::move(shape);
+  symbol->is_restrict = type.isRestrictQualified();
+  reading.parameters.push_back(symbol);
+  reading.bindings[parameter] =
+      is_array ? Binding(Pointer{{symbol, {ir::Expr(0)}}}) : Binding(Folded{ir::var(symbol)});
+}
+
+void read_declarations(Reading& reading, const clang::DeclStmt* statement, const SourceRange& where,
+                       ir::Block& block) {
+  for (const clang::Decl* declaration : statement->decls()) {
+    if (has_no_effect(declaration)) continue;
+    const auto* variable = dyn_cast<clang::VarDecl>(declaration);
+    if (variable == nullptr || isa<clang::DecompositionDecl>(variable)) {
+      reading.parsed.refuse(declaration, "a local class, function or structured binding");
+    }
+    Binding binding = Declaration(reading, variable, where, block).read();
+    reading.bindings[variable] = std::move(binding);
+  }
+}
+
+std::vector<ir::Sym> finish_parameters(Reading& reading, const ir::Block& body) {
+  const std::vector<ir::Sym> written = ir::written_buffers(body);
+  for (const std::shared_ptr<ir::Symbol>& parameter : reading.parameters) {
+    parameter->read_only =
+        parameter->role == ir::Role::Array && !llvm::is_contained(written, parameter);
+  }
+  return {reading.parameters.begin(), reading.parameters.end()};
+}
+
+}  // namespace lw::frontend

@@ -1,0 +1,18 @@
+// Expressions without side effects. Any other is unsupported.
+#pragma once
+
+#include "frontend/reading.h"
+
+namespace lw::frontend {
+
+/// In the expression's own type. An object is read.
+ir::Expr read_value(Reading& reading, const clang::Expr* expr);
+/// An integer, as an index.
+ir::Expr read_index(Reading& reading, const clang::Expr* expr);
+/// Any arithmetic value, as a Bool.
+ir::Expr read_condition(Reading& reading, const clang::Expr* expr);
+
+/// The arithmetic of a binary operator or a compound assignment; nothing for other operators.
+std::optional<ir::OpKind> arithmetic_kind(clang::BinaryOperatorKind opcode);
+
+}  // namespace lw::frontend

@@ -1,0 +1,206 @@
+#include "frontend/hardware_library.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "frontend/instruction.h"
+#include "frontend/syntax.h"
+#include "frontend/types.h"
+#include "support/files.h"
+
+namespace lw::frontend {
+namespace {
+
+/// The value of a constant, with fields found by the names that <loopwright/hardware.h> gives them.
+struct Constant {
+  const clang::APValue& value;
+  clang::QualType type;
+
+  Constant operator[](llvm::StringRef name) const {
+    for (const clang::FieldDecl* field : type->getAsRecordDecl()->fields()) {
+      if (field->getName() == name) {
+        return {value.getStructField(field->getFieldIndex()), field->getType()};
+      }
+    }
+    fail(Problem::Internal, fmt::format("<loopwright/hardware.h> has no field '{}'", name.str()));
+  }
+};
+
+/// The characters of an `lw::text`.
+std::string text_argument(const clang::TemplateArgument& argument) {
+  const auto* object = llvm::cast<clang::TemplateParamObjectDecl>(argument.getAsDecl());
+  const clang::APValue& array = Constant{object->getValue(), object->getType()}["characters"].value;
+  std::string text;
+  for (unsigned i = 0; i < array.getArrayInitializedElts(); ++i) {
+    const std::int64_t character = array.getArrayInitializedElt(i).getInt().getExtValue();
+    if (character != 0) text += static_cast<char>(character);
+  }
+  return text;
+}
+
+std::vector<std::string> words(const std::string& text) {
+  llvm::SmallVector<llvm::StringRef> parts;
+  llvm::SplitString(text, parts);
+  return {parts.begin(), parts.end()};
+}
+
+std::string placeholder(std::size_t position) { return fmt::format("{{{}}}", position); }
+
+class LibraryReader {
+ public:
+  explicit LibraryReader(const Parsed& parsed) : parsed_(parsed) {}
+
+  ir::Target read() {
+    for_each_declaration(*parsed_.ast().getTranslationUnitDecl(), [&](const clang::Decl* each) {
+      if (each->isTemplated() || !each->getDeclContext()->isFileContext()) return;
+      if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(each)) {
+        register_of(alias->getUnderlyingType(), alias);
+      } else if (const auto* variable = dyn_cast<clang::VarDecl>(each)) {
+        const std::string kind = loopwright_name(variable->getType()->getAsCXXRecordDecl());
+        if (kind == "target") read_target(variable);
+        if (kind == "memory") read_memory(variable);
+        if (kind == "instruction") add_instruction(variable);
+      }
+    });
+    if (target_.name.empty()) {
+      fail(Problem::BadInput, "this library declares no 'lw::target'", line_of(parsed_.file(), 1));
+    }
+    return target_;
+  }
+
+ private:
+  [[noreturn]] void reject(const clang::Decl* declaration, std::string message) const {
+    fail(Problem::BadInput, std::move(message), parsed_.where(declaration));
+  }
+
+  Constant value_of(const clang::VarDecl* variable) const {
+    if (!variable->isConstexpr()) {
+      reject(variable, fmt::format("'{}' must be constexpr", variable->getNameAsString()));
+    }
+    return {*variable->evaluateValue(), variable->getType()};
+  }
+
+  std::string string_in(const clang::VarDecl* variable, const Constant& pointer) const {
+    const auto* literal = dyn_cast_or_null<clang::StringLiteral>(
+        pointer.value.getLValueBase().dyn_cast<const clang::Expr*>());
+    if (literal == nullptr || !pointer.value.getLValueOffset().isZero()) {
+      reject(variable, fmt::format("each string of '{}' must point to a string literal",
+                                   variable->getNameAsString()));
+    }
+    return literal->getString().str();
+  }
+
+  void read_target(const clang::VarDecl* variable) {
+    if (!target_.name.empty()) reject(variable, "a library declares only one 'lw::target'");
+    const Constant target = value_of(variable);
+    target_.name = variable->getNameAsString();
+    target_.includes = words(string_in(variable, target["includes"]));
+    target_.flags = words(string_in(variable, target["flags"]));
+  }
+
+  void read_memory(const clang::VarDecl* variable) {
+    const std::string name = variable->getNameAsString();
+    if (target_.memory(name)) reject(variable, fmt::format("'{}' is declared twice", name));
+    const std::int64_t registers = value_of(variable)["registers"].value.getInt().getExtValue();
+    if (registers < 1) reject(variable, fmt::format("the memory '{}' has no registers", name));
+    const auto memory = std::make_shared<ir::Memory>(ir::Memory{name, static_cast<int>(registers)});
+    memories_[variable->getCanonicalDecl()] = memory;
+    target_.memories.push_back(memory);
+  }
+
+  /// Adds the row to its memory's types the first time that it is seen.
+  std::optional<ir::Symbol> register_of(clang::QualType type, const clang::Decl* user) {
+    const auto* row =
+        dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+    if (loopwright_name(row) != "row") return {};
+    const clang::TemplateArgumentList& arguments = row->getTemplateArgs();
+    const auto found = arguments[0].getKind() == clang::TemplateArgument::Declaration
+                           ? memories_.find(arguments[0].getAsDecl()->getCanonicalDecl())
+                           : memories_.end();
+    const std::optional<ir::Type> element =
+        arithmetic_type(parsed_.ast(), arguments[1].getAsType());
+    const std::int64_t lanes = arguments[2].getAsIntegral().getExtValue();
+    if (found == memories_.end() || !element || lanes < 1 || lanes > INT_MAX) {
+      reject(user, "a row needs a memory of the library, an arithmetic type and at least one lane");
+    }
+    ir::Memory& memory = *found->second;
+    const ir::RegisterType wanted{*element, static_cast<int>(lanes), text_argument(arguments[3])};
+    const ir::RegisterType* known = memory.type_for(*element);
+    if (known == nullptr) {
+      memory.types.push_back(wanted);
+    } else if (known->lanes != wanted.lanes || known->spelling != wanted.spelling) {
+      reject(user, fmt::format("the memory '{}' already holds {} in another kind of row",
+                               memory.name, ir::name(*element)));
+    }
+    return ir::Symbol{.role = ir::Role::Array,
+                      .type = *element,
+                      .shape = {ir::Expr(lanes)},
+                      .memory = found->second};
+  }
+
+  const clang::FunctionDecl& meaning_of(const clang::VarDecl* variable) const {
+    const auto* function = dyn_cast_or_null<clang::FunctionDecl>(
+        value_of(variable)["meaning"].value.getLValueBase().dyn_cast<const clang::ValueDecl*>());
+    const clang::FunctionDecl* definition = nullptr;
+    if (function == nullptr || !function->hasBody(definition) || definition->getBody() == nullptr) {
+      reject(variable,
+             fmt::format("'{}' needs a function with a body", variable->getNameAsString()));
+    }
+    return *definition;
+  }
+
+  void check_form(const clang::VarDecl* variable, llvm::StringRef form,
+                  std::size_t arguments) const {
+    for (llvm::StringRef rest = form.split('{').second; !rest.empty();
+         rest = rest.split('{').second) {
+      std::size_t position = 0;
+      if (!rest.split('}').first.getAsInteger(10, position) && position >= arguments) {
+        reject(variable, fmt::format("the form of '{}' uses {}, but there is no such argument",
+                                     variable->getNameAsString(), placeholder(position)));
+      }
+    }
+  }
+
+  void add_instruction(const clang::VarDecl* variable) {
+    const std::string name = variable->getNameAsString();
+    if (target_.instruction(name)) reject(variable, fmt::format("'{}' is declared twice", name));
+    const clang::FunctionDecl& meaning = meaning_of(variable);
+    ir::Instruction instruction;
+    try {
+      instruction = read_instruction(
+          parsed_, meaning, [&](clang::QualType type) { return register_of(type, variable); });
+    } catch (Failure& failure) {
+      failure.diagnostic.problem = Problem::BadInput;
+      failure.diagnostic.notes.push_back(
+          {fmt::format("in the instruction '{}'", name), parsed_.where(variable)});
+      throw;
+    }
+    const Constant about = value_of(variable)["about"];
+    instruction.name = name;
+    instruction.where = parsed_.where(variable);
+    instruction.features = words(string_in(variable, about["features"]));
+    instruction.cost = about["cost"].value.getFloat().convertToDouble();
+    instruction.helper = string_in(variable, about["helper"]);
+    instruction.form = string_in(variable, about["form"]);
+    if (instruction.form.empty()) {
+      std::vector<std::string> arguments;
+      for (std::size_t i = 0; i < meaning.getNumParams(); ++i) arguments.push_back(placeholder(i));
+      instruction.form = fmt::format("{}({})", name, llvm::join(arguments, ", "));
+    }
+    check_form(variable, instruction.form, meaning.getNumParams());
+    target_.instructions.push_back(std::make_shared<const ir::Instruction>(std::move(instruction)));
+  }
+
+  const Parsed& parsed_;
+  ir::Target target_;
+  std::map<const clang::Decl*, std::shared_ptr<ir::Memory>> memories_;
+};
+
+}  // namespace
+
+ir::Target read_hardware_library(const std::string& folder, const std::string& include_folder) {
+  const Parsed parsed(read_file(folder + "/library.h"),
+                      {"-xc++", "-std=c++20", "-I" + include_folder});
+  return LibraryReader(parsed).read();
+}
+
+}  // namespace lw::frontend

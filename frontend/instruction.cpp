@@ -1,0 +1,130 @@
+#include "frontend/instruction.h"
+
+#include "frontend/annotations.h"
+#include "frontend/declarations.h"
+#include "frontend/expressions.h"
+#include "frontend/statements.h"
+#include "frontend/syntax.h"
+
+namespace lw::frontend {
+namespace {
+
+bool is_lw_index(clang::QualType type) {
+  while (const auto* alias = type->getAs<clang::TypedefType>()) {
+    if (loopwright_name(alias->getDecl()) == "index") return true;
+    type = alias->desugar();
+  }
+  return false;
+}
+
+ir::Sym add_parameter(Reading& reading, const clang::VarDecl* variable, ir::Symbol symbol) {
+  symbol.name = variable->getNameAsString();
+  symbol.where = reading.parsed.where(variable);
+  return reading.parameters.emplace_back(std::make_shared<ir::Symbol>(std::move(symbol)));
+}
+
+void read_operand(Reading& reading, const clang::ParmVarDecl* parameter,
+                  const RegisterOf& register_of) {
+  if (const std::optional<ir::Symbol> row = register_of(parameter->getType())) {
+    reading.bindings[parameter] = Place{add_parameter(reading, parameter, *row)};
+  } else if (is_lw_index(parameter->getType())) {
+    const ir::Sym count = add_parameter(reading, parameter, {.type = ir::Type::Index});
+    reading.bindings[parameter] = Folded{ir::narrow(ir::Type::I64, ir::var(count))};
+  } else {
+    read_parameter(reading, parameter);
+    if (reading.parameters.back()->rank() > 1) {
+      reading.parsed.refuse(parameter, "an instruction that takes a pointer to arrays");
+    }
+  }
+}
+
+/// The local register that `exit` returns, which must have been declared without a value.
+const clang::VarDecl* returned_register(const Reading& reading, const clang::ReturnStmt* exit) {
+  const auto* copy = dyn_cast<clang::CXXConstructExpr>(exit->getRetValue()->IgnoreImplicit());
+  const clang::VarDecl* variable =
+      copy != nullptr && copy->getNumArgs() == 1 ? named_variable(copy->getArg(0)) : nullptr;
+  if (variable != nullptr && variable->isLocalVarDecl() && variable->hasLocalStorage()) {
+    const auto* start = dyn_cast_or_null<clang::CXXConstructExpr>(variable->getInit());
+    if (start != nullptr && start->getNumArgs() == 0 && !start->requiresZeroInitialization()) {
+      return variable;
+    }
+  }
+  reading.parsed.refuse(exit, "an instruction that returns anything but a new register",
+                        "declare 'V r;', set each of its lanes, and end with 'return r;'");
+}
+
+bool only_declares(const clang::Stmt* statement, const clang::VarDecl* variable) {
+  const auto* declaration = dyn_cast<clang::DeclStmt>(statement);
+  return declaration != nullptr && declaration->isSingleDecl() &&
+         declaration->getSingleDecl() == variable;
+}
+
+/// The body, with the returned value stored to a new last parameter.
+ir::Block read_body(Reading& reading, const RegisterOf& register_of) {
+  const clang::QualType type = reading.function.getReturnType();
+  const clang::ReturnStmt* exit = nullptr;
+  const clang::VarDecl* result = nullptr;
+  if (!type->isVoidType()) {
+    exit = dyn_cast_or_null<clang::ReturnStmt>(reading.body.body_back());
+    if (exit == nullptr) {
+      reading.parsed.refuse(&reading.function,
+                            "a function with a result that does not end in 'return'");
+    }
+    if (const std::optional<ir::Symbol> row = register_of(type)) {
+      result = returned_register(reading, exit);
+      reading.bindings[result] = Place{add_parameter(reading, result, *row)};
+    }
+  }
+  ir::Block body;
+  for (const clang::Stmt* statement : reading.body.body()) {
+    if (statement == exit || only_declares(statement, result)) continue;
+    read_statement(reading, statement, body);
+  }
+  if (exit != nullptr && result == nullptr) {
+    const ir::Expr value = read_value(reading, exit->getRetValue());
+    reading.parameters.push_back(std::make_shared<ir::Symbol>(ir::Symbol{
+        .name = "result", .role = ir::Role::Array, .type = value.type(), .written_rank = 0}));
+    reading.emit(body, reading.parsed.where(exit),
+                 ir::Assign{reading.parameters.back(), {}, value});
+  }
+  return body;
+}
+
+}  // namespace
+
+ir::Instruction read_instruction(const Parsed& parsed, const clang::FunctionDecl& function,
+                                 const RegisterOf& register_of) {
+  Reading reading(parsed, function);
+  for (const clang::ParmVarDecl* parameter : function.parameters()) {
+    read_operand(reading, parameter, register_of);
+  }
+  for (const clang::Stmt* statement : reading.body.body()) {
+    const clang::CallExpr* call = annotation_call(statement);
+    if (call != nullptr && loopwright_name(call->getDirectCallee()) != "assume") {
+      parsed.refuse(call, "an instruction with any annotation but 'lw::assume'");
+    }
+  }
+  ir::Kernel facts;
+  read_annotations(reading, facts);
+
+  ir::Instruction instruction{.returns = !function.getReturnType()->isVoidType(),
+                              .body = read_body(reading, register_of)};
+  instruction.parameters = finish_parameters(reading, instruction.body);
+  for (const ir::Fact& fact : facts.declared) {
+    llvm::append_range(instruction.preconditions, ir::conjuncts(fact.condition));
+  }
+  for (const ir::Sym& operand :
+       llvm::ArrayRef(instruction.parameters).take_front(function.getNumParams())) {
+    if (operand->memory && !operand->read_only) {
+      parsed.refuse(operand->where,
+                    fmt::format("an instruction that changes its operand '{}'", operand->name));
+    }
+  }
+  if (!reading.obligations.empty()) {
+    parsed.refuse(&function, "an instruction in which " + reading.obligations.front().otherwise,
+                  "count with 'lw::index'");
+  }
+  return instruction;
+}
+
+}  // namespace lw::frontend

@@ -1,0 +1,176 @@
+#include "frontend/parse.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/thread.h>
+
+namespace lw::frontend {
+namespace {
+
+/// Clang recurses as deeply as the source nests. Pages that are never touched cost nothing.
+constexpr unsigned kParserStackBytes = 512U << 20U;
+
+/// Bodies in system headers are never read, and parsing them takes much of the time.
+class SkipSystemBodies : public clang::ASTConsumer {
+ public:
+  explicit SkipSystemBodies(const clang::SourceManager& sources) : sources_(sources) {}
+
+  bool shouldSkipFunctionBody(clang::Decl* function) override {
+    const clang::SourceLocation location = sources_.getExpansionLoc(function->getLocation());
+    return sources_.isInSystemHeader(location) && !sources_.isWrittenInMainFile(location);
+  }
+
+ private:
+  const clang::SourceManager& sources_;
+};
+
+class BuildTree : public clang::ASTFrontendAction {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef /*path*/) override {
+    return std::make_unique<SkipSystemBodies>(compiler.getSourceManager());
+  }
+};
+
+/// A pragma that Clang ignores leaves no trace in the tree, yet another compiler may obey it.
+class RecordPragmas : public clang::PPCallbacks {
+ public:
+  explicit RecordPragmas(std::vector<clang::SourceLocation>& found) : found_(found) {}
+
+  void PragmaDirective(clang::SourceLocation location,
+                       clang::PragmaIntroducerKind /*kind*/) override {
+    found_.push_back(location);
+  }
+
+ private:
+  std::vector<clang::SourceLocation>& found_;
+};
+
+void end_action(clang::FrontendAction* action) {
+  const std::unique_ptr<clang::FrontendAction> owner(action);
+  action->EndSourceFile();
+}
+
+}  // namespace
+
+/// Collects errors and their notes. Nothing may be thrown from here, as Clang is the caller.
+class Parsed::Errors : public clang::DiagnosticConsumer {
+ public:
+  struct Message {
+    std::string text;
+    clang::SourceLocation location;
+  };
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override {
+    if (level != clang::DiagnosticsEngine::Note) {
+      in_error_ = level >= clang::DiagnosticsEngine::Error;
+    }
+    if (!in_error_ || messages.size() == kMostMessages) return;
+    llvm::SmallString<128> text;
+    diagnostic.FormatDiagnostic(text);
+    messages.push_back({text.str().str(), diagnostic.getLocation()});
+  }
+
+  std::vector<Message> messages;
+
+ private:
+  static constexpr std::size_t kMostMessages = 12;
+  bool in_error_ = false;
+};
+
+Parsed::Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::string>& flags)
+    : file_(std::move(file)),
+      errors_(std::make_unique<Errors>()),
+      compiler_(std::make_unique<clang::CompilerInstance>()),
+      action_(nullptr, end_action) {
+  llvm::thread(std::optional(kParserStackBytes), [&] { run(flags); }).join();
+
+  const std::vector<Errors::Message>& messages = errors_->messages;
+  if (messages.empty()) {
+    if (!action_) fail(Problem::BadInput, "these compiler flags do not compile a file");
+    return;
+  }
+  Diagnostic error{.problem = Problem::BadInput, .message = messages.front().text};
+  if (!compiler_->hasSourceManager()) {
+    error.message = "bad compiler flags: " + error.message;
+    throw Failure(std::move(error));
+  }
+  error.where = where(messages.front().location);
+  for (const Errors::Message& message : llvm::drop_begin(messages)) {
+    error.notes.push_back({.message = message.text, .where = where(message.location)});
+  }
+  throw Failure(std::move(error));
+}
+
+Parsed::~Parsed() = default;
+
+void Parsed::run(const std::vector<std::string>& flags) {
+  std::vector<const char*> arguments = {"clang", "-resource-dir", LW_CLANG_RESOURCE_DIR};
+  for (const std::string& flag : flags) arguments.push_back(flag.c_str());
+  arguments.insert(arguments.end(), {"-w", "-fno-caret-diagnostics", "--", file_->path.c_str()});
+
+  clang::CreateInvocationOptions options;
+  options.Diags = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions,
+                                                             errors_.get(), false);
+  std::shared_ptr<clang::CompilerInvocation> invocation =
+      clang::createInvocation(arguments, options);
+  if (!invocation || !errors_->messages.empty()) return;
+
+  // Flags taken from a build may ask for files to be written beside the object.
+  invocation->getDependencyOutputOpts() = {};
+  invocation->getDiagnosticOpts().DiagnosticSerializationFile.clear();
+  invocation->getFrontendOpts().DisableFree = false;
+  invocation->getFrontendOpts().SkipFunctionBodies = true;
+  compiler_->setInvocation(std::move(invocation));
+  compiler_->createDiagnostics(errors_.get(), false);
+  if (!compiler_->createTarget()) return;
+  compiler_->getPreprocessorOpts().addRemappedFile(
+      file_->path, llvm::MemoryBuffer::getMemBufferCopy(file_->text, file_->path).release());
+
+  auto action = std::make_unique<BuildTree>();
+  if (!action->BeginSourceFile(*compiler_, compiler_->getFrontendOpts().Inputs.front())) return;
+  action_.reset(action.release());
+  compiler_->getPreprocessor().addPPCallbacks(std::make_unique<RecordPragmas>(pragmas_));
+  if (llvm::Error error = action_->Execute()) {
+    errors_->messages.push_back({.text = llvm::toString(std::move(error))});
+  }
+}
+
+clang::ASTContext& Parsed::ast() const { return compiler_->getASTContext(); }
+
+const clang::SourceManager& Parsed::sources() const { return compiler_->getSourceManager(); }
+
+const clang::Preprocessor& Parsed::preprocessor() const { return compiler_->getPreprocessor(); }
+
+bool Parsed::strict_aliasing() const { return !compiler_->getCodeGenOpts().RelaxedAliasing; }
+
+SourceRange Parsed::where(clang::SourceRange tokens) const {
+  if (tokens.isInvalid()) return {};
+  const clang::CharSourceRange written = sources().getExpansionRange(tokens);
+  const auto [id, begin] = sources().getDecomposedLoc(written.getBegin());
+  auto [end_id, end] = sources().getDecomposedLoc(written.getEnd());
+  if (written.isTokenRange()) {
+    end += clang::Lexer::MeasureTokenLength(written.getEnd(), sources(), compiler_->getLangOpts());
+  }
+  if (end_id != id || end < begin) end = begin;
+  if (id == sources().getMainFileID()) return {file_, begin, end};
+
+  std::shared_ptr<const SourceFile>& header = headers_[id];
+  if (!header) {
+    header = std::make_shared<SourceFile>(SourceFile{
+        sources().getBufferName(written.getBegin()).str(), sources().getBufferData(id).str()});
+  }
+  return {header, begin, end};
+}
+
+void Parsed::refuse(SourceRange place, const std::string& construct, std::string help) const {
+  throw Failure({.problem = Problem::Unsupported,
+                 .message = "cannot read " + construct,
+                 .where = std::move(place),
+                 .help = std::move(help)});
+}
+
+}  // namespace lw::frontend

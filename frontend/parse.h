@@ -1,0 +1,63 @@
+// Running Clang, and finding what it parsed in the source text.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "frontend/clang.h"
+#include "support/diagnostic.h"
+
+namespace clang {
+class CompilerInstance;
+class FrontendAction;
+}  // namespace clang
+
+namespace lw::frontend {
+
+/// A file that compiled, with its syntax tree.
+class Parsed {
+ public:
+  /// Bad flags and compile errors are bad input. Warnings are dropped.
+  Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::string>& flags);
+  ~Parsed();
+  Parsed(const Parsed&) = delete;
+  Parsed& operator=(const Parsed&) = delete;
+
+  const std::shared_ptr<const SourceFile>& file() const { return file_; }
+  clang::ASTContext& ast() const;
+  const clang::SourceManager& sources() const;
+  const clang::Preprocessor& preprocessor() const;
+  bool strict_aliasing() const;
+  /// Every `#pragma` and `_Pragma` that took effect, known to Clang or not.
+  const std::vector<clang::SourceLocation>& pragmas() const { return pragmas_; }
+
+  /// The text that a range of tokens was written as, or the macro calls that it came from.
+  SourceRange where(clang::SourceRange tokens) const;
+  SourceRange where(const clang::Stmt* node) const { return where(node->getSourceRange()); }
+  SourceRange where(const clang::Decl* node) const { return where(node->getLocation()); }
+
+  /// Refuses `construct`, a noun phrase, as unsupported.
+  [[noreturn]] void refuse(SourceRange place, const std::string& construct,
+                           std::string help = {}) const;
+  template <class Node>
+  [[noreturn]] void refuse(const Node* node, const std::string& construct,
+                           std::string help = {}) const {
+    refuse(where(node), construct, std::move(help));
+  }
+
+ private:
+  class Errors;
+  void run(const std::vector<std::string>& flags);
+
+  std::shared_ptr<const SourceFile> file_;
+  mutable std::map<clang::FileID, std::shared_ptr<const SourceFile>> headers_;
+  std::vector<clang::SourceLocation> pragmas_;
+  std::unique_ptr<Errors> errors_;
+  std::unique_ptr<clang::CompilerInstance> compiler_;
+  /// Left open, since ending it frees the tree.
+  std::unique_ptr<clang::FrontendAction, void (*)(clang::FrontendAction*)> action_;
+};
+
+}  // namespace lw::frontend

@@ -1,0 +1,215 @@
+#include "frontend/surroundings.h"
+
+#include <algorithm>
+
+#include "frontend/syntax.h"
+
+namespace lw::frontend {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+/// A line of the file before the function; a backslash or a block comment may continue it.
+struct Line {
+  std::span<const Token> tokens;
+  std::string_view directive;  ///< "include", "if" and so on, or empty.
+  /// Whether it is compiled whenever the function is: every `#if` around it is around that too.
+  bool is_unconditional = true;
+  bool between_declarations = false;  ///< Whether it begins there, at file scope.
+
+  std::size_t begin() const { return tokens.front().begin; }
+  std::size_t end() const { return tokens.back().end; }
+};
+
+std::vector<Line> split_lines(std::span<const Token> tokens) {
+  std::vector<Line> lines;
+  for (std::size_t first = 0, last = 1; last <= tokens.size(); ++last) {
+    if (last < tokens.size() && !tokens[last].starts_line) continue;
+    Line line{tokens.subspan(first, last - first)};
+    const auto name = std::ranges::find_if(line.tokens, [](const Token& token) {
+      return token.in_directive && !token.starts_directive && !token.is_comment();
+    });
+    if (name != line.tokens.end()) line.directive = name->text;
+    lines.push_back(line);
+    first = last;
+  }
+  return lines;
+}
+
+void mark_conditional(std::vector<Line>& lines) {
+  int closed = 0;             // Whole groups, from #if to #endif, around the line.
+  bool other_branch = false;  // In an earlier branch of a group that holds the function.
+  for (Line& line : llvm::reverse(lines)) {
+    if (line.directive == "endif") {
+      ++closed;
+    } else if (line.directive.starts_with("el") && closed == 0) {
+      other_branch = true;
+    } else if (line.directive.starts_with("if")) {
+      if (closed == 0) other_branch = false;
+      closed = std::max(closed - 1, 0);
+    }
+    line.is_unconditional = closed == 0 && !other_branch;
+  }
+}
+
+/// The text and the tree must agree: macros hide from one, and skipped branches from the other.
+void mark_file_scope(const Parsed& parsed, std::vector<Line>& lines) {
+  int braces = 0;
+  bool after_declaration = true;
+  for (Line& line : lines) {
+    line.between_declarations = braces == 0 && after_declaration;
+    for (const Token& token : line.tokens) {
+      if (token.in_directive || token.is_comment()) continue;
+      if (token.kind == clang::tok::l_brace) ++braces;
+      if (token.kind == clang::tok::r_brace) --braces;
+      after_declaration = token.kind == clang::tok::semi || token.kind == clang::tok::r_brace;
+    }
+  }
+  const clang::SourceManager& sources = parsed.sources();
+  for (const clang::Decl* declaration : parsed.ast().getTranslationUnitDecl()->decls()) {
+    if (declaration->isImplicit() ||
+        !sources.isWrittenInMainFile(sources.getExpansionLoc(declaration->getBeginLoc()))) {
+      continue;
+    }
+    const SourceRange range = parsed.where(declaration->getSourceRange());
+    auto line = std::ranges::upper_bound(lines, range.begin, {}, &Line::begin);
+    for (; line != lines.end() && line->begin() < range.end; ++line) {
+      line->between_declarations = false;
+    }
+  }
+}
+
+std::size_t line_start(std::string_view text, std::size_t offset) {
+  const std::size_t newline = text.substr(0, offset).find_last_of("\r\n");
+  if (newline != std::string_view::npos) return newline + 1;
+  return text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+}
+
+/// Whether `line` is a comment or a pragma about what comes just below it.
+bool belongs_to_next(std::string_view text, const Line& line, const Line& next) {
+  const std::string_view gap = text.substr(line.end(), next.begin() - line.end());
+  const bool is_once = line.tokens.size() > 2 && line.tokens[2].text == "once";
+  return std::ranges::count(gap, '\n') == 1 &&
+         (std::ranges::all_of(line.tokens, &Token::is_comment) ||
+          (line.directive == "pragma" && !is_once));
+}
+
+std::size_t find_preamble(std::string_view text, const std::vector<Line>& lines) {
+  const auto is_open = [](const Line& line) {
+    return line.is_unconditional && line.between_declarations;
+  };
+  const auto include = std::find_if(lines.rbegin(), lines.rend(), [](const Line& line) {
+    return line.directive == "include" && line.between_declarations;
+  });
+  if (include != lines.rend() && include->is_unconditional) {
+    const std::size_t newline = text.find('\n', include->end());
+    if (newline < lines.back().begin() && text.find('\\', include->end()) > newline) {
+      return newline + 1;
+    }
+  }
+  auto line = std::find_if(lines.rbegin(), lines.rend(), is_open);
+  if (line == lines.rend()) return line_start(text, 0);
+  while (line + 1 != lines.rend() && is_open(line[1]) && belongs_to_next(text, line[1], line[0])) {
+    ++line;
+  }
+  return line_start(text, line->begin());
+}
+
+/// The header that an `#include` names, with its brackets or quotes; empty if a macro names it.
+std::string included_header(std::string_view text, const Line& line) {
+  const auto first = std::ranges::find_if(line.tokens, [](const Token& token) {
+    return token.kind == clang::tok::less || token.kind == clang::tok::string_literal;
+  });
+  if (first == line.tokens.end()) return {};
+  if (first->kind == clang::tok::string_literal) return std::string(first->text);
+  return std::string(text.substr(first->begin, text.find('>', first->begin) + 1 - first->begin));
+}
+
+std::vector<std::string> macros_at(const Parsed& parsed, clang::SourceLocation location) {
+  std::vector<std::string> names;
+  for (const auto& [name, state] : parsed.preprocessor().macros()) {
+    if (name->getName().starts_with("_")) continue;
+    const clang::MacroDirective* history =
+        parsed.preprocessor().getLocalMacroDirectiveHistory(name);
+    if (history != nullptr && history->findDirectiveAtLoc(location, parsed.sources())) {
+      names.push_back(name->getName().str());
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+/// The names that a statement brings into its scope.
+std::vector<const clang::NamedDecl*> declared_by(const clang::Stmt* statement) {
+  std::vector<const clang::NamedDecl*> found;
+  const auto* declarations = dyn_cast<clang::DeclStmt>(statement);
+  if (declarations == nullptr) return found;
+  for (const clang::Decl* declaration : declarations->decls()) {
+    const auto* named = dyn_cast<clang::NamedDecl>(declaration);
+    if (named != nullptr && named->getIdentifier() != nullptr) found.push_back(named);
+    if (const auto* enumeration = dyn_cast<clang::EnumDecl>(declaration)) {
+      llvm::append_range(found, enumeration->enumerators());
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+ir::KernelSource read_surroundings(const Parsed& parsed, std::span<const Token> tokens,
+                                   const clang::FunctionDecl& function) {
+  const std::string_view text = parsed.file()->text;
+  std::vector<Line> lines =
+      split_lines(between(tokens, 0, parsed.where(function.getBeginLoc()).begin + 1));
+  mark_conditional(lines);
+  mark_file_scope(parsed, lines);
+
+  ir::KernelSource source{
+      .language = parsed.ast().getLangOpts().CPlusPlus ? ir::Language::Cpp : ir::Language::C,
+      .body = parsed.where(function.getBody()),
+      .preamble = find_preamble(text, lines),
+      .macros = macros_at(parsed, function.getBody()->getBeginLoc()),
+      .is_linkable = function.isExternallyVisible() && !function.isInlined()};
+  for (const Line& line : lines) {
+    if (line.directive != "include" || !line.is_unconditional || !line.between_declarations ||
+        line.begin() >= source.preamble) {
+      continue;
+    }
+    std::string header = included_header(text, line);
+    if (!header.empty()) source.includes.push_back(std::move(header));
+  }
+  return source;
+}
+
+ir::SourceStatement source_statement(const Reading& reading, const clang::Stmt* statement) {
+  ir::SourceStatement source{.where = statement_range(reading.parsed, reading.tokens, statement)};
+  for (const clang::NamedDecl* declaration : declared_by(statement)) {
+    source.declares.push_back(declaration->getNameAsString());
+  }
+
+  std::set<const clang::NamedDecl*> used;
+  for_each_node(statement, [&](const clang::Stmt* node, int /*depth*/) {
+    if (const auto* name = dyn_cast<clang::DeclRefExpr>(node)) used.insert(name->getDecl());
+  });
+  for (const clang::ParmVarDecl* parameter : reading.function.parameters()) {
+    if (used.contains(parameter)) source.mentions.push_back(parameter->getNameAsString());
+  }
+  // A type, or a constant inside one, is no expression of the tree, so the text is searched too.
+  const std::span<const Token> text = between(reading.tokens, source.where.begin, source.where.end);
+  const auto is_part_of_a_type = [&](const clang::NamedDecl* declaration) {
+    const auto* variable = dyn_cast<clang::VarDecl>(declaration);
+    return (variable == nullptr || variable->getType().isConstQualified()) &&
+           std::ranges::count(text, std::string_view(declaration->getName()), &Token::text) > 0;
+  };
+  for (const clang::Stmt* earlier : reading.body.body()) {
+    if (earlier == statement) break;
+    for (const clang::NamedDecl* declaration : declared_by(earlier)) {
+      if (used.contains(declaration) || is_part_of_a_type(declaration)) {
+        source.mentions.push_back(declaration->getNameAsString());
+      }
+    }
+  }
+  return source;
+}
+
+}  // namespace lw::frontend

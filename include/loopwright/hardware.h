@@ -1,0 +1,80 @@
+// What a hardware library is written with. A library is ordinary C++20: Loopwright reads it, and a
+// compiler can run it. This header needs no system header, so that a library loads quickly.
+#pragma once
+
+#include "../loopwright.h"
+
+namespace lw {
+
+/// A lane number or a count of lanes. A parameter of this type takes a loop bound as it is.
+using index = decltype(static_cast<char*>(nullptr) - static_cast<char*>(nullptr));
+
+/// A library declares one. The constant's name is the target's.
+struct target {
+  const char* includes = "";  ///< With their brackets or quotes, parted by spaces.
+  const char* flags = "";     ///< What a compiler needs to build the output, parted by spaces.
+};
+
+/// A register file. The constant's name is the one that schedules use.
+struct memory {
+  int registers = 0;
+};
+
+/// A string as a template argument.
+template <index Size>
+struct text {
+  constexpr text(const char (&literal)[Size]) {  // NOLINT(google-explicit-constructor)
+    for (index i = 0; i < Size; ++i) characters[i] = literal[i];
+  }
+  char characters[Size] = {};
+};
+
+/// One register of `Memory`, holding `Lanes` elements. The output calls its type `Spelling`.
+template <const memory& Memory, class Element, index Lanes, text Spelling>
+struct row {
+  using element = Element;
+  static constexpr index lanes = Lanes;
+
+  Element& operator[](index lane) { return elements[lane]; }
+  const Element& operator[](index lane) const { return elements[lane]; }
+
+  Element elements[Lanes];
+};
+
+struct details {
+  const char* features = "";  ///< The CPU features that it needs, parted by spaces.
+  double cost = 1;            ///< Reciprocal throughput, in cycles.
+  /// The expression to print, with {0}, {1}, ... for the arguments. Empty for a plain call.
+  const char* form = "";
+  /// A definition that `form` needs at file scope, valid as C and as C++.
+  const char* helper = "";
+};
+
+/// An instruction that does exactly what `meaning` does. The constant's name is the instruction's.
+template <class Function>
+struct instruction {
+  constexpr explicit instruction(Function* function, details given = {})
+      : meaning(function), about(given) {}
+
+  Function* meaning;
+  details about;
+};
+
+// The standard functions of the same names.
+
+template <class T>
+T min(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+T max(T a, T b) {
+  return a < b ? b : a;
+}
+inline float fabs(float x) { return __builtin_fabsf(x); }
+inline double fabs(double x) { return __builtin_fabs(x); }
+inline float sqrt(float x) { return __builtin_sqrtf(x); }
+inline double sqrt(double x) { return __builtin_sqrt(x); }
+inline float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
+
+}  // namespace lw

@@ -1,0 +1,203 @@
+#include "tests/unit/frontend_source.h"
+
+namespace lw::frontend::testing {
+namespace {
+
+void check_unsupported(const Source& source, const std::string& words) {
+  INFO(source.text);
+  const Diagnostic refusal = failure_of([&] { source.read(); });
+  INFO(render(refusal));
+  CHECK(refusal.problem == Problem::Unsupported);
+  CHECK(holds(refusal.message, words));
+  CHECK(static_cast<bool>(refusal.where) == source.flags.empty());
+}
+
+struct Refusal {
+  const char* code;
+  const char* words;
+};
+
+constexpr Refusal kStatements[] = {
+    {"while (n) {}", "a 'while' loop"},
+    {"do {} while (n);", "a 'do' loop"},
+    {"for (float v : table) *x = v;", "a range-based 'for' loop"},
+    {"switch (n) {}", "a 'switch'"},
+    {"for (int i = 0; i < n; ++i) break;", "a 'break'"},
+    {"for (int i = 0; i < n; ++i) continue;", "a 'continue'"},
+    {"goto end; end:;", "a 'goto'"},
+    {"here: *x = 0;", "a label on anything but"},
+    {"if (n) return;", "a 'return' before the end"},
+    {"if (n) [[likely]] *x = 0;", "an attribute on a statement"},
+    {"if (int m = n) *x = m;", "anything but a condition"},
+    {"try {} catch (...) {}", "a 'try' block"},
+    {"throw 1;", "a 'throw'"},
+    {"asm(\"\");", "inline assembly"},
+    {"delete x;", "a 'delete'"},
+    {"(void)*x;", "stores nothing"},
+    {"x[0] = 1, x[1] = 2;", "the operator ','"},
+    {"x[0] = x[1] = 2;", "inside an expression"},
+    {"x[key[0]++] = 2;", "inside an expression"},
+    {"*x = ({ 1; });", "a statement inside an expression"},
+    {"*x = n ?: 1;", "without a middle operand"},
+    {"*(n ? x : x + 1) = 0;", "chooses between pointers"},
+    {"*x = \"ab\"[n];", "a string"},
+    {"*x = sqrt(*x);", "a call to 'sqrt'"},
+    {"*x = std::max(n, 1);", "a call to 'std::max'"},
+    {"*x = __builtin_constant_p(n);", "a call to '__builtin_constant_p'"},
+    {"hook();", "a call through a pointer"},
+    {"*x = pair.first;", "a member of a struct"},
+    {"*x = *x * 2.0L;", "a value of type 'long double'"},
+    {"*(int*)x = 1;", "a conversion from 'float *' to 'int *'"},
+    {"*(volatile float*)x = 1;", "a value of type 'volatile float'"},
+    {"if (x) *x = 0;", "a conversion from 'float *' to 'bool'"},
+    {"*key = x + n - x;", "a difference of pointers"},
+    {"*x = global;", "the global variable 'global'"},
+    {"*x = table[n];", "the global variable 'table'"},
+    {"n = 0;", "changes the parameter 'n'"},
+    {"int* p = &n;", "changes the parameter 'n' or takes its address"},
+    {"int k = 1; int& r = k; r = 2;", "changes 'k'"},
+    {"float t; float* p = &t;", "the address of the variable 't'"},
+    {"++x;", "a change to the pointer 'x'"},
+    {"float* p = x; p += 2;", "the pointer 'p', which is not set once"},
+    {"float* volatile p = x;", "the volatile pointer 'p'"},
+    {"float* p = new float;", "a 'new'"},
+    {"float* p = x + *key;", "declared outside loops at a loaded offset"},
+    {"const float& r = 1.0f;", "a reference to a temporary"},
+    {"float t = t + 1;", "'t' in its own initialiser"},
+    {"float t[n];", "the array 't', whose size is not"},
+    {"volatile float t;", "the type 'volatile float'"},
+    {"Pair p;", "the type 'Pair'"},
+    {"static int calls = 0;", "the static variable 'calls'"},
+    {"__attribute__((cleanup(release))) int t = 0;", "an attribute on 't'"},
+    {"struct Local {};", "a local class"},
+    {"for (;;) {}", "does not start by setting one counter"},
+    {"for (int i = 0, j = 0; i < n; ++i) {}", "does not start by setting one counter"},
+    {"for (n = 0; n < 4; ++n) {}", "a loop that counts with 'n'"},
+    {"int i; for (i = 0; i < n; ++i) for (i = 0; i < n; ++i) {}", "a loop that counts with 'i'"},
+    {"int i; for (i = 0; i < n; ++i) {} *x = i;", "the counter 'i' outside the body"},
+    {"for (int i = 0; i < n - i; ++i) {}", "the counter 'i' outside the body"},
+    {"for (float t = 0; t < 1; ++t) {}", "counter 't' is not an integer"},
+    {"for (int i = 0; i < 2.5; ++i) {}", "does not compare 'i' with an integer bound"},
+    {"for (int i = 0; i * i < n; ++i) {}", "does not compare 'i' with an integer bound"},
+    {"for (int i = 1; i < n; i *= 2) {}", "does not step 'i' by a constant"},
+    {"for (int i = 0; i < 9; i += n) {}", "does not step 'i' by a constant"},
+    {"for (int i = 0; i < 9; i += 1.5) {}", "does not step 'i' by a constant"},
+    {"for (int i = 0; i < n; --i) {}", "steps 'i' away from its bound"},
+    {"for (unsigned i = 9; i >= 0; --i) {}", "the counter 'i' may wrap around"},
+    {"for (int i = -1; i < 9U; ++i) {}", "may change its value when it is compared"},
+    {"for (unsigned i = 0; i != 9; i += 2) {}", "may miss its bound"},
+    {"for (int i = 0; i < n; ++i) ++i;", "changes the counter 'i'"},
+    {"for (int i = 0; i < *key; ++i) key[i] = 0;", "writes 'key', which its bounds read"},
+    {"int m = n; for (int i = m; i > 0; --i) m = i;", "writes 'm', which its bounds read"},
+    {"if (n) lw::assume(n > 0);", "an annotation inside"},
+    {"lw::assume(*key > 0);", "an annotation that depends on 'key'"},
+    {"lw::shape(x + 1, n);", "anything but a pointer parameter"},
+    {"lw::shape(x);", "a shape without extents"},
+    {"lw::shape(x, 1.5);", "a size that is not an integer"},
+    {"lw::shape(x, n); lw::shape(x, 4);", "a second shape for 'x'"},
+    {"lw::shape(grid, n, 5);", "differs from its type"},
+    {"lw::range(key, 0, 1.5);", "a floating-point bound on integers"},
+    {"BOTH(x[0] = 1, x[1] = 2);", "begins or ends inside a macro"},
+    {"CLEAR(x)", "begins or ends inside a macro"},
+    {"\n#pragma omp simd\nfor (int i = 0; i < n; ++i) {}", "a pragma inside"},
+    {"_Pragma(\"GCC ivdep\") for (int i = 0; i < n; ++i) {}", "a pragma inside"},
+    {"\n/* */ #if 0\n#endif\n", "a preprocessor directive"},
+};
+
+constexpr Refusal kFunctions[] = {
+    {"struct S { void f() {} };", "a member function"},
+    {"template <class T> void f(T) {}", "a function template"},
+    {"void f(int, ...) {}", "variable arguments"},
+    {"constexpr void f() {}", "a constexpr function"},
+    {"void f() try {} catch (...) {}", "a 'try' block"},
+    {"#define BODY {}\nvoid f() BODY", "braces come from a macro"},
+    {"int* f(int* p) { return p; }", "returns 'int *'"},
+    {"int f() {}", "does not end in 'return'"},
+    {"void f(float** rows) {}", "the type 'float **'"},
+    {"void f(int& n) {}", "the type 'int &'"},
+    {"void f(volatile int* p) {}", "the type 'volatile int *'"},
+    {"enum E {}; void f(E e) {}", "the type 'E'"},
+    {"typedef int __attribute__((may_alias)) Word; void f(Word* w) {}", "the type 'Word *'"},
+    {"constexpr int g() { return __builtin_is_constant_evaluated(); } int f() { return g(); }",
+     "a call to 'g'"},
+    {"#pragma STDC FP_CONTRACT ON\nvoid f() {}", "whose arithmetic a pragma"},
+    {"#pragma clang fp reassociate(on)\nvoid f() {}", "whose arithmetic a pragma"},
+    {"#pragma GCC optimize(\"fast-math\")\nvoid f() {}", "whose arithmetic a pragma"},
+    {"__attribute__((optimize(\"wrapv\"))) void f() {}", "or an attribute changes"},
+};
+
+TEST_CASE("statements that are not read") {
+  const std::string before = R"(#include <loopwright.h>
+    #define BOTH(a, b) a; b
+    #define CLEAR(p) *p = 0;
+    struct Pair { float first; } pair;
+    float global;
+    const float table[2] = {1, 2};
+    void (*hook)();
+    void release(int*);
+    extern "C" double sqrt(double v) { return v; }
+    namespace std { int max(int a, int) { return a; } }
+    void f(int n, float* x, int* key, float grid[][4]) { )";
+  for (const auto& [code, words] : kStatements) check_unsupported({before + code + " }"}, words);
+}
+
+TEST_CASE("functions that are not read") {
+  for (const auto& [code, words] : kFunctions) check_unsupported({code}, words);
+  check_unsupported({"void f(int n, int a[][n]) { int (*p)[n] = a; }", "kernel.c"}, "rows vary");
+  check_unsupported({"float exp(float); void f(float* x) { *x = exp(*x); }", "kernel.c"}, "'exp'");
+  check_unsupported({"void f(x) float x; {}", "kernel.c"}, "without a prototype");
+  check_unsupported({"void f(int n, int a[n++]) {}", "kernel.c"}, "inside an expression");
+  check_unsupported({"void f(int n, int a[][n]) { **a = sizeof *a; }", "kernel.c"}, "'sizeof'");
+  check_unsupported({"void f(int* a) { *a = (int[]){1}[0]; }", "kernel.c"}, "a compound literal");
+}
+
+TEST_CASE("deep nesting is refused, not followed") {
+  std::string sum = "void f(float* x) { *x = *x";
+  std::string branches = "void f(int n) { ";
+  for (int i = 0; i < 5000; ++i) {
+    sum += " + 1";
+    branches += "if (n) ";
+  }
+  check_unsupported({sum + "; }"}, "nest more than");
+  check_unsupported({branches + "; }"}, "nest more than");
+}
+
+TEST_CASE("flags that change arithmetic") {
+  for (const auto& [flag, words] : {Refusal{"-fwrapv", "signed overflow defined"},
+                                    {"-fno-strict-overflow", "signed overflow defined"},
+                                    {"-ffast-math", "inexact floating point"},
+                                    {"-fno-signed-zeros", "inexact floating point"},
+                                    {"-frounding-math", "rounding modes"},
+                                    {"-ffp-eval-method=double", "excess"},
+                                    {"-fsingle-precision-constant", "single-precision"},
+                                    {"-m32", "compiled"}}) {
+    check_unsupported({"void f() {}", "kernel.cpp", {flag}}, words);
+  }
+}
+
+TEST_CASE("compile errors are one diagnostic") {
+  const Diagnostic error = failure_of([] { Source{"void f() {\n  a = 1;\n  b = 2;\n}"}.read(); });
+  CHECK(error.problem == Problem::BadInput);
+  CHECK(error.where.line() == 2);
+  CHECK(error.where.text() == "a");
+  CHECK(error.notes.at(0).where.line() == 3);
+}
+
+TEST_CASE("other bad input") {
+  for (const auto& [source, words] : std::vector<std::pair<Source, std::string>>{
+           {{"void f() {}", "kernel.cpp", {"-fno-such-thing"}}, "bad compiler flags"},
+           {{"void f() {}", "kernel.cpp", {"-std=c++99"}}, "bad compiler flags"},
+           {{"void f() {}", "kernel.cpp", {"-march=abacus"}}, "bad compiler flags"},
+           {{"void f() {}", "kernel.cpp", {"other.cpp"}}, "bad compiler flags"},
+           {{"#include \"missing.h\""}, "missing.h"},
+           {{"void f() {\n  // loopwright: begin\n  while (1);\n}"}, "Loopwright generated"},
+           {{"#include <loopwright.h>\nvoid f(int* a) { lw::disjoint(a, a); }"}, "from itself"}}) {
+    const Diagnostic error = failure_of([&bad = source] { bad.read(); });
+    INFO(render(error));
+    CHECK(error.problem == Problem::BadInput);
+    CHECK(holds(error.message, words));
+  }
+}
+
+}  // namespace
+}  // namespace lw::frontend::testing
