@@ -111,6 +111,17 @@ bool only_silences_a_warning(const clang::Expr* expr) {
          !operand->getType().isVolatileQualified();
 }
 
+[[noreturn]] void refuse_effect(const Parsed& parsed, const clang::Expr* expr) {
+  if (expr->getBeginLoc().isMacroID() &&
+      parsed.where(expr->getBeginLoc()).text().starts_with("assert(")) {
+    parsed.refuse(expr, "an 'assert'", "state it with lw::assume, or compile with -DNDEBUG");
+  }
+  if (isa<clang::ConditionalOperator>(expr)) parsed.refuse(expr, "a '?:' used as a statement");
+  parsed.refuse(expr, isa<clang::DeclRefExpr, clang::CastExpr>(expr)
+                          ? "a statement that stores nothing"
+                          : describe(expr));
+}
+
 void read_effect(Reading& reading, const clang::Expr* expr, const SourceRange& where,
                  ir::Block& block) {
   if (const auto* cleaned = dyn_cast<clang::ExprWithCleanups>(expr)) expr = cleaned->getSubExpr();
@@ -122,11 +133,7 @@ void read_effect(Reading& reading, const clang::Expr* expr, const SourceRange& w
   }
   if (only_silences_a_warning(expr)) return;
   const clang::Expr* target = store_target(expr);
-  if (target == nullptr) {
-    reading.parsed.refuse(expr, isa<clang::DeclRefExpr, clang::CastExpr>(expr)
-                                    ? "a statement that stores nothing"
-                                    : describe(expr));
-  }
+  if (target == nullptr) refuse_effect(reading.parsed, expr);
   const ir::Expr old = read_element(reading, target);
   const ir::Expr value = convert(old.type(), stored_value(reading, expr, old));
   reading.emit(block, where,

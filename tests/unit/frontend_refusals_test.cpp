@@ -33,6 +33,7 @@ constexpr Refusal kStatements[] = {
     {"throw 1;", "a 'throw'"},
     {"asm(\"\");", "inline assembly"},
     {"delete x;", "a 'delete'"},
+    {"n ? *x = 0 : *x = 1;", "used as a statement"},
     {"(void)*x;", "stores nothing"},
     {"x[0] = 1, x[1] = 2;", "the operator ','"},
     {"x[0] = x[1] = 2;", "inside an expression"},
@@ -105,6 +106,7 @@ constexpr Refusal kStatements[] = {
 };
 
 constexpr Refusal kFunctions[] = {
+    {"#include <assert.h>\nvoid f(int n) { assert(n > 0); }", "an 'assert'"},
     {"struct S { void f() {} };", "a member function"},
     {"template <class T> void f(T) {}", "a function template"},
     {"void f(int, ...) {}", "variable arguments"},
