@@ -1,0 +1,31 @@
+// What `verify` and `bench` are given.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/kernel.h"
+
+namespace lw::runner {
+
+/// The statement that the scheduled text must run whenever it takes its new code.
+inline constexpr std::string_view kFastPathProbe = "lw_took_fast_path = 1;";
+
+/// One function, with the same parameters on both sides.
+struct KernelPair {
+  ir::Kernel before;  ///< Gives the meaning.
+  ir::Kernel after;   ///< Gives the facts, the opt-ins and the sizes worth trying.
+};
+
+struct Subject {
+  std::shared_ptr<const SourceFile> original;  ///< C if its path ends in ".c", else C++.
+  std::string scheduled;                       ///< The new text, with `kFastPathProbe`.
+  std::vector<KernelPair> kernels;
+  std::vector<std::string> user_flags;    ///< For both texts.
+  std::vector<std::string> output_flags;  ///< What the new text needs besides.
+  std::string include_folder;             ///< Holds <loopwright.h>.
+};
+
+}  // namespace lw::runner

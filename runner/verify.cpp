@@ -1,0 +1,169 @@
+#include "runner/verify.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/print.h"
+#include "runner/inventable.h"
+#include "runner/programs.h"
+#include "support/diagnostic.h"
+
+namespace lw::runner {
+namespace {
+
+constexpr std::size_t kBatchBytes = std::size_t{16} << 20;
+/// A kernel with few sizes to choose from gets this many rounds of data in all.
+constexpr std::size_t kFewestRounds = 24;
+constexpr std::size_t kFewestUsefulInputs = 8;
+/// Not a power of two, so that iterations divide unevenly.
+constexpr int kThreads = 3;
+
+std::vector<const Request*> requests_of(std::span<const Trial> trials) {
+  std::vector<const Request*> requests;
+  for (const Trial& trial : trials) requests.push_back(&trial.request);
+  return requests;
+}
+
+class Verifier {
+ public:
+  Verifier(const Workspace& workspace, const Programs& programs, const KernelPair& kernel)
+      : workspace_(workspace),
+        programs_(programs),
+        kernel_(kernel),
+        outline_(kernel.after.body),
+        reached_(outline_.mark_count()),
+        report_{.kernel = kernel.before.name,
+                .compiler = programs.compiler,
+                .branches = outline_.branches()} {}
+
+  Verified verify(std::size_t number) {
+    const SizePlan plan = plan_sizes(kernel_, outline_);
+    TrialMaker maker(kernel_, number, plan.steers);
+    const std::size_t rounds = 1 + kFewestRounds / (plan.sizes.size() + 1);
+    std::vector<Trial> batch;
+    std::size_t bytes = 0;
+    for (const Sizes& sizes : plan.sizes) {
+      workspace_.stop_if_interrupted();
+      for (std::size_t round = 0; round < rounds; ++round) {
+        for (Trial& trial : maker.make(sizes)) {
+          for (const Region& region : trial.request.regions) bytes += region.bytes.size();
+          batch.push_back(std::move(trial));
+        }
+      }
+      if (bytes < kBatchBytes && &sizes != &plan.sizes.back()) continue;
+      run(std::exchange(batch, {}));
+      bytes = 0;
+    }
+    report_.skipped += maker.dropped();
+    report_.branches_reached = outline_.branches_entered(reached_);
+    require_evidence();
+    return report_;
+  }
+
+ private:
+  /// Removes the trials on which the original is undefined, and returns its replies to the rest.
+  std::vector<Reply> run_original(std::vector<Trial>& trials) {
+    std::vector<Reply> replies;
+    while (replies.size() < trials.size()) {
+      Replies some = call(workspace_, programs_.original,
+                          requests_of(std::span(trials).subspan(replies.size())),
+                          {.threads = 1, .locates_faults = first_fault_.empty()});
+      std::ranges::move(some.replies, std::back_inserter(replies));
+      if (!some.crash) break;
+      if (some.crash->exit.timed_out) {
+        fail(Problem::Unsupported,
+             fmt::format("the original '{}' does not finish with {}", report_.kernel,
+                         describe(kernel_.before, trials[replies.size()].arguments)),
+             kernel_.before.where);
+      }
+      if (first_fault_.empty()) first_fault_ = gist(some.crash->exit.log);
+      trials.erase(trials.begin() + std::ssize(replies));
+      ++report_.skipped;
+    }
+    return replies;
+  }
+
+  std::vector<Reply> run_scheduled(const std::vector<Trial>& trials,
+                                   const std::vector<Reply>& expected, Mode mode, int threads,
+                                   Tally& tally) {
+    Replies actual = call(workspace_, programs_.scheduled, requests_of(trials), {mode, threads});
+    for (std::size_t t = 0; t < actual.replies.size(); ++t) {
+      compare_replies(kernel_, trials[t], expected[t], actual.replies[t], tally);
+    }
+    if (actual.crash) report_crash(kernel_, trials[actual.replies.size()], *actual.crash);
+    return std::move(actual.replies);
+  }
+
+  void run(std::vector<Trial> trials) {
+    const std::vector<Reply> expected = run_original(trials);
+    const std::vector<Reply> actual =
+        run_scheduled(trials, expected, Mode::GuardEnd, kThreads, report_.elements);
+    Tally repeated;
+    run_scheduled(trials, expected, Mode::GuardStart, 1, repeated);
+
+    for (std::size_t t = 0; t < trials.size(); ++t) {
+      const Trial& trial = trials[t];
+      ++report_.inputs;
+      if (trial.overlap) ++report_.overlapping;
+      if (trial.reference.did_work) ++useful_;
+      if (!actual[t].took_fast_path && is_changed()) continue;
+      if (actual[t].took_fast_path) ++report_.fast_path;
+      new_code_worked_ = new_code_worked_ || trial.reference.did_work;
+      for (std::size_t m = 0; m < reached_.size(); ++m) {
+        reached_[m] = reached_[m] || trial.sizes->marks[m];
+      }
+    }
+  }
+
+  bool is_changed() const { return kernel_.before.body != kernel_.after.body; }
+
+  void require_evidence() const {
+    if (useful_ < kFewestUsefulInputs) {
+      throw Failure(
+          {.problem = Problem::Unsupported,
+           .message = fmt::format("cannot invent inputs for '{}': only {} of {} were valid and not "
+                                  "empty",
+                                  report_.kernel, useful_, report_.inputs + report_.skipped),
+           .where = kernel_.before.where,
+           .details = first_fault_,
+           .help = "say what the kernel needs with lw::assume and lw::range"});
+    }
+    if (new_code_worked_) return;
+    Diagnostic never{.problem = Problem::Unsafe,
+                     .message = fmt::format(
+                         "the fast path of '{}' never ran, so it is not verified", report_.kernel),
+                     .where = kernel_.before.where,
+                     .rule = "unverified",
+                     .details = {"every input that was not empty took the original code"}};
+    for (const ir::Fact& fact : kernel_.after.guarded) {
+      never.details.push_back("guarded: " + ir::to_string(fact.condition));
+    }
+    throw Failure(std::move(never));
+  }
+
+  const Workspace& workspace_;
+  const Programs& programs_;
+  const KernelPair& kernel_;
+  Outline outline_;
+  Outline::Marks reached_;
+  Verified report_;
+  std::size_t useful_ = 0;
+  bool new_code_worked_ = false;
+  std::vector<std::string> first_fault_;
+};
+
+}  // namespace
+
+std::vector<Verified> verify(const Subject& subject) {
+  for (const KernelPair& kernel : subject.kernels) require_inventable_inputs(kernel);
+  const Workspace workspace;
+  const Programs programs = build_programs(workspace, subject, Purpose::Checking);
+  std::vector<Verified> reports;
+  for (std::size_t number = 0; number < subject.kernels.size(); ++number) {
+    reports.push_back(Verifier(workspace, programs, subject.kernels[number]).verify(number));
+  }
+  return reports;
+}
+
+}  // namespace lw::runner

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace lw::runner {
+
+/// The contents of worker.c.
+std::string_view worker_text();
+
+}  // namespace lw::runner
