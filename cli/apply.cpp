@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <functional>
+
+#include "cli/commands.h"
+#include "cli/diff.h"
+#include "cli/output.h"
+#include "support/files.h"
+
+namespace lw::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  if (a.empty() || b.empty()) return false;
+  std::error_code error;
+  if (fs::exists(a, error)) return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
+  const fs::path future = fs::weakly_canonical(fs::absolute(a), error);
+  return !error && future == fs::weakly_canonical(fs::absolute(b), error);
+}
+
+void require_distinct_files(const Options& options) {
+  const auto require_distinct = [](std::string_view option, const std::string& written,
+                                   std::string_view role, const std::string& other) {
+    if (!is_same_file(written, other)) return;
+    fail(Problem::BadInput, fmt::format("{} would overwrite the {} '{}'", option, role, other));
+  };
+  require_distinct("-o", options.output, "script", options.job.script);
+  require_distinct("--trace", options.trace, "script", options.job.script);
+  require_distinct("--trace", options.trace, "source", options.job.source);
+  require_distinct("--trace", options.trace, "output", options.output);
+  require_distinct("--trace", options.trace, "output", options.check);
+}
+
+/// Writes the file and runs `rest`; if that fails, puts the file back as it was.
+void write_unless_rest_fails(const std::string& path, std::string_view text,
+                             const std::function<void()>& rest) {
+  std::error_code ignored;
+  const bool existed = fs::exists(path, ignored);
+  const auto previous = fs::is_regular_file(path, ignored) ? read_file(path) : nullptr;
+  const fs::file_time_type modified = fs::last_write_time(path, ignored);
+  write_atomically(path, text);
+  try {
+    rest();
+  } catch (...) {
+    if (!existed) fs::remove(path, ignored);
+    if (previous) {
+      write_atomically(path, previous->text);
+      fs::last_write_time(path, modified, ignored);
+    }
+    throw;
+  }
+}
+
+void require_up_to_date(const std::string& path, const std::string& text) {
+  const std::shared_ptr<const SourceFile> file = read_file(path);
+  if (file->text == text) return;
+  const std::size_t at = std::ranges::mismatch(file->text, text).in1 - file->text.begin();
+  throw Failure(
+      {.problem = Problem::Unsafe,
+       .message = "this is not what the schedule produces",
+       .where = {file, at, at},
+       .rule = "stale",
+       .help = fmt::format("run the same command with '-o {0}' for '--check {0}'", path)});
+}
+
+Json summary(const engine::Outcome& outcome, const std::string& text) {
+  Json kernels = Json::array();
+  for (const backends::Scheduled& kernel : outcome.kernels) kernels.push_back(kernel.after.name);
+  return {{"kernels", kernels},
+          {"target", outcome.target.name},
+          {"changed", text != outcome.source->text},
+          {"flags", backends::compiler_flags(outcome.kernels, outcome.target)}};
+}
+
+}  // namespace
+
+void apply(const Options& options) {
+  require_distinct_files(options);
+  const engine::Outcome outcome = engine::run(options.job);
+  const std::string text = outcome.text();
+  if (!options.check.empty()) require_up_to_date(options.check, text);
+
+  const std::string& destination = options.in_place ? options.job.source : options.output;
+  const checker::Solver::Statistics proofs = outcome.solver->statistics();
+  Json data = summary(outcome, text);
+  std::string printed;
+  if (options.diff) {
+    data["diff"] = printed = unified_diff(options.job.source, outcome.source->text, text);
+  } else if (!destination.empty()) {
+    data["written"] = destination;
+  } else if (options.check.empty()) {
+    data["output"] = printed = text;
+  }
+  if (options.stats) {
+    data["statistics"] = {{"steps", outcome.steps},
+                          {"fast_path", proofs.fast_path},
+                          {"cache_hits", proofs.cache_hits},
+                          {"z3", proofs.z3}};
+  }
+
+  const auto deliver = [&] {
+    const bool is_unchanged = options.in_place && text == outcome.source->text;
+    if (!destination.empty() && !is_unchanged) write_atomically(destination, text);
+    print_result(options, printed, data);
+  };
+  if (options.trace.empty()) {
+    deliver();
+  } else {
+    write_unless_rest_fails(options.trace, outcome.trace, deliver);
+  }
+  if (options.stats && !options.json) {
+    fmt::print(stderr, "steps: {}\nqueries: {} by the fast path, {} from the cache, {} by Z3\n",
+               outcome.steps, proofs.fast_path, proofs.cache_hits, proofs.z3);
+  }
+}
+
+}  // namespace lw::cli

@@ -1,0 +1,61 @@
+#include "cli/commands.h"
+
+#include "cli/output.h"
+#include "rewrites/registry.h"
+
+namespace lw::cli {
+namespace {
+
+void reference(const Options& options) {
+  Json primitives = Json::array();
+  for (const rewrites::Primitive& primitive : rewrites::primitives()) {
+    Json parameters = Json::array();
+    for (const rewrites::Parameter& parameter : primitive.parameters) {
+      parameters.push_back({{"name", parameter.name},
+                            {"type", parameter.type},
+                            {"summary", parameter.summary},
+                            {"option", parameter.is_option},
+                            {"rest", parameter.is_rest}});
+    }
+    primitives.push_back({{"name", primitive.name},
+                          {"signature", rewrites::signature(primitive)},
+                          {"summary", primitive.summary},
+                          {"parameters", parameters},
+                          {"returns", primitive.returns}});
+  }
+  print_result(options, rewrites::reference(), {{"primitives", primitives}});
+}
+
+void dispatch(const Options& options) {
+  switch (options.command) {
+    case Command::Apply: apply(options); break;
+    case Command::Show: show(options); break;
+    case Command::Verify: verify(options); break;
+    case Command::Bench: bench(options); break;
+    case Command::Reference: reference(options); break;
+    case Command::Help:
+    case Command::Version:
+      print_result(options, options.message, {{"text", options.message}});
+      break;
+  }
+}
+
+}  // namespace
+
+int run(const std::vector<std::string>& arguments) {
+  Diagnostic diagnostic{.problem = Problem::Internal, .message = "an unknown exception"};
+  try {
+    dispatch(parse_options(arguments));
+    return 0;
+  } catch (const Failure& failure) {
+    diagnostic = failure.diagnostic;
+  } catch (const std::exception& error) {
+    diagnostic.message = error.what();
+  } catch (...) {
+    diagnostic.help = "this is a fault in Loopwright";
+  }
+  print_diagnostic(diagnostic, asks_for_json(arguments));
+  return exit_code(diagnostic.problem);
+}
+
+}  // namespace lw::cli

@@ -1,0 +1,19 @@
+// Each command prints its result, or throws a `Failure`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/options.h"
+
+namespace lw::cli {
+
+void apply(const Options& options);
+void show(const Options& options);
+void verify(const Options& options);
+void bench(const Options& options);
+
+/// Parses the command line and runs it. Reports every exception, and returns the exit code.
+int run(const std::vector<std::string>& arguments);
+
+}  // namespace lw::cli

@@ -1,0 +1,141 @@
+#include "cli/options.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "rewrites/registry.h"
+#include "support/diagnostic.h"
+
+namespace lw::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+[[noreturn]] void fail_usage(std::string message, const std::string& command) {
+  throw Failure(
+      {.problem = Problem::BadInput,
+       .message = std::move(message),
+       .help = fmt::format("see 'loopwright {}--help'", command.empty() ? "" : command + " ")});
+}
+
+std::string overview() {
+  std::string text = "What a script can call on k = kernel(\"name\"):\n";
+  for (const rewrites::Primitive& primitive : rewrites::primitives()) {
+    text += "  " + rewrites::signature(primitive) + "\n";
+  }
+  return text +
+         "\n'loopwright reference' describes each of these.\n"
+         "Exit codes: 0 done, 1 refused or different, 2 bad input or usage, 3 internal error.";
+}
+
+/// An empty path would read as one that was not given.
+CLI::Option* add_text(CLI::App& command, const std::string& names, std::string& value,
+                      const std::string& placeholder, const std::string& summary) {
+  return command.add_option(names, value, summary)
+      ->type_name(placeholder)
+      ->check([](const std::string& given) { return given.empty() ? "must not be empty" : ""; });
+}
+
+CLI::App& add_command(CLI::App& app, Options& options, Command command, const std::string& name,
+                      const std::string& summary) {
+  CLI::App& sub = *app.add_subcommand(name, summary);
+  sub.callback([&options, command] { options.command = command; });
+  if (command != Command::Reference) {
+    add_text(sub, "FILE", options.job.source, "", "A C or C++ source file")->required();
+    add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
+        ->required(command != Command::Show);
+    add_text(sub, "-t,--target", options.job.target, "TARGET",
+             "The hardware to write for: a name, or the path of a library (default: host)");
+    sub.footer("Compiler flags for FILE go last, after '--'.");
+  }
+  sub.add_flag("--json", options.json, "Print results and diagnostics as JSON");
+  return sub;
+}
+
+void add_apply_options(CLI::App& apply, Options& options) {
+  const std::vector<CLI::Option*> destinations = {
+      add_text(apply, "-o,--output", options.output, "OUT", "Write OUT, not standard output"),
+      apply.add_flag("-i,--in-place", options.in_place, "Replace FILE"),
+      apply.add_flag("--diff", options.diff, "Print the change as a unified diff"),
+      add_text(apply, "--check", options.check, "OUT", "Fail unless OUT is what would be written")};
+  for (CLI::Option* one : destinations) {
+    for (CLI::Option* other : destinations) {
+      if (one != other) one->excludes(other);
+    }
+  }
+  add_text(apply, "--trace", options.trace, "TRACE", "Also write the primitive steps, as a script");
+  apply.add_flag("--stats", options.stats, "Count steps and proofs, on standard error");
+}
+
+runner::GivenSizes parse_sizes(const Words& settings) {
+  runner::GivenSizes sizes;
+  for (const std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    const char* end = setting.data() + setting.size();
+    double value = 0;
+    const auto [stop, error] = std::from_chars(setting.data() + (equals + 1), end, value);
+    if (equals == 0 || equals == std::string::npos || error != std::errc() || stop != end ||
+        !std::isfinite(value)) {
+      fail_usage(fmt::format("--size takes NAME=NUMBER, not '{}'", setting), "bench");
+    }
+    sizes[setting.substr(0, equals)] = value;
+  }
+  return sizes;
+}
+
+}  // namespace
+
+bool asks_for_json(const Words& arguments) {
+  return std::ranges::find(arguments, "--json") < std::ranges::find(arguments, "--");
+}
+
+Options parse_options(const Words& arguments) {
+  Options options;
+  Words sizes;
+  CLI::App app("Rewrites the loops of a C or C++ function by a schedule, and proves each step.",
+               "loopwright");
+  app.set_version_flag("--version", "loopwright " LW_VERSION);
+  app.require_subcommand(0, 1);
+  add_apply_options(add_command(app, options, Command::Apply, "apply", "Write the scheduled file"),
+                    options);
+  add_text(add_command(app, options, Command::Show, "show", "List loops, shapes and facts"),
+           "-k,--kernel", options.kernel, "NAME", "Only this function");
+  add_command(app, options, Command::Verify, "verify",
+              "Compile both versions, and compare them on generated inputs");
+  add_command(app, options, Command::Bench, "bench", "Time both versions")
+      .add_option("--size", sizes, "A value for a scalar parameter; may be repeated")
+      ->type_name("NAME=NUMBER")
+      ->allow_extra_args(false);
+  add_command(app, options, Command::Reference, "reference", "Describe the scheduling primitives");
+  app.footer(overview());
+
+  const auto separator = std::ranges::find(arguments, "--");
+  if (separator != arguments.end())
+    options.job.compiler_flags.assign(separator + 1, arguments.end());
+  const auto command_name = [&] {
+    return app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name();
+  };
+  try {
+    app.parse(Words(std::make_reverse_iterator(separator), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return {.command = Command::Help, .json = asks_for_json(arguments), .message = app.help()};
+  } catch (const CLI::CallForVersion& version) {
+    return {.command = Command::Version, .message = version.what() + std::string("\n")};
+  } catch (const CLI::ParseError& error) {
+    const bool is_unknown = command_name().empty() && !arguments.front().starts_with('-');
+    fail_usage(
+        is_unknown ? fmt::format("there is no command '{}'", arguments.front()) : error.what(),
+        command_name());
+  }
+  if (command_name().empty()) {
+    fail_usage("expected a command: apply, show, verify, bench or reference", "");
+  }
+  options.sizes = parse_sizes(sizes);
+  return options;
+}
+
+}  // namespace lw::cli

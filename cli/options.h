@@ -1,0 +1,39 @@
+// The command line, parsed.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/run.h"
+#include "runner/bench.h"
+
+namespace lw::cli {
+
+enum class Command : std::uint8_t { Apply, Show, Verify, Bench, Reference, Help, Version };
+
+/// A path or a name that was not given is empty.
+struct Options {
+  Command command = Command::Help;
+  engine::Job job;
+  bool json = false;
+
+  std::string output;
+  bool in_place = false;
+  bool diff = false;
+  std::string check;
+  std::string trace;
+  bool stats = false;
+
+  std::string kernel;
+  runner::GivenSizes sizes;
+  std::string message;  ///< What `Help` or `Version` prints.
+};
+
+/// `arguments` leaves out the program's name. A usage error is bad input.
+Options parse_options(const std::vector<std::string>& arguments);
+
+/// Works even where parsing fails, so that the failure can be reported as asked.
+bool asks_for_json(const std::vector<std::string>& arguments);
+
+}  // namespace lw::cli
