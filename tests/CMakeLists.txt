@@ -22,3 +22,29 @@ foreach(component support ir frontend checker rewrites backends engine runner cl
   add_test(NAME unit/${component} COMMAND ${tests})
   set_tests_properties(unit/${component} PROPERTIES TIMEOUT 900)
 endforeach()
+
+# Found when the tests run, since building alone does not need it.
+set(python python3 -B)
+add_test(NAME include-graph COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/include_graph_test.py)
+
+function(lw_tool_test name script argument)
+  add_test(NAME ${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${argument})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT LOOPWRIGHT=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/loopwright
+    SKIP_RETURN_CODE 77
+    TIMEOUT 900)
+endfunction()
+
+# One test for each class of cli_test.py.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli_test.py)
+file(STRINGS cli_test.py classes REGEX "^class .*\\(ToolTest\\):")
+foreach(class IN LISTS classes)
+  string(REGEX REPLACE "^class (.*)\\(.*" "\\1" class "${class}")
+  lw_tool_test(cli/${class} cli_test.py ${class})
+endforeach()
+
+file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/*.case)
+foreach(case IN LISTS cases)
+  string(REGEX REPLACE "\\.case$" "" name ${case})
+  lw_tool_test(${name} run_case.py ${CMAKE_CURRENT_SOURCE_DIR}/${case})
+endforeach()

@@ -1,0 +1,3 @@
+std = "lua54"
+read_globals = { "kernel", "target" }
+max_line_length = 100
