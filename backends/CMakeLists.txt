@@ -1,0 +1,1 @@
+lw_component(backends USES lw_checker PRIVATE lw_clang)

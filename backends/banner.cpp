@@ -1,0 +1,68 @@
+#include "backends/banner.h"
+
+#include <fmt/ranges.h>
+
+#include "ir/print.h"
+
+namespace lw::backends {
+namespace {
+
+using namespace ir;
+using Items = std::vector<std::string>;
+
+Items declared_facts(const Kernel& kernel) {
+  Items items;
+  for (const Sym& array : kernel.parameters) {
+    if (array->role != Role::Array || array->rank() == 0 || !array->shape[0]) continue;
+    std::string text = array->name;
+    for (const Expr& extent : array->shape) text += "[" + to_string(extent) + "]";
+    items.push_back(text);
+  }
+  for (const Fact& fact : kernel.declared) items.push_back(to_string(fact.condition));
+  for (const auto& [array, low, high] : kernel.ranges)
+    items.push_back(fmt::format("{} in [{}, {}]", array->name, to_string(low), to_string(high)));
+  for (const auto& [a, b] : kernel.disjoint)
+    items.push_back(fmt::format("{} apart from {}", a->name, b->name));
+  return items;
+}
+
+Items guarded_facts(const Guards& guards) {
+  Items items;
+  for (const auto& [parameter, bits] : guards.limits) {
+    const char* bar = is_unsigned(parameter->type) ? "" : "|";
+    items.push_back(fmt::format("{0}{1}{0} <= 2^{2}", bar, parameter->name, bits));
+  }
+  for (const Expr& fact : guards.facts) items.push_back(to_string(fact));
+  const std::vector<Span>& spans = guards.overlaps.spans;
+  for (const auto& [a, b] : guards.overlaps.pairs)
+    items.push_back(fmt::format("{} apart from {}", spans[a].array->name, spans[b].array->name));
+  return items;
+}
+
+std::string entry(std::string_view heading, const Items& items, std::string_view separator,
+                  std::size_t width) {
+  if (items.empty()) return "";
+  std::string text;
+  std::string line = fmt::format("//   {:<9}", heading);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const std::string item = fmt::format(" {}{}", items[i], i + 1 < items.size() ? separator : "");
+    if (i > 0 && line.size() + item.size() > width)
+      text += std::exchange(line, fmt::format("//   {:<9}", "")) + '\n';
+    line += item;
+  }
+  return text + line + '\n';
+}
+
+}  // namespace
+
+std::string banner(const Kernel& kernel, const Guards& guards, const std::string& target,
+                   const Items& flags, std::size_t width) {
+  Items allowed;
+  for (const OptIn opt_in : kernel.allowed) allowed.emplace_back(name(opt_in));
+  return fmt::format("// loopwright: begin, generated for {}\n", target) +
+         entry("allowed:", allowed, ",", width) +
+         entry("declared:", declared_facts(kernel), ",", width) +
+         entry("guarded:", guarded_facts(guards), ",", width) + entry("flags:", flags, "", width);
+}
+
+}  // namespace lw::backends

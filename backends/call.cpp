@@ -1,0 +1,67 @@
+#include "backends/call.h"
+
+#include "support/diagnostic.h"
+
+namespace lw::backends {
+namespace {
+
+using namespace ir;
+
+Code argument(const Printer& printer, const Symbol& parameter, const Expr& value,
+              const FoldedCalls& folded) {
+  if (parameter.memory) {
+    const Load& element = *value.as<Load>();
+    const auto found = folded.find(element.buffer);
+    return found != folded.end() ? found->second : Code{printer.expressions.row(element)};
+  }
+  const Code code = printer.expressions.print(value);
+  if (parameter.role == Role::Array) return prefix("&", code, code.type);
+  // A form may be a macro or an overload, so the type must be exact.
+  return printer.dialect.convert(
+      promoted(parameter.type == Type::Index ? Type::I32 : parameter.type), code);
+}
+
+/// Whether the form is one name followed by its arguments.
+bool is_plain_call(std::string_view form) {
+  const std::vector<Token> tokens = scan_code(form);
+  int depth = 0;
+  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+    depth += tokens[i].text == "(" ? 1 : tokens[i].text == ")" ? -1 : 0;
+    if (depth == 0) return false;
+  }
+  return !tokens.empty() && tokens.front().kind == Token::Kind::Word;
+}
+
+/// How tightly an argument must bind between these parts of a form.
+Binding needed_between(std::string_view left, std::string_view right) {
+  left = left.substr(0, left.find_last_not_of(' ') + 1);
+  if (!right.starts_with(',') && !right.starts_with(')')) return Binding::Postfix;
+  return left.ends_with('(') || left.ends_with(',') ? Binding::Conditional : Binding::Prefix;
+}
+
+}  // namespace
+
+Code print_call(const Printer& printer, const Call& call, const FoldedCalls& folded) {
+  const Instruction& instruction = *call.instruction;
+  printer.dialect.prelude().define_helper_of(instruction);
+  const std::string_view form = instruction.form;
+  std::string text;
+  for (std::size_t at = 0; at < form.size(); ++at) {
+    const std::size_t end = form.find_first_not_of("0123456789", at + 1);
+    if (form[at] != '{' || end == at + 1 || end == std::string_view::npos || form[end] != '}') {
+      text += form[at];
+      continue;
+    }
+    const std::size_t number = std::stoul(std::string(form.substr(at + 1, end - at - 1)));
+    if (number >= call.arguments.size()) {
+      fail(Problem::BadInput, fmt::format("'{}' has no argument {}", instruction.name, number),
+           instruction.where);
+    }
+    text += argument(printer, *instruction.parameters[number], call.arguments[number], folded)
+                .at(needed_between(form.substr(0, at), form.substr(end + 1)));
+    at = end;
+  }
+  return {.text = text, .binding = is_plain_call(form) ? Binding::Postfix : Binding::Conditional};
+}
+
+}  // namespace lw::backends

@@ -1,0 +1,16 @@
+// Hardware instructions as C expressions.
+#pragma once
+
+#include <unordered_map>
+
+#include "backends/printer.h"
+
+namespace lw::backends {
+
+/// The code that stands for each register whose defining call was folded into its use.
+using FoldedCalls = std::unordered_map<ir::Sym, Code>;
+
+/// The instruction's form on the call's arguments, without the destination of its result.
+Code print_call(const Printer& printer, const ir::Call& call, const FoldedCalls& folded);
+
+}  // namespace lw::backends

@@ -1,0 +1,37 @@
+// The bytes of a region, and what becomes of its comments, labels and pragmas.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/region.h"
+
+namespace lw::backends {
+
+class Excerpt {
+ public:
+  /// Refuses a region that holds conditional compilation, or that a `goto` may enter.
+  Excerpt(const Region& region, const ir::KernelSource& source);
+
+  /// The region's statements, with the loop pragmas before them and the comment beside their end.
+  const SourceRange& where() const { return where_; }
+
+  /// The text as the user wrote it, with each loop's label in a comment, since nothing jumps to it.
+  std::string fallback() const;
+
+  /// Whether the name of a type, as the excerpt spells it, means the same without the excerpt.
+  bool outlives(const std::string& spelling) const;
+
+  /// Whether this comment of the IR stays in the file, outside the excerpt.
+  bool is_outside(const std::string& comment) const;
+  /// The comments of the excerpt that no statement of `block` carries.
+  std::vector<std::string> comments_missing_from(const ir::Block& block) const;
+
+ private:
+  std::vector<std::string_view> labels() const;
+
+  SourceRange where_;
+  bool declares_types_ = false;
+};
+
+}  // namespace lw::backends

@@ -1,0 +1,194 @@
+#include "backends/file.h"
+
+#include <algorithm>
+#include <map>
+
+#include "backends/banner.h"
+#include "backends/dispatch.h"
+#include "backends/source_statement.h"
+#include "backends/tidy.h"
+#include "ir/traverse.h"
+#include "support/diagnostic.h"
+
+namespace lw::backends {
+namespace {
+
+using namespace ir;
+
+struct Edit {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::string text;
+};
+
+bool any_statement(const Block& block, const std::function<bool(const Stmt&)>& test) {
+  bool found = false;
+  walk(block, [&](const Stmt& stmt) { found = found || test(stmt); });
+  return found;
+}
+
+bool is_instruction(const Stmt& stmt) { return as<Call>(stmt) != nullptr; }
+
+bool is_threaded(const Stmt& stmt) {
+  return as<For>(stmt) != nullptr && as<For>(stmt)->level == Level::Threads;
+}
+
+/// Statements that mark as used the outer names that only the original code used.
+std::string keep_used(const Region& region, const Words& surrounding, std::string_view code) {
+  Words used = words_in(code);
+  std::string text;
+  for (const SourceStatement& statement : region.statements) {
+    for (const std::string& name : statement.mentions) {
+      if (surrounding.contains(name) && !any_mentions(region.following, name) &&
+          used.insert(name).second) {
+        text += fmt::format("(void){};\n", name);
+      }
+    }
+  }
+  return text;
+}
+
+/// Puts the original text where the mark is, at the mark's indentation.
+std::string with_fallback(std::string code, const Excerpt& excerpt, const Layout& layout) {
+  const std::size_t mark = code.find(kFallbackMark);
+  if (mark == std::string::npos) return code;
+  const std::size_t begin = line_start(code, mark);
+  const std::string original = excerpt.fallback();
+  const std::string text = reindent(original.starts_with('#') ? original : layout.margin + original,
+                                    layout.margin, code.substr(begin, mark - begin));
+  return code.replace(begin, code.find('\n', mark) + 1 - begin, text);
+}
+
+/// Replaces `where` with whole `lines`, breaking the lines that it shares with other code.
+Edit replacement(const SourceRange& where, std::string lines, const Layout& layout) {
+  const std::string_view text = where.file->text;
+  Edit edit{where.begin, where.end};
+  while (edit.begin > 0 && (text[edit.begin - 1] == ' ' || text[edit.begin - 1] == '\t'))
+    --edit.begin;
+  if (edit.begin != line_start(text, where.begin)) lines.insert(0, "\n");
+
+  const std::string_view rest =
+      text.substr(where.end + leading_space(text.substr(where.end)).size());
+  if (rest.starts_with('\n') || rest.starts_with('\r')) lines.pop_back();
+  edit.text = layout.with_line_ends(lines);
+  return edit;
+}
+
+/// Inserts whole `lines` at file scope, with blank lines around them where code is adjacent.
+Edit insertion(std::string_view text, std::size_t offset, std::string lines, const Layout& layout) {
+  const std::size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  offset = std::max(offset, start);
+  if (lines.empty()) return {offset, offset};
+  const auto is_blank = [&](std::size_t at) { return text[at] == '\n' || text[at] == '\r'; };
+  if (offset > start && !is_blank(line_start(text, offset - 1)) && !lines.starts_with('#'))
+    lines.insert(0, "\n");
+  if (!is_blank(offset)) lines += '\n';
+  return {offset, offset, layout.with_line_ends(lines)};
+}
+
+class FilePrinter {
+ public:
+  FilePrinter(const SourceFile& file, const Target& target, checker::Solver& solver,
+              const PrintOptions& options)
+      : file_(file), target_(target), solver_(solver), options_(options), prelude_(file) {}
+
+  /// Kernels come in file order.
+  void add(const Scheduled& scheduled, const Region& region) {
+    const Kernel& kernel = scheduled.after;
+    const KernelSource& source = *kernel.source;
+    const Excerpt excerpt(region, source);
+    const Layout layout = Layout::of(source.body, region.where().begin);
+    const Formatter formatter(file_.path, layout);
+    const Block body = tidy(region.after);
+    const Guards guards = find_guards(kernel, region, body, solver_);
+
+    prelude_.start(source);
+    if (any_statement(body, is_instruction)) {
+      for (const std::string& header : target_.includes) prelude_.include(header);
+    }
+    const std::string code =
+        formatter.statements(print_code(kernel, region, excerpt, body, guards));
+    const std::string opening = banner(kernel, guards, target_.name,
+                                       compiler_flags({scheduled}, target_), formatter.width());
+    const std::string lines = reindent(opening, "", layout.margin) +
+                              with_fallback(code, excerpt, layout) +
+                              reindent(kEndMark, "", layout.margin);
+
+    for (const Edit& edit :
+         {insertion(file_.text, source.preamble, prelude_.finish(formatter), layout),
+          replacement(excerpt.where(), lines, layout)}) {
+      edits_.emplace(edit.begin, edit);
+    }
+  }
+
+  std::string text() {
+    std::string result;
+    std::size_t copied = 0;
+    for (const auto& [begin, edit] : edits_) {
+      result.append(file_.text, copied, begin - copied).append(edit.text);
+      copied = edit.end;
+    }
+    return result.append(file_.text, copied);
+  }
+
+ private:
+  std::string print_code(const Kernel& kernel, const Region& region, const Excerpt& excerpt,
+                         const Block& body, const Guards& guards) {
+    Printer printer(kernel, region, prelude_);
+    print_fact_checks(printer);
+    const std::string checks = std::exchange(printer.out.text, "");
+
+    std::string probe = options_.fast_path_probe;
+    if (probe.ends_with(';')) probe.pop_back();
+    print_dispatch(printer, region, excerpt, {body, print_guards(printer, guards), probe});
+    const std::string& code = printer.out.text;
+    const bool has_fallback = code.find(kFallbackMark) != std::string::npos;
+    return checks + (has_fallback ? "" : keep_used(region, printer.names.surrounding(), code)) +
+           code;
+  }
+
+  const SourceFile& file_;
+  const Target& target_;
+  checker::Solver& solver_;
+  const PrintOptions& options_;
+  Prelude prelude_;
+  std::multimap<std::size_t, Edit> edits_;  ///< By where they begin.
+};
+
+}  // namespace
+
+std::string print_file(const SourceFile& file, const std::vector<Scheduled>& kernels,
+                       const Target& target, checker::Solver& solver, const PrintOptions& options) {
+  std::vector<std::pair<const Scheduled*, Region>> changes;
+  for (const Scheduled& kernel : kernels) {
+    if (auto region = find_region(kernel)) changes.emplace_back(&kernel, std::move(*region));
+  }
+  std::ranges::sort(changes, {}, [](const auto& change) { return change.second.where().begin; });
+
+  FilePrinter printer(file, target, solver, options);
+  std::size_t previous_end = 0;
+  for (const auto& [kernel, region] : changes) {
+    const SourceRange& body = kernel->after.source->body;
+    if (body.begin < previous_end)
+      fail(Problem::Unsupported, "two schedules change the text of this function",
+           kernel->after.where);
+    previous_end = body.end;
+    printer.add(*kernel, region);
+  }
+  return printer.text();
+}
+
+std::vector<std::string> compiler_flags(const std::vector<Scheduled>& kernels,
+                                        const Target& target) {
+  const auto any_kernel_has = [&](const auto& test) {
+    return std::ranges::any_of(
+        kernels, [&](const Scheduled& kernel) { return any_statement(kernel.after.body, test); });
+  };
+  std::vector<std::string> flags = {"-ffp-contract=off"};
+  if (any_kernel_has(is_instruction))
+    flags.insert(flags.end(), target.flags.begin(), target.flags.end());
+  if (any_kernel_has(is_threaded)) flags.emplace_back("-fopenmp");
+  return flags;
+}
+
+}  // namespace lw::backends

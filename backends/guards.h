@@ -1,0 +1,32 @@
+// What a region tests on entry. No test is undefined for any argument values.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/overlap.h"
+#include "backends/printer.h"
+
+namespace lw::backends {
+
+/// In the order of testing: the others rely on the limits.
+struct Guards {
+  std::vector<Limit> limits;
+  std::vector<ir::Expr> facts;
+  Overlaps overlaps;
+
+  bool empty() const { return limits.empty() && facts.empty() && overlaps.pairs.empty(); }
+};
+
+/// The guards for `body`, the region's new code as it will be printed.
+Guards find_guards(const ir::Kernel& kernel, const Region& region, const ir::Block& body,
+                   checker::Solver& solver);
+
+/// Prints what the test needs, and returns the test, which is empty if the guards are. From then on
+/// the printer relies on the declared facts and the limits.
+std::string print_guards(Printer& printer, const Guards& guards);
+
+/// Prints the assertions of the declared facts, under `LW_CHECK_FACTS`. Comes before the guards.
+void print_fact_checks(Printer& printer);
+
+}  // namespace lw::backends

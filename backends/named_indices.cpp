@@ -1,0 +1,74 @@
+#include "backends/named_indices.h"
+
+#include <algorithm>
+
+#include "backends/uses.h"
+#include "ir/traverse.h"
+
+namespace lw::backends {
+namespace {
+
+using namespace ir;
+
+bool is_named(const Printer& printer, const Expr& index) {
+  return std::ranges::any_of(printer.expressions.named,
+                             [&](const auto& entry) { return same(entry.first, index); });
+}
+
+void name(Printer& printer, const Expr& index, const std::string& wanted) {
+  const std::string value = printer.expressions.print_signed(index).text;
+  const std::string chosen = printer.names.invent(wanted);
+  printer.out.add("const {} {} = {};", printer.dialect.type(Type::Index), chosen, value);
+  printer.expressions.named.emplace_back(index, chosen);
+}
+
+/// The outermost minima and maxima in `index`.
+void gather_extremes(const Expr& index, std::vector<Expr>& found) {
+  if (index.type() != Type::Index || index.as<Op>() == nullptr) return;
+  if (as_op(index, OpKind::Min) != nullptr || as_op(index, OpKind::Max) != nullptr) {
+    found.push_back(index);
+    return;
+  }
+  for (const Expr& operand : children(index)) gather_extremes(operand, found);
+}
+
+/// `inner` holds the counters that are not declared yet.
+void name_bounds_before(Printer& printer, const Stmt& stmt, std::vector<Sym> inner) {
+  const auto* loop = as<For>(stmt);
+  if (loop == nullptr) return;
+  std::vector<Expr> extremes;
+  gather_extremes(loop->upper, extremes);
+  for (const Expr& extreme : extremes) {
+    const auto is_used = [&](const Sym& counter) { return mentions(extreme, counter); };
+    if (is_named(printer, extreme) || can_trap(extreme) || std::ranges::any_of(inner, is_used))
+      continue;
+    name(printer, extreme, loop->counter->name + (same(extreme, loop->upper) ? "_end" : "_extent"));
+  }
+  inner.push_back(loop->counter);
+  for (const Stmt& nested : loop->body) name_bounds_before(printer, nested, inner);
+}
+
+}  // namespace
+
+void name_bounds(Printer& printer, const Stmt& loop) { name_bounds_before(printer, loop, {}); }
+
+void name_signed_parameters(Printer& printer, const Block& block) {
+  for (const Sym& parameter : printer.kernel.parameters) {
+    if (parameter->role != Role::Parameter || parameter->type != Type::U64) continue;
+    const Expr index = cast(Type::Index, var(parameter));
+    int direct_uses = 0;
+    int uses_as_stride = 0;
+    for_each_part(block, [&](const Expr& part) {
+      direct_uses += same(part, index) ? 1 : 0;
+      const auto* element = part.as<Load>();
+      for (std::size_t d = 1; element != nullptr && d < element->index.size(); ++d)
+        uses_as_stride += mentions(element->buffer->shape[d], parameter) ? 1 : 0;
+    });
+    if (direct_uses > 0 && direct_uses + uses_as_stride > 2 &&
+        printer.ranges.of(index).fits(Type::Index)) {
+      name(printer, index, "signed_" + parameter->name);
+    }
+  }
+}
+
+}  // namespace lw::backends

@@ -1,0 +1,103 @@
+#include "backends/names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/uses.h"
+#include "ir/traverse.h"
+
+namespace lw::backends {
+namespace {
+
+using namespace ir;
+
+constexpr std::string_view kKeywords = R"(
+  alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
+  char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
+  constinit continue decltype default delete do double dynamic_cast else enum explicit export extern
+  false float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr
+  operator or or_eq private protected public register reinterpret_cast requires restrict return
+  short signed sizeof static static_assert static_cast struct switch template this thread_local
+  throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t
+  while xor xor_eq)";
+
+/// What new code may take from the headers that are added for it.
+constexpr std::string_view kLibraryNames = R"(
+  std ptrdiff_t size_t uintptr_t int8_t int16_t int64_t uint8_t uint16_t uint64_t assert errno free
+  abs llabs fabs fabsf sqrt sqrtf exp expf log logf tanh tanhf fma fmaf INFINITY NAN NULL)";
+
+/// A script may choose any string as a name.
+std::string as_identifier(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return !is_word_character(c); }, '_');
+  const bool is_usable = !name.empty() && (name[0] < '0' || name[0] > '9') &&
+                         !name.starts_with("lw_") && !name.starts_with("__");
+  return is_usable ? name : "v" + name;
+}
+
+Words names_around(const Kernel& kernel, const Region& region) {
+  Words names;
+  for (const Sym& parameter : kernel.parameters) names.merge(words_in(parameter->name));
+  for (const auto run : {region.preceding, region.following}) {
+    for (const SourceStatement& statement : run)
+      names.insert(statement.declares.begin(), statement.declares.end());
+  }
+  const std::vector<Sym> inner = symbols_declared_in(region.after);
+  for (const Sym& buffer : buffers_in(region.after)) {
+    if (std::ranges::count(inner, buffer) == 0) names.merge(words_in(buffer->name));
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string numbered(const std::string& base, int number) {
+  return fmt::format("{}{}{}", base, base.back() >= '0' && base.back() <= '9' ? "_" : "", number);
+}
+
+Names::Names(const Kernel& kernel, const Region& region)
+    : surrounding_(names_around(kernel, region)),
+      spoken_for_(words_in(kernel.source->body.text())) {
+  const KernelSource& source = *kernel.source;
+  reserved_ = outer_words_in(source.body.file->text);
+  // A name that the user declared here hides nothing that it did not hide before.
+  for (const Sym& symbol : symbols_declared_in(region.before)) reserved_.erase(symbol->name);
+
+  reserved_.insert(surrounding_.begin(), surrounding_.end());
+  reserved_.insert(source.macros.begin(), source.macros.end());
+  reserved_.merge(words_in(kKeywords));
+  reserved_.merge(words_in(kLibraryNames));
+  walk(region.after, [&](const Stmt& stmt) {
+    if (const auto* call = as<Call>(stmt)) reserved_.merge(words_in(call->instruction->form));
+  });
+  for (const Sym& symbol : symbols_declared_in(region.after)) spoken_for_.insert(symbol->name);
+}
+
+bool Names::is_free(const std::string& name) const {
+  return !reserved_.contains(name) && std::ranges::count(live_, name) == 0;
+}
+
+std::string Names::take(const std::string& wanted, bool may_repeat_source) {
+  const std::string base = as_identifier(wanted);
+  std::string name = base;
+  for (int number = 2; !is_free(name) || (!may_repeat_source && spoken_for_.contains(name));
+       ++number) {
+    name = numbered(base, number);
+    may_repeat_source = false;
+  }
+  live_.push_back(name);
+  return name;
+}
+
+std::string Names::declare(const Sym& symbol) {
+  return spellings_[symbol.get()] = take(symbol->name, true);
+}
+
+std::string Names::invent(const std::string& wanted) { return take(wanted, false); }
+
+const std::string& Names::of(const Sym& symbol) const {
+  const auto found = spellings_.find(symbol.get());
+  return found == spellings_.end() ? symbol->name : found->second;
+}
+
+}  // namespace lw::backends

@@ -1,0 +1,135 @@
+#include "backends/outline.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "backends/storage.h"
+#include "ir/simplify.h"
+#include "ir/traverse.h"
+
+namespace lw::backends {
+namespace {
+
+using namespace ir;
+
+/// The share of a register file that the block's own loops keep as accumulators.
+double tile_size(const Block& block) {
+  Block loops = block;
+  std::erase_if(loops, [](const Stmt& stmt) { return as<For>(stmt) == nullptr; });
+  double size = 0;
+  for (const Stmt& stmt : block) {
+    const auto* alloc = as<Alloc>(stmt);
+    if (alloc == nullptr || !alloc->buffer->memory) continue;
+    const Symbol& local = *alloc->buffer;
+    const RegisterType* row = local.memory->type_for(local.type);
+    if (row != nullptr && std::ranges::count(written_buffers(loops), alloc->buffer) > 0) {
+      size += static_cast<double>(element_count(local).value_or(0)) / row->lanes /
+              std::max(local.memory->registers, 1);
+    }
+  }
+  return size;
+}
+
+/// Whether the block is a tile, or chooses among tiles.
+bool is_tile(const Block& block) {
+  return tile_size(block) > 0 || std::ranges::any_of(block, [](const Stmt& stmt) {
+           const auto* branch = as<If>(stmt);
+           return branch != nullptr && (is_tile(branch->then) || is_tile(branch->otherwise));
+         });
+}
+
+bool is_tile_loop(const Stmt& stmt) { return as<For>(stmt) && is_tile(as<For>(stmt)->body); }
+
+/// Whether it must stay in the kernel: it returns, starts threads, or holds rows of tiles itself.
+bool is_outer(const Stmt& stmt) {
+  bool found = false;
+  walk({stmt}, [&](const Stmt& part) {
+    const auto* loop = as<For>(part);
+    found = found || as<Return>(part) != nullptr || (part != stmt && is_tile_loop(part)) ||
+            (loop != nullptr && loop->level != Level::Serial);
+  });
+  return found;
+}
+
+/// The element type in words that mean the same at file scope. The IR does not tell `long` from
+/// `long long` or an enumeration from its integer, but pointers do.
+std::optional<std::string> pointee(const Dialect& dialect, const Symbol& buffer) {
+  if (is_float(buffer.type) || buffer.is_scratch) return dialect.type(buffer.type);
+  const Words spelled = words_in(buffer.spelling);
+  if (spelled.empty()) return std::nullopt;
+  if (std::ranges::includes(words_in("bool char int long short signed unsigned"), spelled))
+    return buffer.spelling;
+  const std::string exact =
+      fmt::format("{}int{}_t", is_unsigned(buffer.type) ? "u" : "", 8 * bytes(buffer.type));
+  if (buffer.spelling == exact || buffer.spelling == "std::" + exact)
+    return dialect.library(exact, "stdint");
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool has_large_tile(const Block& body) {
+  bool found = false;
+  walk(body, [&](const Stmt& stmt) {
+    for (const Block* inner : blocks(stmt)) found = found || tile_size(*inner) >= 0.5;
+  });
+  return found;
+}
+
+Block row_of_tiles(const Block& block, std::size_t position) {
+  const auto first = block.begin() + static_cast<std::ptrdiff_t>(position);
+  if (!is_tile_loop(*first) || is_outer(*first)) return {};
+  const auto last = std::find_if(first, block.end(), [](const Stmt& stmt) {
+    return is_outer(stmt) || !(is_tile_loop(stmt) || is_tile({stmt}));
+  });
+  // A tail that is neither a loop nor a branch declares its registers in this very block.
+  const Block rest(last, block.end());
+  return {first, is_tile(rest) && std::ranges::none_of(rest, is_outer) ? block.end() : last};
+}
+
+std::optional<Variable> as_parameter(const Printer& printer, const Sym& buffer,
+                                     std::size_t written_rank, bool is_written) {
+  const std::string& name = printer.names.of(buffer);
+  if (buffer->memory) {
+    if (is_written || buffer->rank() != 1) return std::nullopt;
+    return Variable{name, buffer->memory->type_for(buffer->type)->spelling + " " + name};
+  }
+  if (buffer->rank() == 0) {
+    if (is_written || buffer->role != Role::Local) return std::nullopt;
+    return Variable{name, printer.dialect.type(buffer->type) + " " + name};
+  }
+  const auto element = pointee(printer.dialect, *buffer);
+  if (!element || !std::ranges::all_of(name, is_word_character)) return std::nullopt;
+  // New code runs only when each array that it writes is apart from all others.
+  const char* qualifier = is_written ? "" : "const ";
+  if (written_rank == 1)
+    return Variable{name, fmt::format("{}{}* __restrict {}", qualifier, *element, name)};
+  std::string rows;
+  for (std::size_t d = 1; d < buffer->rank(); ++d) {
+    const auto extent = constant(simplify(buffer->shape[d]));
+    if (!extent || *extent <= 0) return std::nullopt;
+    rows += fmt::format("[{}]", *extent);
+  }
+  return Variable{name, fmt::format("{}{} (*__restrict {}){}", qualifier, *element, name, rows)};
+}
+
+void print_outlined(Printer& printer, const std::string& body,
+                    const std::vector<Variable>& visible) {
+  Words used = words_in(body);
+  std::vector<std::string> parameters;
+  std::vector<std::string> arguments;
+  for (const auto& [name, declaration] : visible) {
+    if (used.erase(name) == 0) continue;
+    parameters.push_back(declaration);
+    arguments.push_back(name);
+  }
+  Prelude& prelude = printer.dialect.prelude();
+  const std::string name = prelude.new_function_name(
+      "lw_" + printer.kernel.name.substr(printer.kernel.name.rfind(':') + 1) + "_tiles");
+  prelude.define_verbatim(fmt::format("__attribute__((noinline)) static void {}({}) {{\n{}}}", name,
+                                      fmt::join(parameters, ", "), body));
+  printer.out.add("{}({});", name, fmt::join(arguments, ", "));
+}
+
+}  // namespace lw::backends

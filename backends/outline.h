@@ -1,0 +1,34 @@
+// Loops over register tiles become functions of their own. Inside a deep nest, g++ and clang++
+// spill the accumulators or the addresses of a tile that nearly fills the register file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/printer.h"
+
+namespace lw::backends {
+
+/// Whether some loop in `body` accumulates into at least half of a register file.
+bool has_large_tile(const ir::Block& body);
+
+/// The statements from `position` on that make one row of tiles: innermost loops over tiles, with
+/// their tails. Empty if none starts there.
+ir::Block row_of_tiles(const ir::Block& block, std::size_t position);
+
+struct Variable {
+  std::string name;
+  std::string declaration;  ///< As a parameter.
+};
+
+/// How a function receives a buffer, if it can. `written_rank` counts the subscripts that C takes.
+std::optional<Variable> as_parameter(const Printer& printer, const ir::Sym& buffer,
+                                     std::size_t written_rank, bool is_written);
+
+/// Defines a function with this body, taking the `visible` variables that it uses, and prints a
+/// call of it.
+void print_outlined(Printer& printer, const std::string& body,
+                    const std::vector<Variable>& visible);
+
+}  // namespace lw::backends

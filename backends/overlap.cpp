@@ -1,0 +1,165 @@
+#include "backends/overlap.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/ranges.h"
+#include "backends/uses.h"
+#include "checker/bounds.h"
+#include "checker/effects.h"
+#include "checker/simplify.h"
+#include "ir/simplify.h"
+#include "ir/site.h"
+#include "ir/traverse.h"
+#include "support/diagnostic.h"
+
+namespace lw::backends {
+namespace {
+
+using namespace ir;
+using checker::Bounds;
+
+class SpanFinder {
+ public:
+  SpanFinder(const checker::Context& entry, const Region& region)
+      : entry_(entry), region_(region), written_(written_buffers(region.before)) {}
+
+  std::optional<Span> find(const Sym& array) const {
+    if (array->rank() == 0) return Span{array, 0, {1}};
+    // New code may read all of a declared shape.
+    if (array->shape[0] && !array->rows_may_overlap) return shaped(array, array->shape[0]);
+    std::optional<Span> span = accessed(array);
+    if (!array->shape[0]) return span;
+    if (!span || !shaped(array, array->shape[0])) return shaped(array, array->shape[0]);
+    Expr size = 1;
+    for (const Expr& extent : array->shape) size = size * extent;
+    return Span{array, simplify(min(span->first, 0)), {simplify(max(span->end[0], size))}};
+  }
+
+ private:
+  /// The first `rows` rows.
+  std::optional<Span> shaped(const Sym& array, const Expr& rows) const {
+    Span span{array, 0, array->shape};
+    span.end[0] = rows;
+    Expr product = 1;
+    for (Expr& extent : span.end) {
+      if (!is_safe(extent)) return std::nullopt;
+      extent = simplify(extent);
+      product = product * extent;
+    }
+    if (interval(product).fits(Type::Index)) span.end = {simplify(product)};
+    return span;
+  }
+
+  std::optional<Span> accessed(const Sym& array) const {
+    std::optional<Bounds> offsets;
+    std::optional<Bounds> rows;
+    for (const checker::Access& access : checker::accesses_to(region_.before, array)) {
+      Bounds offset;
+      for (std::size_t d = 0; d < array->rank(); ++d) {
+        const Bounds index = bounds_of(access, d);
+        if (!index.low || (d > 0 && !is_safe(array->shape[d]))) return std::nullopt;
+        if (d == 0) rows = join(rows, index);
+        const Bounds start = d == 0 ? Bounds{0, 0} : scaled(offset, array->shape[d], *array);
+        offset = {start.low + index.low, start.high + index.high};
+      }
+      offsets = join(offsets, offset);
+    }
+    if (!offsets) return std::nullopt;
+    // Whole rows are simpler, and their size cannot overflow.
+    if (array->rank() > 2 && !array->rows_may_overlap && constant(rows->low) == 0)
+      return shaped(array, rows->high + 1);
+    return Span{array, offsets->low, {simplify(offsets->high + 1)}};
+  }
+
+  /// Both ends are null unless both are found.
+  Bounds bounds_of(const checker::Access& access, std::size_t dimension) const {
+    const Expr& index = access.index[dimension];
+    const Bounds found = checker::bounds_over(entry_, access.path, index);
+    if (is_safe(found.low) && is_safe(found.high)) return found;
+    const Symbol& array = *access.buffer;
+    if (dimension > 0 && !array.rows_may_overlap) return {0, array.shape[dimension] - 1};
+    // A table indexed by a small type.
+    const Interval range = interval(index);
+    if (!is_within(range, 16)) return {};
+    return {static_cast<std::int64_t>(range.low), static_cast<std::int64_t>(range.high)};
+  }
+
+  /// A row that holds an element has a positive length, unless rows may overlap.
+  Bounds scaled(const Bounds& rows, const Expr& stride, const Symbol& array) const {
+    const Bounds ends{rows.low * stride, rows.high * stride};
+    if (!array.rows_may_overlap || entry_.surely(stride >= 0)) return ends;
+    return {min(ends.low, ends.high), max(ends.low, ends.high)};
+  }
+
+  Bounds join(const std::optional<Bounds>& a, const Bounds& b) const {
+    return {checker::simplify(entry_, a ? min(a->low, b.low) : b.low),
+            checker::simplify(entry_, a ? max(a->high, b.high) : b.high)};
+  }
+
+  /// Whether it has its value on entry, and computing it there is defined.
+  bool is_safe(const Expr& index) const {
+    return index && !can_trap(transform(index, [&](const Expr& part) {
+             const auto* element = part.as<Load>();
+             return element != nullptr && is_settled(element->buffer) ? unspecified(part.type())
+                                                                      : part;
+           }));
+  }
+
+  bool is_settled(const Sym& local) const {
+    const auto assigns = [&](const Stmt& stmt) {
+      return as<Assign>(stmt) != nullptr && as<Assign>(stmt)->buffer == local;
+    };
+    return local->role == Role::Local && local->rank() == 0 &&
+           std::ranges::count(written_, local) == 0 &&
+           std::ranges::any_of(region_.earlier, assigns);
+  }
+
+  const checker::Context& entry_;
+  const Region& region_;
+  std::vector<Sym> written_;
+};
+
+[[noreturn]] void refuse(const Sym& array, const Sym& other, const Region& region) {
+  throw Failure(
+      {.problem = Problem::Unsupported,
+       .message = fmt::format("cannot test whether '{}' overlaps '{}'", array->name, other->name),
+       .where = region.where(),
+       .details = {fmt::format("the part of '{}' that is accessed is not known on entry",
+                               array->name)},
+       .help = fmt::format("declare '{0}' restrict, say k:disjoint(\"{0}\", \"{1}\"), or give its "
+                           "extents with lw::shape",
+                           array->name, other->name)});
+}
+
+}  // namespace
+
+Overlaps find_overlaps(const checker::Context& entry, const Region& region) {
+  const Block both = concat(region.before, region.after);
+  const std::vector<Sym> buffers = buffers_in(both);
+  const std::vector<Sym> written = written_buffers(both);
+  const SpanFinder finder(entry, region);
+
+  Overlaps overlaps;
+  const auto span_of = [&](const Sym& array, const Sym& other) {
+    const auto known = std::ranges::find(overlaps.spans, array, &Span::array);
+    const auto number = static_cast<std::size_t>(known - overlaps.spans.begin());
+    if (known == overlaps.spans.end()) {
+      const std::optional<Span> span = finder.find(array);
+      if (!span) refuse(array, other, region);
+      overlaps.spans.push_back(*span);
+    }
+    return number;
+  };
+  for (auto a = buffers.begin(); a != buffers.end(); ++a) {
+    for (auto b = a + 1; b != buffers.end(); ++b) {
+      if (!entry.kernel().may_overlap(*a, *b)) continue;
+      if (std::ranges::count(written, *a) + std::ranges::count(written, *b) > 0)
+        overlaps.pairs.push_back({span_of(*a, *b), span_of(*b, *a)});
+    }
+  }
+  return overlaps;
+}
+
+}  // namespace lw::backends

@@ -1,0 +1,28 @@
+// Which arrays must be tested for overlap, and over what ranges.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "backends/region.h"
+#include "checker/context.h"
+
+namespace lw::backends {
+
+/// Elements of an array, from `first` up to the product of `end`. It covers all that the region
+/// accesses, and can be computed on entry for any arguments.
+struct Span {
+  ir::Sym array;
+  ir::Expr first;
+  std::vector<ir::Expr> end;
+};
+
+struct Overlaps {
+  std::vector<Span> spans;
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;  ///< Of spans that must be apart.
+};
+
+/// Refuses if an array that needs a span has none.
+Overlaps find_overlaps(const checker::Context& entry, const Region& region);
+
+}  // namespace lw::backends

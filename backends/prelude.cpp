@@ -1,0 +1,77 @@
+#include "backends/prelude.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/names.h"
+
+namespace lw::backends {
+
+Prelude::Prelude(const SourceFile& file)
+    : file_(file), file_words_(words_in(file.text)), outer_words_(outer_words_in(file.text)) {}
+
+bool Prelude::is_new(const std::string& request) { return requested_.insert(request).second; }
+
+void Prelude::include(const std::string& header, const std::string& macro) {
+  if (std::ranges::count(source_->includes, header) == 0 && is_new(header + macro))
+    includes_[macro].insert(header);
+}
+
+std::string Prelude::spelling(const std::string& name) const {
+  const Words& taken = name.starts_with("lw_") ? file_words_ : outer_words_;
+  std::string result = name;
+  for (int number = 2; taken.contains(result) || std::ranges::count(source_->macros, result) > 0;
+       ++number) {
+    result = numbered(name, number);
+  }
+  return result;
+}
+
+void Prelude::define(const std::string& definition) {
+  if (!is_new(definition)) return;
+  std::string text;
+  for (auto at = definition.begin(); at != definition.end();) {
+    if (*at != '$') {
+      text += *at++;
+      continue;
+    }
+    const auto end = std::find_if_not(at + 1, definition.end(), is_word_character);
+    text += spelling({at + 1, end});
+    at = end;
+  }
+  definitions_.push_back(text);
+}
+
+std::string Prelude::new_function_name(std::string wanted) {
+  std::ranges::replace_if(wanted, [](char c) { return !is_word_character(c); }, '_');
+  for (int number = 1;; ++number) {
+    const std::string name = numbered(wanted, number);
+    if (spelling(name) == name && is_new(name)) return name;
+  }
+}
+
+void Prelude::define_helper_of(const ir::Instruction& instruction) {
+  if (instruction.helper.empty() || !is_new(instruction.helper)) return;
+  // An earlier run, on another function, may have left it there.
+  const auto earlier = scan_code(std::string_view(file_.text).substr(0, source_->body.begin));
+  const auto wanted = scan_code(instruction.helper);
+  if (std::ranges::search(earlier, wanted, {}, &Token::text, &Token::text).empty())
+    definitions_.push_back(instruction.helper);
+}
+
+std::string Prelude::finish(const Formatter& formatter) {
+  std::string text;
+  for (const auto& [macro, headers] : std::exchange(includes_, {})) {
+    if (!macro.empty()) text += fmt::format("#ifdef {}\n", macro);
+    for (const std::string& header : headers) text += fmt::format("#include {}\n", header);
+    if (!macro.empty()) text += "#endif\n";
+  }
+  for (const std::string& definition : std::exchange(definitions_, {})) {
+    if (!text.empty()) text += '\n';
+    text += formatter.definitions(reindent(definition, "", ""));
+  }
+  return text;
+}
+
+}  // namespace lw::backends

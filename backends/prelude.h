@@ -1,0 +1,51 @@
+// The includes and helpers that new code needs at file scope.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/format.h"
+#include "backends/tokens.h"
+#include "ir/kernel.h"
+#include "ir/target.h"
+
+namespace lw::backends {
+
+/// One for a file, so that its kernels share what they need. They must come in file order.
+class Prelude {
+ public:
+  explicit Prelude(const SourceFile& file);
+
+  /// Later requests are for this function.
+  void start(const ir::KernelSource& source) { source_ = &source; }
+
+  /// `header` has its brackets. With a `macro`, it is included only where that is defined.
+  void include(const std::string& header, const std::string& macro = "");
+  /// Adds a definition once. In its text, `$lw_name` stands for a name that is new to the file, and
+  /// any other `$name` for a local that shadows nothing.
+  void define(const std::string& definition);
+  void define_verbatim(std::string definition) { definitions_.push_back(std::move(definition)); }
+  void define_helper_of(const ir::Instruction& instruction);
+  /// What `$name` became.
+  std::string spelling(const std::string& name) const;
+  /// `wanted`, which starts with "lw_", with the first number that is free.
+  std::string new_function_name(std::string wanted);
+
+  /// The lines for what was first requested since `start`.
+  std::string finish(const Formatter& formatter);
+
+ private:
+  bool is_new(const std::string& request);
+
+  const SourceFile& file_;
+  Words file_words_;
+  Words outer_words_;
+  const ir::KernelSource* source_ = nullptr;
+  Words requested_;
+  std::map<std::string, Words> includes_;  ///< By the macro that they depend on.
+  std::vector<std::string> definitions_;
+};
+
+}  // namespace lw::backends

@@ -1,0 +1,54 @@
+// The state that the printers of one region share.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+
+#include "backends/expression_printer.h"
+
+namespace lw::backends {
+
+/// Lines of code. The formatter indents them.
+class Lines {
+ public:
+  template <class... Args>
+  void add(fmt::format_string<Args...> format, Args&&... args) {
+    // A comment in the first column would be aligned with a directive after it.
+    const std::string line = fmt::format(format, std::forward<Args>(args)...);
+    text += (line.starts_with('#') || line.empty() ? "" : " ") + line + '\n';
+  }
+
+  std::string text;
+};
+
+struct Printer {
+  Printer(const ir::Kernel& scheduled, const Region& region, Prelude& prelude)
+      : kernel(scheduled), names(kernel, region), dialect(kernel, names.surrounding(), prelude) {}
+  Printer(const Printer&) = delete;
+  Printer& operator=(const Printer&) = delete;
+
+  const ir::Kernel& kernel;
+  Names names;
+  Dialect dialect;
+  Ranges ranges;
+  ExpressionPrinter expressions{dialect, names, ranges};
+  Lines out;
+};
+
+/// A C block: the names and named indices declared while it lives end with it.
+class BlockScope {
+ public:
+  explicit BlockScope(Printer& printer)
+      : names_(printer.names), named_(printer.expressions.named), outer_(named_.size()) {}
+  ~BlockScope() { named_.resize(outer_); }
+  BlockScope(const BlockScope&) = delete;
+  BlockScope& operator=(const BlockScope&) = delete;
+
+ private:
+  Names::Scope names_;
+  std::vector<std::pair<ir::Expr, std::string>>& named_;
+  std::size_t outer_;
+};
+
+}  // namespace lw::backends
