@@ -109,7 +109,7 @@ void apply(const Options& options) {
   if (options.trace.empty()) {
     deliver();
   } else {
-    write_unless_rest_fails(options.trace, outcome.trace, deliver);
+    write_unless_rest_fails(options.trace, outcome.trace(), deliver);
   }
   if (options.stats && !options.json) {
     fmt::print(stderr, "steps: {}\nqueries: {} by the fast path, {} from the cache, {} by Z3\n",

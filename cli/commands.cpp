@@ -7,21 +7,22 @@ namespace lw::cli {
 namespace {
 
 void reference(const Options& options) {
+  using Passing = rewrites::Parameter::Passing;
   Json primitives = Json::array();
   for (const rewrites::Primitive& primitive : rewrites::primitives()) {
     Json parameters = Json::array();
     for (const rewrites::Parameter& parameter : primitive.parameters) {
       parameters.push_back({{"name", parameter.name},
-                            {"type", parameter.type},
+                            {"type", rewrites::name(parameter.kind)},
                             {"summary", parameter.summary},
-                            {"option", parameter.is_option},
-                            {"rest", parameter.is_rest}});
+                            {"option", parameter.passing == Passing::Option},
+                            {"rest", parameter.passing == Passing::Rest}});
     }
     primitives.push_back({{"name", primitive.name},
                           {"signature", rewrites::signature(primitive)},
                           {"summary", primitive.summary},
                           {"parameters", parameters},
-                          {"returns", primitive.returns}});
+                          {"returns", primitive.results}});
   }
   print_result(options, rewrites::reference(), {{"primitives", primitives}});
 }
