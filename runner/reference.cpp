@@ -182,6 +182,11 @@ class Machine {
       default: break;
     }
     const Wide b = term.operands.size() > 1 ? integer(x[1]) : 0;
+    // Most of a run goes on subscripts.
+    if (term.type == Type::Index && (term.kind == OpKind::Add || term.kind == OpKind::Mul) &&
+        a == static_cast<std::int32_t>(a) && b == static_cast<std::int32_t>(b)) {
+      return term.kind == OpKind::Add ? a + b : a * b;
+    }
     if (term.type == Type::Bool && ir::is_comparison(term.kind)) return compare(term.kind, a, b);
     const std::optional<Wide> result = integer_operation(term.kind, term.type, a, b);
     return result ? *result : reject();
