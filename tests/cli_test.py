@@ -243,8 +243,8 @@ class Run(ToolTest):
 
 class Sgemm(ToolTest):
     def test_verify(self) -> None:
-        example = ROOT / "examples/sgemm"
-        (report,) = self.data("verify", f"{example}/sgemm.cpp", "-s", f"{example}/sgemm.lua")["kernels"]
+        example = ROOT / "examples/sgemm/sgemm"
+        (report,) = self.data("verify", f"{example}.cpp", "-s", f"{example}.lua")["kernels"]
         self.assertGreater(report["fast_path"], 100)
         self.assertGreater(report["exact_results"], 0)
         self.assertEqual(report["unjudged_results"], 0)

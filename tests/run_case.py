@@ -123,7 +123,9 @@ class Case:
     def results(self, source: str, flags: list[str]) -> str:
         """Builds `source` with the case's main under sanitizers, and returns what it prints."""
         flags = [*SANITIZE, *SOURCE_FLAGS, *flags]
-        head = f'extern "C" {{\n{self.sections["declare"]}}}' if self.is_c else f'#include "{source}"'
+        head = f'#include "{source}"'
+        if self.is_c:
+            head = f'extern "C" {{\n{self.sections["declare"]}}}'
         (self.folder / "driver.cpp").write_bytes(
             f'{head}\n#include "case.h"\nint main() {{\n{self.sections["main.cpp"]}}}\n'.encode()
         )
@@ -162,7 +164,8 @@ class Case:
         return text
 
     def check_refusal(self, message: str) -> str:
-        if not message.strip() or any((self.folder / n).exists() for n in (self.output, "trace.lua")):
+        wrote = any((self.folder / name).exists() for name in (self.output, "trace.lua"))
+        if wrote or not message.strip():
             raise Failure("a failed run must say why and write nothing")
         if self.verdict == "refuse" and re.search(r"\[(unsupported|undecided)\]", message):
             raise Failure(f"refused for the wrong reason:\n{message}")
