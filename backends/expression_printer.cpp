@@ -158,7 +158,11 @@ Code ExpressionPrinter::conversion(Type to, const Expr& operand) const {
     return dialect_.real(to, static_cast<double>(*value));
   if (value && is_integer(to) && Interval{*value, *value}.fits(to))
     return dialect_.integer(to, *value);
-  const Code code = print(operand);
+  // Narrowing keeps the value. It stays before a conversion to floating point, which is faster from
+  // `int`.
+  const Op* narrowing = is_float(to) ? nullptr : as_op(operand, OpKind::Narrow);
+  const Code code =
+      print(narrowing != nullptr && !holds(to, operand.type()) ? narrowing->operands[0] : operand);
   if (to == Type::Bool && code.type != to) {
     return infix(code, OpKind::Ne, dialect_.zero(is_float(code.type) ? code.type : Type::I32), to);
   }

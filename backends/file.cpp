@@ -67,9 +67,15 @@ Edit replacement(const SourceRange& where, std::string lines, const Layout& layo
     --edit.begin;
   if (edit.begin != line_start(text, where.begin)) lines.insert(0, "\n");
 
-  const std::string_view rest =
-      text.substr(where.end + leading_space(text.substr(where.end)).size());
-  if (rest.starts_with('\n') || rest.starts_with('\r')) lines.pop_back();
+  const std::size_t next = where.end + leading_space(text.substr(where.end)).size();
+  if (text[next] == '\n' || text[next] == '\r') {
+    lines.pop_back();
+  } else {
+    edit.end = next;
+    lines += text[next] == '}'
+                 ? layout.margin.substr(std::min(layout.step.size(), layout.margin.size()))
+                 : layout.margin;
+  }
   edit.text = layout.with_line_ends(lines);
   return edit;
 }
