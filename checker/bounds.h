@@ -12,8 +12,12 @@ struct Bounds {
 };
 
 /// Bounds on `index` over all iterations of the loops on `path`, free of their counters and of
-/// memory that those loops write. `outside` is the context where the path starts. They hold
+/// anything that can trap. `outside` is the context where the path starts. They hold
 /// whenever some iteration runs, and err by being too wide.
 Bounds bounds_over(const Context& outside, const ir::Path& path, const ir::Expr& index);
+
+/// The least constant in [0, limit] that `index` surely never exceeds.
+std::optional<std::int64_t> largest_value(const Context& context, const ir::Expr& index,
+                                          std::int64_t limit);
 
 }  // namespace lw::checker

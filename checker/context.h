@@ -31,10 +31,13 @@ class Context {
   const ir::Kernel& kernel() const { return *kernel_; }
   Solver& solver() const { return *solver_; }
   const std::vector<ir::Expr>& facts() const { return facts_; }
+  std::vector<ir::Expr> facts_and(const std::vector<ir::Expr>& conditions) const;
   /// Of the enclosing loops, outermost first.
   const std::vector<ir::Sym>& counters() const { return counters_; }
 
  private:
+  void learn(const ir::Expr& condition);
+
   const ir::Kernel* kernel_;
   Solver* solver_;
   std::vector<ir::Expr> facts_;

@@ -13,8 +13,8 @@ struct Access {
   ir::Sym buffer;
   std::vector<ir::Expr> index;
   bool is_write = false;
-  ir::Stmt stmt;  ///< For an instruction, a statement of its `meaning`.
-  ir::Path path;  ///< From the analysed block down to `stmt`.
+  ir::Stmt stmt;                     ///< For an instruction, a statement of its `meaning`.
+  ir::Path path;                     ///< From the analysed block down to `stmt`.
   std::vector<ir::Expr> conditions;  ///< From the `?:`, `&&` and `||` around a read.
   /// For a local declared inside the block: how many entries of `path` enclose its `Alloc`.
   /// Different iterations of those loops have different copies. Otherwise 0.

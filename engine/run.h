@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/file.h"
+#include "rewrites/schedule.h"
 #include "support/diagnostic.h"
 
 namespace lw::engine {
@@ -22,11 +23,13 @@ struct Outcome {
   ir::Target target;
   /// Those that the script opened, in that order, each proved again as a whole.
   std::vector<backends::Scheduled> kernels;
-  /// The primitive steps, as a script that replays to the same bytes without the library.
-  std::string trace;
+  /// For each kernel, the name that the script gave and its last step.
+  std::vector<std::pair<std::string, std::shared_ptr<const rewrites::Step>>> histories;
   std::size_t steps = 0;
   std::shared_ptr<checker::Solver> solver;
 
+  /// The primitive steps, as a script that replays to the same bytes without the library.
+  std::string trace() const;
   std::string text(const backends::PrintOptions& options = {}) const;
 };
 

@@ -1,8 +1,12 @@
 #include "ir/expr.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
+#include "support/diagnostic.h"
 #include "support/overloaded.h"
 
 namespace lw::ir {
@@ -35,6 +39,15 @@ Expr boolean(bool value) { return integer(Type::Bool, value ? 1 : 0); }
 Expr real(Type type, double value) { return make(type, Real{value}); }
 Expr var(const Sym& symbol) { return make(symbol->type, Var{symbol}); }
 Expr unspecified(Type type) { return make(type, Unspecified{}); }
+
+Expr number(Type type, double value) {
+  if (is_float(type)) return real(type, type == Type::F32 ? static_cast<float>(value) : value);
+  const auto whole = static_cast<std::int64_t>(std::abs(value) <= 0x1p53 ? value : 0);
+  if (static_cast<double>(whole) != value || whole < lowest(type) || whole > highest(type)) {
+    fail(Problem::BadInput, fmt::format("{} is not a value of type {}", value, name(type)));
+  }
+  return integer(type, whole);
+}
 
 Expr load(const Sym& buffer, std::vector<Expr> index) {
   return make(buffer->type, Load{buffer, std::move(index)});
@@ -91,6 +104,12 @@ const Op* as_op(const Expr& expr, OpKind kind) {
 }
 
 bool is_comparison(OpKind kind) { return kind >= OpKind::Lt && kind <= OpKind::Ne; }
+
+bool is_lazy(const Expr& expr) {
+  const auto* operation = expr.as<Op>();
+  return operation != nullptr && operation->kind >= OpKind::And &&
+         operation->kind <= OpKind::Select;
+}
 
 bool same(const Expr& a, const Expr& b) {
   if (a.get() == b.get()) return true;

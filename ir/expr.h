@@ -125,6 +125,8 @@ const Node* Expr::as() const {
 Expr integer(Type type, std::int64_t value);
 Expr boolean(bool value);
 Expr real(Type type, double value);
+/// A number from a script as a constant; bad input if an integer type cannot hold it.
+Expr number(Type type, double value);
 Expr var(const Sym& symbol);
 Expr load(const Sym& buffer, std::vector<Expr> index);
 Expr unspecified(Type type);
@@ -162,6 +164,8 @@ std::optional<std::int64_t> constant(const Expr& expr);
 /// The node if it is an operation of this kind, else null.
 const Op* as_op(const Expr& expr, OpKind kind);
 bool is_comparison(OpKind kind);
+/// Whether its first operand decides which of the others are evaluated.
+bool is_lazy(const Expr& expr);
 /// Structural equality; constants compare by their bits.
 bool same(const Expr& a, const Expr& b);
 bool same(const std::vector<Expr>& a, const std::vector<Expr>& b);

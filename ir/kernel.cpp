@@ -38,4 +38,15 @@ bool Kernel::may_overlap(const Sym& a, const Sym& b) const {
   });
 }
 
+void Kernel::replace_parameter(const Sym& old, const Sym& next) {
+  std::ranges::replace(parameters, old, next);
+  for (auto& [a, b] : disjoint) {
+    if (a == old) a = next;
+    if (b == old) b = next;
+  }
+  for (ValueRange& range : ranges) {
+    if (range.array == old) range.array = next;
+  }
+}
+
 }  // namespace lw::ir

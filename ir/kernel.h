@@ -91,6 +91,8 @@ struct Kernel {
   /// Whether two different arrays could share memory, given what is declared. Rewrites take all
   /// arrays as disjoint, so the output must test each such pair of which one is written.
   bool may_overlap(const Sym& a, const Sym& b) const;
+  /// In the signature and the facts, not in the body.
+  void replace_parameter(const Sym& old, const Sym& next);
 };
 
 }  // namespace lw::ir

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,24 +12,48 @@ namespace lw::rewrites {
 class Rewrite;
 class Arguments;
 
+enum class Kind : std::uint8_t {
+  Loop,       ///< A handle, a counter's name or a label.
+  Statement,  ///< Those, or a pattern.
+  Local,      ///< The handle of a declaration, or the name that it declares.
+  Buffer,     ///< Those, or the name of an array parameter.
+  Pattern,    ///< A handle or a selector that may name any number of statements.
+  Name,       ///< An identifier.
+  Text,       ///< A string; a number is taken as its digits.
+  Integer,
+  Integers,
+  Number,
+};
+
 struct Parameter {
+  enum class Passing : std::uint8_t {
+    Position,
+    Rest,    ///< Takes all the remaining positional arguments, as a list.
+    Option,  ///< Given by name in a last table, or left out.
+  };
   std::string name;
-  std::string type;  ///< For people and editors: "loop", "integer", "string[]".
+  Kind kind;
   std::string summary;
-  bool is_option = false;  ///< Given by name, in a last table; may be left out.
-  bool is_rest = false;    ///< Takes all the remaining arguments, as a list.
+  Passing passing = Passing::Position;
 };
 
 struct Primitive {
   std::string name;
+  List (*apply)(Rewrite&, const Arguments&);
   std::string summary;
   std::vector<Parameter> parameters;
-  std::string returns;  ///< What the results are, in words; empty if there are none.
-  std::function<std::vector<Value>(Rewrite&, const Arguments&)> apply;
+  std::string results;  ///< In words; empty if there are none.
+
+  Primitive& param(std::string called, Kind kind, std::string meaning);
+  Primitive& rest(std::string called, Kind kind, std::string meaning);
+  Primitive& option(std::string called, Kind kind, std::string meaning);
+  Primitive& returns(std::string meaning);
 };
 
 const std::vector<Primitive>& primitives();
 
+/// "loop", "list of integers" and so on.
+std::string_view name(Kind kind);
 /// Such as "k:split(loop, factor, {tail=, outer=, inner=})".
 std::string signature(const Primitive& primitive);
 /// The reference page, in Markdown.

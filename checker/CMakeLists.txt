@@ -1,0 +1,1 @@
+lw_component(checker USES lw_ir PRIVATE PkgConfig::Z3)

@@ -1,0 +1,16 @@
+// The affine fast path: a complete search where it finishes, within a fixed budget of steps.
+#pragma once
+
+#include "checker/solver.h"
+
+namespace lw::checker {
+
+struct AffineAnswer {
+  Answer answer;
+  bool is_exact = false;  ///< Whether a "Yes" can be believed.
+};
+
+AffineAnswer solve_affine(const std::vector<ir::Expr>& conditions,
+                          const std::vector<ir::Expr>& wanted);
+
+}  // namespace lw::checker

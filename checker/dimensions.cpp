@@ -1,0 +1,174 @@
+#include "checker/dimensions.h"
+
+#include <algorithm>
+
+#include "checker/effects.h"
+#include "checker/guard.h"
+#include "ir/polynomial.h"
+#include "ir/simplify.h"
+#include "ir/traverse.h"
+
+namespace lw::checker {
+namespace {
+
+using ir::Expr;
+using ir::Polynomial;
+
+constexpr std::size_t kHighestRank = 8;
+
+/// One access, as far as it has been taken apart: `outer` is what remains of its flat subscript.
+struct Subscript {
+  const Access* access;
+  Polynomial outer;
+  std::vector<Expr> inner;
+};
+
+struct Recovery {
+  std::vector<Subscript> subscripts;
+  std::vector<Expr> extents;  ///< Of the inner dimensions, outermost first.
+  std::vector<Expr> guards;
+  bool rows_may_overlap = false;
+};
+
+/// The multipliers, in parameters alone, of everything that varies; the simplest first.
+std::vector<Polynomial> candidate_strides(const std::vector<Subscript>& subscripts) {
+  std::vector<Polynomial> strides;
+  for (const Subscript& subscript : subscripts) {
+    std::vector<std::pair<Expr, Polynomial>> groups;
+    for (const ir::Term& term : subscript.outer.terms()) {
+      ir::Term fixed{term.coefficient, {}};
+      ir::Term moving;
+      for (const Expr& factor : term.factors)
+        (ir::is_invariant(factor) && !ir::can_trap(factor) ? fixed : moving)
+            .factors.push_back(factor);
+      if (moving.factors.empty()) continue;
+      const Expr key = Polynomial(moving).expr();
+      auto group = std::ranges::find_if(
+          groups, [&](const auto& other) { return ir::same(other.first, key); });
+      if (group == groups.end()) group = groups.insert(group, {key, {}});
+      group->second = group->second + Polynomial(fixed);
+    }
+    for (const auto& [key, stride] : groups) {
+      if (stride.constant()) continue;
+      // In a[2 * i * n + j] a row is n long or 2 * n; in a[(m - i) * n + j] it is n.
+      const std::int64_t scale = stride.terms().front().coefficient;
+      const auto [unit, left_over] = stride.divide(Polynomial(Expr(scale)));
+      if (left_over.constant() == 0) strides.push_back(unit);
+      if (left_over.constant() != 0 || std::abs(scale) > 1)
+        strides.push_back(scale > 0 ? stride : stride * -1);
+    }
+  }
+  std::ranges::sort(strides, {}, [](const Polynomial& stride) {
+    return std::ranges::max(stride.terms(), {},
+                            [](const ir::Term& term) { return term.factors.size(); })
+        .factors.size();
+  });
+  return strides;
+}
+
+class Recoverer {
+ public:
+  Recoverer(const Context& entry, const ir::Sym& array) : entry_(entry), array_(array) {}
+
+  /// Splits one more dimension, of this extent, off the inside of every subscript.
+  bool peel(Recovery& recovery, const Polynomial& extent) const {
+    Recovery next = recovery;
+    for (Subscript& subscript : next.subscripts) {
+      if (!peel(subscript, extent, next)) return false;
+    }
+    next.extents.insert(next.extents.begin(), extent.expr());
+    recovery = std::move(next);
+    return true;
+  }
+
+ private:
+  bool peel(Subscript& subscript, const Polynomial& extent, Recovery& recovery) const {
+    const Polynomial::Division parts = subscript.outer.divide(extent);
+    const Polynomial& column = parts.remainder;
+    const auto accept = [&](std::int64_t carry) {
+      subscript.outer = parts.quotient + Polynomial(Expr(carry));
+      subscript.inner.insert(subscript.inner.begin(), (column - extent * carry).expr());
+      return true;
+    };
+    std::optional<std::pair<std::int64_t, std::vector<Expr>>> guarded;
+    for (const std::int64_t carry : {0, -1, 1}) {
+      const Expr place = (column - extent * carry).expr();
+      const auto guards = guards_for(entry_, subscript.access->path,
+                                     ir::all_of({place >= 0, place < extent.expr()}));
+      if (guards && guards->empty()) return accept(carry);
+      if (guards && carry == 0) guarded.emplace(carry, *guards);
+    }
+    // What is only read carries no dependence, so its rows need not be kept apart.
+    if (array_->read_only && !array_->shape.front()) {
+      recovery.rows_may_overlap = true;
+      return accept(0);
+    }
+    if (!guarded) return false;
+    recovery.guards.insert(recovery.guards.end(), guarded->second.begin(), guarded->second.end());
+    return accept(guarded->first);
+  }
+
+  const Context& entry_;
+  const ir::Sym& array_;
+};
+
+/// The shape of `array` with the recovered dimensions.
+std::vector<Expr> recover(const Context& entry, const ir::Sym& array, Recovery& recovery) {
+  const Recoverer recoverer(entry, array);
+  if (array->shape.front()) {
+    const Recovery flat = recovery;
+    bool agrees = true;
+    for (std::size_t d = array->rank(); agrees && d-- > 1;)
+      agrees = recoverer.peel(recovery, Polynomial(array->shape[d]));
+    if (agrees) return array->shape;
+    recovery = flat;
+    Expr length = 1;
+    for (const Expr& extent : array->shape) length = length * ir::max(extent, 0);
+    return {ir::simplify(length)};
+  }
+  while (recovery.extents.size() + 1 < kHighestRank) {
+    const auto peels = [&](const Polynomial& stride) { return recoverer.peel(recovery, stride); };
+    if (std::ranges::none_of(candidate_strides(recovery.subscripts), peels)) break;
+  }
+  std::vector<Expr> shape = recovery.extents;
+  shape.insert(shape.begin(), Expr());
+  return shape;
+}
+
+/// Rewrites the accesses statement by statement: one flat subscript may split differently in two.
+ir::Block with_subscripts(const ir::Block& body, const ir::Sym& old, const ir::Sym& next,
+                          const std::vector<Subscript>& subscripts) {
+  return ir::transform_stmts(body, [&](const ir::Stmt& stmt) {
+    const ir::ExprMap convert = [&](const Expr& expr) {
+      const auto* element = expr.as<ir::Load>();
+      if (element == nullptr || element->buffer != old) return ir::map_children(expr, convert);
+      const auto found = std::ranges::find_if(subscripts, [&](const Subscript& subscript) {
+        return subscript.access->stmt->id == stmt->id &&
+               ir::same(subscript.access->index, element->index);
+      });
+      std::vector<Expr> index = {found->outer.expr()};
+      index.insert(index.end(), found->inner.begin(), found->inner.end());
+      return ir::map_children(ir::load(next, std::move(index)), convert);
+    };
+    return ir::map_expressions(stmt, convert);
+  });
+}
+
+}  // namespace
+
+void recover_dimensions(ir::Kernel& kernel, Solver& solver, const ir::Sym& array) {
+  const std::vector<Access> uses = accesses_to(kernel.body, array);
+  Recovery recovery;
+  for (const Access& use : uses)
+    recovery.subscripts.push_back({&use, Polynomial(use.index.back()), {}});
+
+  ir::Symbol shaped = *array;
+  shaped.shape = recover(Context(kernel, solver), array, recovery);
+  shaped.rows_may_overlap = recovery.rows_may_overlap;
+  const ir::Sym next = ir::make_symbol(std::move(shaped));
+  add_guards(kernel, solver, recovery.guards, array->where);
+  kernel.body = with_subscripts(kernel.body, array, next, recovery.subscripts);
+  kernel.replace_parameter(array, next);
+}
+
+}  // namespace lw::checker

@@ -1,0 +1,13 @@
+// From flat subscripts to dimensions.
+#pragma once
+
+#include "checker/solver.h"
+#include "ir/kernel.h"
+
+namespace lw::checker {
+
+/// Gives the pointer parameter `array` the most dimensions that all its subscripts agree on,
+/// guarding strides where that is needed. It stays flat if there are none.
+void recover_dimensions(ir::Kernel& kernel, Solver& solver, const ir::Sym& array);
+
+}  // namespace lw::checker

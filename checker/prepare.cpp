@@ -1,0 +1,103 @@
+#include "checker/prepare.h"
+
+#include "checker/dimensions.h"
+#include "checker/guard.h"
+#include "ir/index_form.h"
+#include "ir/interval.h"
+#include "ir/print.h"
+#include "ir/simplify.h"
+#include "ir/traverse.h"
+#include "ir/verify.h"
+#include "support/diagnostic.h"
+
+namespace lw::checker {
+namespace {
+
+using ir::Expr;
+
+/// Works outside in, so that each statement is settled under the final form of its loops.
+class IndexPass {
+ public:
+  IndexPass(ir::Kernel& kernel, Solver& solver) : kernel_(kernel), solver_(solver) {}
+
+  ir::Block convert(const ir::Block& block) {
+    ir::Block result;
+    for (const ir::Stmt& original : block) {
+      meet_obligations(original);
+      const ir::Stmt stmt =
+          ir::map_expressions(original, [&](const Expr& expr) { return convert(expr, original); });
+      const auto* branch = ir::as<ir::If>(stmt);
+      result.push_back(ir::map_blocks(stmt, [&](const ir::Block& inner) {
+        path_.push_back({stmt, branch != nullptr && &inner == &branch->otherwise});
+        ir::Block converted = convert(inner);
+        path_.pop_back();
+        return converted;
+      }));
+    }
+    return result;
+  }
+
+ private:
+  Expr convert(const Expr& expr, const ir::Stmt& stmt) {
+    return ir::simplify(ir::with_index_arithmetic(expr, [&](const Expr& exact, ir::Type type) {
+      std::vector<Expr> needed;
+      if (type != ir::Type::I64)
+        needed.push_back(exact >= static_cast<std::int64_t>(ir::lowest(type)));
+      if (ir::bytes(type) < 8)
+        needed.push_back(exact <= static_cast<std::int64_t>(ir::highest(type)));
+      if (ir::bytes(type) == 8 && !ir::interval(exact).fits(ir::Type::I64))
+        needed.push_back(exact <= kLargestWideIndex);
+      if (type == ir::Type::I64) needed.push_back(exact >= -kLargestWideIndex);
+      return ensure(ir::all_of(needed), stmt);
+    }));
+  }
+
+  void meet_obligations(const ir::Stmt& stmt) {
+    for (const ir::Obligation& obligation : kernel_.obligations) {
+      if (obligation.before != stmt->id || ensure(convert(obligation.condition, stmt), stmt))
+        continue;
+      fail(Problem::Unsupported, obligation.otherwise, stmt->origin.where);
+    }
+  }
+
+  bool ensure(const Expr& condition, const ir::Stmt& stmt) {
+    const auto guards = guards_for(Context(kernel_, solver_), path_, condition);
+    if (guards) add_guards(kernel_, solver_, *guards, stmt->origin.where);
+    return guards.has_value();
+  }
+
+  /// Leaves room for a guard to add a little without overflowing.
+  static constexpr std::int64_t kLargestWideIndex = std::int64_t{1} << 62;
+
+  ir::Kernel& kernel_;
+  Solver& solver_;
+  ir::Path path_;
+};
+
+}  // namespace
+
+void require_consistent_facts(const ir::Kernel& kernel, Solver& solver) {
+  std::vector<Expr> so_far;
+  for (const ir::Fact& fact : kernel.declared) {
+    so_far.push_back(fact.condition);
+    if (solver.solve(so_far).satisfiable != Satisfiable::No) continue;
+    fail(Problem::BadInput,
+         "the fact '" + ir::to_string(fact.condition) +
+             (so_far.size() == 1 ? "' can never hold" : "' contradicts those declared before it"),
+         fact.where);
+  }
+}
+
+ir::Kernel prepare(ir::Kernel kernel, Solver& solver) {
+  require_consistent_facts(kernel, solver);
+  kernel.body = IndexPass(kernel, solver).convert(kernel.body);
+  kernel.obligations.clear();
+  for (const ir::Sym& parameter : std::vector(kernel.parameters)) {
+    if (parameter->role == ir::Role::Array && parameter->written_rank == 1)
+      recover_dimensions(kernel, solver, parameter);
+  }
+  ir::verify(kernel.body, kernel.parameters);
+  return kernel;
+}
+
+}  // namespace lw::checker

@@ -1,0 +1,16 @@
+// From a kernel as the front end read it to one that rewrites can work on.
+#pragma once
+
+#include "checker/solver.h"
+#include "ir/kernel.h"
+
+namespace lw::checker {
+
+/// Meets the front end's obligations, turns unsigned arithmetic into index arithmetic where it
+/// cannot wrap, and recovers dimensions. Each may add guards.
+ir::Kernel prepare(ir::Kernel kernel, Solver& solver);
+
+/// Contradictory declared facts are bad input, since everything would follow from them.
+void require_consistent_facts(const ir::Kernel& kernel, Solver& solver);
+
+}  // namespace lw::checker

@@ -1,0 +1,104 @@
+#include "checker/simplify.h"
+
+#include "ir/polynomial.h"
+#include "ir/simplify.h"
+#include "ir/traverse.h"
+
+namespace lw::checker {
+namespace {
+
+using ir::Expr;
+using ir::OpKind;
+
+bool is_decidable(const Expr& expr) {
+  const auto* operation = expr.as<ir::Op>();
+  if (operation == nullptr || operation->operands[0].type() != ir::Type::Index) return false;
+  return ir::is_comparison(operation->kind) ||
+         (operation->kind >= OpKind::Div && operation->kind <= OpKind::Max);
+}
+
+/// Takes the multiples of the divisor out of a division: (8 * a + b) / 8 is a if 0 <= b < 8.
+Expr settle_division(const Context& context, const Expr& expr, const ir::Op& division) {
+  const Expr& divisor = division.operands[1];
+  if (ir::constant(divisor).value_or(0) <= 0) return expr;
+  const bool is_quotient = division.kind == OpKind::Div;
+  const auto [multiple, left_over] =
+      ir::Polynomial(division.operands[0]).divide(ir::Polynomial(divisor));
+  const Expr whole = multiple.expr();
+  const Expr rest = left_over.expr();
+  if (!multiple.constant() && context.surely(ir::all_of({whole >= 0, rest >= 0}))) {
+    if (const auto carry = context.only_value(rest / divisor))
+      return is_quotient ? whole + *carry : rest - divisor * *carry;
+    return is_quotient ? whole + rest / divisor : rest % divisor;
+  }
+  const auto quotient = context.only_value(division.operands[0] / divisor);
+  if (!quotient) return expr;
+  return is_quotient ? Expr(*quotient) : division.operands[0] - divisor * *quotient;
+}
+
+Expr settle(const Context& context, const Expr& expr) {
+  if (!is_decidable(expr)) return expr;
+  const ir::Op& operation = *expr.as<ir::Op>();
+  const Expr& a = operation.operands[0];
+  const Expr& b = operation.operands[1];
+  if (ir::is_comparison(operation.kind)) {
+    if (context.surely(expr)) return ir::boolean(true);
+    return context.surely(ir::negation(expr)) ? ir::boolean(false) : expr;
+  }
+  if (operation.kind == OpKind::Div || operation.kind == OpKind::Rem)
+    return settle_division(context, expr, operation);
+  const bool is_min = operation.kind == OpKind::Min;
+  if (context.surely(is_min ? a <= b : a >= b)) return a;
+  return context.surely(is_min ? b <= a : b >= a) ? b : expr;
+}
+
+/// A bound, as a constant if it has only one value.
+Expr simplify_bound(const Context& context, const Expr& bound) {
+  Expr simple = simplify(context, bound);
+  const auto value = context.only_value(simple);
+  return value && !ir::constant(simple) ? Expr(*value) : simple;
+}
+
+ir::Block simplify_stmt(const Context& context, const ir::Stmt& original) {
+  const bool is_loop = ir::as<ir::For>(original) != nullptr;
+  const ir::Stmt stmt = ir::map_expressions(original, [&](const Expr& expr) {
+    return is_loop ? simplify_bound(context, expr) : simplify(context, expr);
+  });
+  if (const auto* loop = ir::as<ir::For>(stmt)) {
+    if (context.surely(loop->upper <= loop->lower)) return {};
+    ir::Block body = simplify(context.inside(ir::Enclosure{stmt}), loop->body);
+    if (body.empty() && !loop->body.empty()) return {};
+    return {body == loop->body ? stmt : ir::with_body(stmt, std::move(body))};
+  }
+  const auto* branch = ir::as<ir::If>(stmt);
+  if (branch == nullptr) return {stmt};
+  if (const auto known = ir::constant(branch->condition))
+    return simplify(context, *known != 0 ? branch->then : branch->otherwise);
+  ir::If next{branch->condition, simplify(context.inside(ir::Enclosure{stmt, false}), branch->then),
+              simplify(context.inside(ir::Enclosure{stmt, true}), branch->otherwise)};
+  if (next.then.empty() && next.otherwise.empty()) return {};
+  return {next.then == branch->then && next.otherwise == branch->otherwise
+              ? stmt
+              : ir::with_node(stmt, std::move(next))};
+}
+
+}  // namespace
+
+Expr simplify(const Context& context, const Expr& expr) {
+  Expr folded = ir::simplify(expr);
+  if (!ir::contains(folded, is_decidable)) return folded;
+  const Expr settled = ir::transform(folded, [&](const Expr& part) {
+    return is_decidable(part) ? settle(context, ir::simplify(part)) : part;
+  });
+  return ir::simplify(settled);
+}
+
+ir::Block simplify(const Context& context, const ir::Block& block) {
+  ir::Block result;
+  for (const ir::Stmt& stmt : block) {
+    for (ir::Stmt& simple : simplify_stmt(context, stmt)) result.push_back(std::move(simple));
+  }
+  return result;
+}
+
+}  // namespace lw::checker

@@ -1,0 +1,13 @@
+// Code that runs where the original ran nothing.
+#pragma once
+
+#include "checker/verdict.h"
+
+namespace lw::checker {
+
+/// Proves that nothing can tell whether the statement at `site` runs: it cannot trap, it reads
+/// only what is initialised and may be read, and what it writes stays unspecified. It directly
+/// follows the statement whose accesses justify its own. `entry` is the context of `site.root`.
+Verdict unobservable(const Context& entry, const ir::Site& site);
+
+}  // namespace lw::checker

@@ -1,0 +1,16 @@
+// The files that ship with the tool.
+#pragma once
+
+#include <string>
+
+#include "ir/target.h"
+
+namespace lw::engine {
+
+/// `name` is "include", "hwlib" or "scripts".
+std::string home_folder(const std::string& name);
+
+/// Reads "host", a library that ships with the tool, or the folder of a user's.
+ir::Target load_target(const std::string& name);
+
+}  // namespace lw::engine

@@ -1,0 +1,1 @@
+lw_component(rewrites USES lw_checker)

@@ -1,0 +1,21 @@
+// Proposes instructions for loops. Nothing here is trusted: `replace` checks each proposal.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "ir/target.h"
+
+namespace lw::rewrites {
+
+/// A call whose meaning looks like `stmt`, if there is one.
+std::optional<ir::Call> match(const std::shared_ptr<const ir::Instruction>& instruction,
+                              const ir::Stmt& stmt);
+
+/// The operands of the register-to-register instruction that covers most of the top of `value`.
+/// Nothing if the target has none for its outermost operation.
+std::optional<std::vector<ir::Expr>> register_operands(const ir::Target& target,
+                                                       const ir::Expr& value, bool may_fuse);
+
+}  // namespace lw::rewrites

@@ -1,0 +1,31 @@
+// The descriptor of each primitive. To add one, write its file, and list it here and in the
+// registry.
+#pragma once
+
+#include "rewrites/registry.h"
+
+namespace lw::rewrites {
+
+Primitive allow_primitive();
+Primitive assume_primitive();
+Primitive disjoint_primitive();
+Primitive range_primitive();
+Primitive shape_primitive();
+Primitive split_primitive();
+Primitive reorder_primitive();
+Primitive fission_primitive();
+Primitive fuse_primitive();
+Primitive unroll_primitive();
+Primitive pad_primitive();
+Primitive specialize_primitive();
+Primitive hoist_primitive();
+Primitive bind_primitive();
+Primitive stage_primitive();
+Primitive layout_primitive();
+Primitive expand_primitive();
+Primitive move_primitive();
+Primitive set_memory_primitive();
+Primitive replace_primitive();
+Primitive parallelize_primitive();
+
+}  // namespace lw::rewrites

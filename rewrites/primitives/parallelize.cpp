@@ -1,0 +1,35 @@
+#include "rewrites/primitives/all.h"
+#include "rewrites/rewrite.h"
+
+namespace lw::rewrites {
+namespace {
+
+List parallelize(Rewrite& rw, const Arguments& args) {
+  const ir::Site site = rw.site(args["loop"]);
+  rw.intend("parallelize " + quoted(site.stmt()));
+  const auto forbid_threads = [&](const ir::Stmt& stmt) {
+    const auto* other = ir::as<ir::For>(stmt);
+    if (other != nullptr && other->level != ir::Level::Serial && stmt != site.stmt())
+      rw.unsupported(quoted(stmt) + " is parallel already, and threads do not nest", stmt);
+  };
+  for (const ir::Enclosure& enclosure : site.path) forbid_threads(enclosure.owner);
+  ir::walk({site.stmt()}, forbid_threads);
+
+  // Every edit proves its parallel loops free of races.
+  ir::For loop = *ir::as<ir::For>(site.stmt());
+  loop.level = ir::Level::Threads;
+  loop.unroll_hint = 0;
+  rw.replace(site, {ir::with_node(site.stmt(), std::move(loop))});
+  return {};
+}
+
+}  // namespace
+
+Primitive parallelize_primitive() {
+  return Primitive{
+      "parallelize", parallelize,
+      "Run a loop's iterations on OpenMP threads. Locals declared inside it are private."}
+      .param("loop", Kind::Loop, "no iteration may write what another touches");
+}
+
+}  // namespace lw::rewrites

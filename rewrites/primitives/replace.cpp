@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "checker/equivalence.h"
+#include "checker/program.h"
+#include "ir/print.h"
+#include "rewrites/matcher.h"
+#include "rewrites/primitives/all.h"
+#include "rewrites/rewrite.h"
+
+namespace lw::rewrites {
+namespace {
+
+checker::Verdict mismatch(const ir::Stmt& stmt, const ir::Instruction& instruction) {
+  checker::Verdict verdict = checker::refuted(
+      {"mismatch", "the loop does not have the instruction's form", stmt->origin.where});
+  const auto show = [&](std::string lead, const ir::Block& block) {
+    ir::walk(block, [&](const ir::Stmt& part) {
+      verdict.note.details.push_back(lead + ir::headline(part));
+      lead.assign(lead.size() + 2, ' ');
+    });
+  };
+  show("loop:         ", {stmt});
+  show("instruction:  ", instruction.body);
+  return verdict;
+}
+
+List replace(Rewrite& rw, const Arguments& args) {
+  const ir::Site site = rw.site(args["loop"]);
+  const ir::Stmt& stmt = site.stmt();
+  const auto instruction = rw.target().instruction(args.text("instruction"));
+  if (!instruction)
+    fail(Problem::BadInput, fmt::format("the target '{}' has no instruction '{}'", rw.target().name,
+                                        args.text("instruction")));
+  rw.intend(fmt::format("replace {} with {}", quoted(stmt), instruction->name));
+
+  const std::optional<ir::Call> proposal = match(instruction, stmt);
+  if (!proposal) rw.require(mismatch(stmt, *instruction));
+  ir::Stmt call = ir::with_node(stmt, proposal.value());
+  const checker::Context context = rw.context(site);
+  rw.require(checker::equivalent(context, {stmt}, ir::meaning(call)));
+  rw.require(checker::callable(context, call));
+
+  ir::walk(ir::as<ir::For>(stmt)->body, [&](const ir::Stmt& inner) {
+    call = inheriting_comments(call, inner);
+    rw.merge(inner, stmt);
+  });
+  rw.replace(site, {call});
+  return {handle(call)};
+}
+
+}  // namespace
+
+Primitive replace_primitive() {
+  return Primitive{"replace", replace,
+                   "Replace a loop with one instruction of the target, proved to compute the same. "
+                   "Its register operands must be in the instruction's memory already."}
+      .param("loop", Kind::Loop, "its handle, and those inside it, go to the instruction")
+      .param("instruction", Kind::Name, "its name in the hardware library")
+      .returns("the instruction");
+}
+
+}  // namespace lw::rewrites

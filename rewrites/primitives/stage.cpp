@@ -1,0 +1,234 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "checker/bounds.h"
+#include "checker/coverage.h"
+#include "checker/simplify.h"
+#include "ir/simplify.h"
+#include "ir/verify.h"
+#include "rewrites/primitives/all.h"
+#include "rewrites/rewrite.h"
+#include "rewrites/storage.h"
+
+namespace lw::rewrites {
+namespace {
+
+using checker::Access;
+using ir::Expr;
+
+/// What a statement touches of one dimension: `size` elements from `start`.
+struct Span {
+  Expr start;
+  Expr size;
+  bool is_kept = true;  ///< A dimension with one element is left out of the copy.
+};
+
+ir::Sym buffer_named(const Rewrite& rw, const ir::Site& site, const Value& name) {
+  std::vector<ir::Sym> visible = rw.kernel().parameters;
+  for (const ir::Sym& local : ir::locals_in_scope(site)) visible.push_back(local);
+  const auto* text = name.as<std::string>();
+  const ir::Sym given = text != nullptr ? nullptr : ir::as<ir::Alloc>(rw.site(name).stmt())->buffer;
+  for (auto buffer = visible.rbegin(); buffer != visible.rend(); ++buffer) {
+    const bool is_named = text != nullptr ? (*buffer)->name == *text : *buffer == given;
+    if (is_named && (*buffer)->role != ir::Role::Parameter &&
+        ir::mentions(ir::Block{site.stmt()}, *buffer))
+      return *buffer;
+  }
+  fail(Problem::BadInput, fmt::format("{} uses no buffer '{}' that is declared outside it",
+                                      quoted(site.stmt()), text != nullptr ? *text : given->name));
+}
+
+class Stager {
+ public:
+  Stager(Rewrite& rw, const ir::Site& site, ir::Sym buffer, std::string name)
+      : rw_(rw),
+        site_(site),
+        context_(rw.context(site)),
+        buffer_(std::move(buffer)),
+        uses_(checker::accesses_to({site.stmt()}, buffer_)) {
+    ir::Symbol copy{.name = std::move(name),
+                    .role = ir::Role::Local,
+                    .type = buffer_->type,
+                    .spelling = buffer_->spelling,
+                    .where = site.stmt()->origin.where,
+                    .is_scratch = true};
+    for (std::size_t d = 0; d < buffer_->rank(); ++d) {
+      spans_.push_back(span_of(d));
+      if (spans_.back().is_kept) copy.shape.push_back(extent_for(rw_, site_, spans_.back().size));
+    }
+    copy_ = ir::make_symbol(std::move(copy));
+  }
+
+  const ir::Sym& copy() const { return copy_; }
+
+  ir::Stmt redirected() const {
+    return ir::redirect({site_.stmt()}, buffer_, copy_,
+                        [&](const std::vector<Expr>& index) { return in_copy(index); })
+        .front();
+  }
+
+  /// Null if the statement writes each element before it reads it.
+  ir::Stmt copy_in() {
+    std::vector<Access> reads;
+    std::ranges::copy_if(uses_, std::back_inserter(reads),
+                         [&](const Access& use) { return !use.is_write && !is_own_value(use); });
+    return reads.empty() ? nullptr : copy_loops(reads, true);
+  }
+
+  /// Null if the statement writes nothing.
+  ir::Stmt copy_out() {
+    std::vector<Access> writes;
+    std::ranges::copy_if(uses_, std::back_inserter(writes), &Access::is_write);
+    return writes.empty() ? nullptr : copy_loops(writes, false);
+  }
+
+ private:
+  Span span_of(std::size_t d) const {
+    checker::Bounds all;
+    for (const Access& use : uses_) {
+      const checker::Bounds one = checker::bounds_over(context_, use.path, use.index[d]);
+      if (!one.low || !one.high)
+        rw_.unsupported("the loop bounds set no limit to this subscript", use.stmt);
+      all = {ir::simplify(all.low ? ir::min(all.low, one.low) : one.low),
+             ir::simplify(all.high ? ir::max(all.high, one.high) : one.high)};
+    }
+    const Expr start = checker::simplify(context_, all.low);
+    const Expr size = checker::simplify(context_, all.high - start + 1);
+    const bool is_row = d + 1 == buffer_->rank() && is_operand({site_.stmt()}, buffer_);
+    return {start, size, is_row || ir::constant(size) != 1};
+  }
+
+  std::vector<Expr> in_copy(const std::vector<Expr>& index) const {
+    std::vector<Expr> result;
+    for (std::size_t d = 0; d < index.size(); ++d) {
+      if (spans_[d].is_kept) result.push_back(index[d] - spans_[d].start);
+    }
+    return result;
+  }
+
+  bool is_own_value(const Access& read) const {
+    const bool follows_write = std::ranges::any_of(
+        uses_, [&](const Access& use) { return use.is_write && use.order < read.order; });
+    return follows_write && checker::initialised(context_, read, uses_, {});
+  }
+
+  /// Which elements to copy: all that `needed` may touch, and only those that may be touched.
+  Expr copy_condition(const std::vector<Access>& needed, const std::vector<ir::Sym>& element,
+                      bool is_read) const {
+    std::vector<Expr> index;
+    std::vector<Expr> in_spans;
+    for (std::size_t d = 0; d < element.size(); ++d) {
+      index.push_back(ir::var(element[d]));
+      in_spans.push_back(
+          ir::all_of({index[d] >= spans_[d].start, index[d] < spans_[d].start + spans_[d].size}));
+    }
+    std::vector<Expr> candidates = {checker::touched(needed, index, false),
+                                    checker::touched(needed, index, true)};
+    if (is_read && buffer_->role == ir::Role::Array)
+      candidates.push_back(
+          ir::any_of({checker::in_shape(buffer_, index), checker::touched(uses_, index, true)}));
+    const std::string message =
+        fmt::format("the copy would have to {} elements of '{}' that the original may not",
+                    is_read ? "read" : "write", buffer_->name);
+    checker::Verdict verdict;
+    for (const Expr& candidate : candidates) {
+      for (const Access& use : needed) {
+        ir::Substitution at;
+        for (std::size_t d = 0; d < element.size(); ++d) at.emplace_back(element[d], use.index[d]);
+        const Expr is_copied =
+            ir::simplify(ir::substitute(ir::all_of({candidate, ir::all_of(in_spans)}), at));
+        verdict = checker::holds_at(context_, use, is_copied,
+                                    {"bounds", message, use.stmt->origin.where});
+        if (!verdict) break;
+      }
+      if (verdict) return candidate;
+    }
+    rw_.require(verdict);
+    return {};
+  }
+
+  ir::Stmt copy_loops(const std::vector<Access>& needed, bool is_read) {
+    const ir::Stmt& near = site_.stmt();
+    std::vector<ir::Sym> element;
+    std::vector<Expr> index;
+    ir::Substitution at;
+    ir::Path loops;
+    for (const Span& span : spans_) {
+      const ir::Sym counter = ir::make_counter(fmt::format("i{}", loops.size()));
+      if (span.is_kept) loops.push_back({rw_.make(ir::For{counter, 0, span.size}, near)});
+      index.push_back(span.is_kept ? span.start + ir::var(counter) : span.start);
+      element.push_back(ir::make_symbol(*counter));
+      at.emplace_back(element.back(), index.back());
+    }
+    const Expr condition = ir::substitute(copy_condition(needed, element, is_read), at);
+    std::vector<Expr> tests = ir::conjuncts(checker::simplify(context_.inside(loops), condition));
+
+    const ir::Assign assign = is_read ? ir::Assign{copy_, in_copy(index), ir::load(buffer_, index)}
+                                      : ir::Assign{buffer_, index, ir::load(copy_, in_copy(index))};
+    ir::Stmt stmt = rw_.make(assign, near);
+    // Each test goes as far out as the counters that it mentions allow.
+    const auto guard = [&](const std::function<bool(const Expr&)>& belongs) {
+      std::vector<Expr> here;
+      std::ranges::copy_if(tests, std::back_inserter(here), belongs);
+      std::erase_if(tests, belongs);
+      if (!here.empty()) stmt = rw_.make(ir::If{ir::all_of(here), {stmt}}, near);
+    };
+    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+      guard([&](const Expr& test) {
+        return ir::mentions(test, ir::as<ir::For>(loop->owner)->counter);
+      });
+      stmt = ir::with_body(loop->owner, {stmt});
+    }
+    guard([](const Expr& test) { return ir::constant(test) != 1; });
+    return stmt;
+  }
+
+  Rewrite& rw_;
+  const ir::Site& site_;
+  checker::Context context_;
+  ir::Sym buffer_;
+  std::vector<Access> uses_;
+  std::vector<Span> spans_;
+  ir::Sym copy_;
+};
+
+List stage(Rewrite& rw, const Arguments& args) {
+  const ir::Site site = rw.site(args["statement"]);
+  const ir::Stmt& stmt = site.stmt();
+  const ir::Sym buffer = buffer_named(rw, site, args["buffer"]);
+  rw.intend(fmt::format("stage '{}' around {}", buffer->name, quoted(stmt)));
+  if (buffer->memory) rw.unsupported("it is in registers already", stmt);
+  if (ir::as<ir::Return>(stmt) != nullptr) rw.unsupported("nothing can follow a return", stmt);
+
+  Stager stager(rw, site, buffer, args.text("name", buffer->name + "_local"));
+  const ir::Stmt alloc = rw.make(ir::Alloc{stager.copy()}, stmt);
+  const ir::Stmt copy_in = stager.copy_in();
+  const ir::Stmt copy_out = stager.copy_out();
+  Scoped staged{stager.copy(), {alloc, copy_in, stager.redirected(), copy_out}};
+  std::erase(staged.block, nullptr);
+  staged = with_layout(rw, staged, args.text("layout"), args.integers("pad"));
+  if (args.has("memory")) staged = in_memory(rw, staged, args.text("memory"));
+  rw.replace(site, staged.block);
+  return {handle(alloc), handle(copy_in), handle(copy_out)};
+}
+
+}  // namespace
+
+Primitive stage_primitive() {
+  return Primitive{"stage", stage,
+                   "Work on a local copy of the part of a buffer that a statement touches. The "
+                   "part is inferred, and dimensions in which it has one element are dropped. The "
+                   "copying loops are `i0`, `i1` and so on."}
+      .param("statement", Kind::Statement, "usually a loop; the copies go before and after it")
+      .param("buffer", Kind::Buffer, "an array, or a local declared outside the statement")
+      .option("name", Kind::Name, "of the copy; the buffer's name and `_local` by default")
+      .option("layout", Kind::Text, "as in `layout`")
+      .option("pad", Kind::Integers, "as in `layout`")
+      .option("memory", Kind::Name, "as in `set_memory`")
+      .returns(
+          "the copy's declaration, the statement that copies in and the one that copies out; nil "
+          "for one that is not needed");
+}
+
+}  // namespace lw::rewrites

@@ -1,0 +1,85 @@
+#include "rewrites/trace.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "ir/traverse.h"
+#include "rewrites/selector.h"
+#include "support/overloaded.h"
+
+namespace lw::rewrites {
+namespace {
+
+std::string string_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') literal += '\\';
+    literal += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\{:03}", static_cast<int>(c))
+                                                   : std::string(1, c);
+  }
+  return literal + '"';
+}
+
+std::string number_literal(double number) {
+  if (std::isnan(number)) return "0 / 0";
+  if (std::isinf(number)) return number > 0 ? "math.huge" : "-math.huge";
+  return number == 0 && std::signbit(number) ? "-0.0" : fmt::format("{}", number);
+}
+
+std::string literal(const Value& value, Kind kind, const ir::Block& body) {
+  return std::visit(Overloaded{
+                        [](std::int64_t number) { return std::to_string(number); },
+                        [](double number) { return number_literal(number); },
+                        [](const std::string& text) { return string_literal(text); },
+                        [&](Handle handle) {
+                          ir::Stmt stmt;
+                          ir::walk(body, [&](const ir::Stmt& other) {
+                            if (other->id == handle.id) stmt = other;
+                          });
+                          if (kind == Kind::Buffer)
+                            return fmt::format("k:declaration({})", string_literal(selector_for(
+                                                                        body, stmt, Kind::Local)));
+                          return string_literal(selector_for(body, stmt, kind));
+                        },
+                        [&](const List& items) {
+                          std::vector<std::string> parts;
+                          parts.reserve(items.size());
+                          for (const Value& item : items)
+                            parts.push_back(literal(item, kind, body));
+                          const std::string joined = fmt::format("{}", fmt::join(parts, ", "));
+                          return kind == Kind::Integers ? "{" + joined + "}" : joined;
+                        },
+                        [](const auto&) { return std::string("nil"); },
+                    },
+                    value.data);
+}
+
+std::string call(const Step& step) {
+  std::vector<std::string> parts;
+  std::vector<std::string> options;
+  for (const Parameter& parameter : step.primitive->parameters) {
+    if (!step.arguments.has(parameter.name)) continue;
+    std::string text = literal(step.arguments[parameter.name], parameter.kind, step.body);
+    if (parameter.passing == Parameter::Passing::Option) {
+      options.push_back(parameter.name + " = " + text);
+    } else {
+      parts.push_back(std::move(text));
+    }
+  }
+  if (!options.empty()) parts.push_back(fmt::format("{{{}}}", fmt::join(options, ", ")));
+  return fmt::format("k:{}({})\n", step.primitive->name, fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::string trace(const std::string& kernel_name, const std::shared_ptr<const Step>& last) {
+  std::vector<std::string> calls;
+  for (const Step* step = last.get(); step != nullptr; step = step->previous.get())
+    calls.push_back(call(*step));
+  return fmt::format("local k = kernel({})\n{}", string_literal(kernel_name),
+                     fmt::join(calls.rbegin(), calls.rend(), ""));
+}
+
+}  // namespace lw::rewrites

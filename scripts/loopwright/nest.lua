@@ -1,0 +1,78 @@
+-- Looking at loop nests, for operators to share.
+
+local nest = {}
+
+---The loop and those perfectly nested in it, outermost first.
+---@param loop Handle
+---@return Handle[]
+function nest.loops(loop)
+  local loops = { loop }
+  local body = loop:body()
+  while #body == 1 and body[1]:kind() == "loop" do
+    loops[#loops + 1] = body[1]
+    body = body[1]:body()
+  end
+  return loops
+end
+
+---The loops in a statement, itself included, that hold no other loop.
+---@param statement Handle
+---@return Handle[]
+function nest.innermost(statement)
+  local found = {}
+  for _, branch in ipairs({ statement:body(), statement:otherwise() }) do
+    for _, inner in ipairs(branch) do
+      local loops = nest.innermost(inner)
+      table.move(loops, 1, #loops, #found + 1, found)
+    end
+  end
+  if #found == 0 and statement:kind() == "loop" then return { statement } end
+  return found
+end
+
+---@param expression Expression
+---@param loop Handle
+---@return boolean
+function nest.varies(expression, loop)
+  for _, other in ipairs(expression.loops) do
+    if other == loop then return true end
+  end
+  return false
+end
+
+---Puts `statement` under the condition that `loop` runs, unless that is known already.
+---@param statement Handle the loop, or one that holds only it and does not change its bounds
+---@param loop Handle
+function nest.skip_if_empty(statement, loop)
+  local runs = ("%s > 0"):format((loop:extent()))
+  if not statement:proves(runs) then statement:specialize(runs) end
+end
+
+---Moves `loop` inward until it holds no other loop, cutting its body apart where it must.
+---@param k Kernel
+---@param loop Handle
+---@param expand fun(declaration: Handle) gives each iteration its own copy of a local
+---@return Handle[] pieces the loops that it became, in order
+function nest.sink(k, loop, expand)
+  local statements = {}
+  for _, statement in ipairs(loop:body()) do
+    if statement:kind() == "declaration" then
+      expand(statement)
+    else
+      statements[#statements + 1] = statement
+    end
+  end
+  local pieces = {}
+  for n, statement in ipairs(statements) do
+    local piece = n < #statements and k:fission(statement) or statement:parent()
+    local sunk = { piece }
+    if statement:kind() == "loop" then
+      k:reorder(statement, piece)
+      sunk = nest.sink(k, piece, expand)
+    end
+    table.move(sunk, 1, #sunk, #pieces + 1, pieces)
+  end
+  return pieces
+end
+
+return nest

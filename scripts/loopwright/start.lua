@@ -1,0 +1,35 @@
+-- Runs before every script: closes the sandbox, and gives kernels and handles their methods.
+
+local engine = _G.core
+_G.core = nil
+require("loopwright.repeatable")(engine.identify)
+
+local methods = engine.methods
+methods.tile = require("loopwright.tile")
+methods.pack = require("loopwright.pack")
+methods.vectorize = require("loopwright.vectorize")
+methods.register_tile = require("loopwright.register_tile")
+methods.unroll_and_jam = require("loopwright.unroll_and_jam")
+
+engine.kernel_metatable.__index = methods
+engine.kernel_metatable.__tostring = function() return "kernel" end
+engine.kernel_metatable.__metatable = false
+
+-- `h:split(4)` is `k:split(h, 4)`, and a handle's searches stay within its statement.
+local handle_methods = {}
+for name, method in pairs(methods) do
+  local searches = name == "find" or name == "find_all"
+  handle_methods[name] = function(handle, ...)
+    local k = engine.identify(handle)
+    if not k then error(("'%s' is called on a handle, with a colon"):format(name)) end
+    -- Not tail calls, so that a refusal can name the operator that the script called.
+    if searches then return select(1, method(k, ..., { within = handle })) end
+    return select(1, method(k, handle, ...))
+  end
+end
+
+engine.handle_metatable.__index = handle_methods
+engine.handle_metatable.__tostring = function(handle)
+  return handle:exists() and handle:text():match("[^\n]*") or "a removed statement"
+end
+engine.handle_metatable.__metatable = false

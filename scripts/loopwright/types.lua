@@ -1,0 +1,28 @@
+---@meta
+-- The types that the library's annotations use. docs/reference.md lists the methods.
+
+---@class Kernel
+---@field [string] function
+
+---@class Handle
+---@field [string] function
+
+---@alias Name Handle|string a handle, a counter's name, a label or a pattern
+
+---@class Expression
+---@field text string
+---@field type string "f32", "i32" and so on
+---@field loops Handle[] the enclosing loops whose counters it mentions
+---@field buffer string? if it is an element
+---@field memory string? if that element is in registers
+
+---@class Vector how the target holds one element type
+---@field memory string
+---@field lanes integer
+---@field registers integer
+
+---@type { name: string, vectors: table<string, Vector> }
+target = nil
+
+---@type fun(name: string): Kernel
+kernel = nil
