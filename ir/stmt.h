@@ -33,6 +33,8 @@ struct For {
   std::string label;
   /// If above 1, the compiler is asked to unroll the loop this many times.
   int unroll_hint = 0;
+  /// If not empty, the loop is printed as a function of this name.
+  std::string function;
 };
 
 struct If {
@@ -45,6 +47,8 @@ struct Assign {
   Sym buffer;
   std::vector<Expr> index;
   Expr value;  ///< Of the buffer's type.
+  /// A reduction that threads may do at the same time.
+  bool is_atomic = false;
 };
 
 /// Declares an uninitialised local that lives to the end of the block.
@@ -80,6 +84,8 @@ struct Origin {
   SourceRange where;  ///< The source that this statement came from, through any rewrites.
   Comments comments;
   int step = 0;  ///< The schedule step that made it, from 1; 0 for the source's own.
+  /// The helpers whose calls it was expanded from, outermost first.
+  std::vector<std::string> expanded_from;
 };
 
 using StmtKind = std::variant<For, If, Assign, Alloc, Call, Return, Opaque>;
