@@ -39,7 +39,7 @@ Code ExpressionPrinter::print(const Expr& expr) const {
   const Type type = expr.type();
   if (type == Type::Index) {
     for (const auto& [index, name] : named) {
-      if (same(index, expr)) return {name};
+      if (same(index, expr)) return name;
     }
   }
   return std::visit(Overloaded{

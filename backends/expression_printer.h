@@ -32,8 +32,8 @@ class ExpressionPrinter {
 
   std::size_t written_rank(const ir::Symbol& buffer) const;
 
-  /// Indices that print as the name of a `ptrdiff_t` constant, innermost scope last.
-  std::vector<std::pair<ir::Expr, std::string>> named;
+  /// Indices that print as the name of a constant, innermost scope last.
+  std::vector<std::pair<ir::Expr, Code>> named;
 
  private:
   Code element(const ir::Load& element) const;

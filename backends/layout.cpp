@@ -1,5 +1,9 @@
 #include "backends/layout.h"
 
+#include <algorithm>
+
+#include "backends/tokens.h"
+
 namespace lw::backends {
 
 std::vector<std::string_view> lines_of(std::string_view text) {
@@ -41,6 +45,10 @@ Layout Layout::of(const SourceRange& body, std::size_t statement) {
   const auto space_at = [&](std::size_t offset) {
     return std::string(leading_space(text.substr(line_start(text, offset))));
   };
+  // A label is often set out from its statement.
+  const std::vector<Token> start = scan_code(text.substr(statement, body.end - statement));
+  if (start.size() > 2 && start[1].text == ":")
+    statement = static_cast<std::size_t>(start[2].text.data() - text.data());
   Layout layout{.line_end = "\n", .margin = space_at(statement), .step = "  "};
 
   std::size_t line_feed = text.find('\n', body.begin);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/uses.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 
 namespace lw::backends {
@@ -15,11 +16,12 @@ bool is_named(const Printer& printer, const Expr& index) {
                              [&](const auto& entry) { return same(entry.first, index); });
 }
 
-void name(Printer& printer, const Expr& index, const std::string& wanted) {
-  const std::string value = printer.expressions.print_signed(index).text;
+void name(Printer& printer, const Expr& index, const std::string& wanted, Type type = Type::Index) {
+  Code value = printer.expressions.print(index);
+  if (!holds(type, value.type)) value = printer.dialect.convert(type, value);
   const std::string chosen = printer.names.invent(wanted);
-  printer.out.add("const {} {} = {};", printer.dialect.type(Type::Index), chosen, value);
-  printer.expressions.named.emplace_back(index, chosen);
+  printer.out.add("const {} {} = {};", printer.dialect.type(type), chosen, value.text);
+  printer.expressions.named.emplace_back(index, Code{chosen, type});
 }
 
 /// The outermost minima and maxima in `index`.
@@ -37,7 +39,7 @@ void name_bounds_before(Printer& printer, const Stmt& stmt, std::vector<Sym> inn
   const auto* loop = as<For>(stmt);
   if (loop == nullptr) return;
   std::vector<Expr> extremes;
-  gather_extremes(loop->upper, extremes);
+  if (!is_named(printer, loop->upper)) gather_extremes(loop->upper, extremes);
   for (const Expr& extreme : extremes) {
     const auto is_used = [&](const Sym& counter) { return mentions(extreme, counter); };
     if (is_named(printer, extreme) || can_trap(extreme) || std::ranges::any_of(inner, is_used))
@@ -51,6 +53,22 @@ void name_bounds_before(Printer& printer, const Stmt& stmt, std::vector<Sym> inn
 }  // namespace
 
 void name_bounds(Printer& printer, const Stmt& loop) { name_bounds_before(printer, loop, {}); }
+
+void name_arguments(Printer& printer, const Call& call, const Block& block) {
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const Symbol& parameter = *call.instruction->parameters[i];
+    const Op* narrowing = as_op(call.arguments[i], OpKind::Narrow);
+    const Expr& index = narrowing != nullptr ? narrowing->operands[0] : call.arguments[i];
+    if (index.type() != Type::Index || index.as<Op>() == nullptr || reads_memory(index) ||
+        (parameter.type != Type::I32 && parameter.type != Type::Index) ||
+        is_named(printer, index) || printer.expressions.print(index).type == Type::I32) {
+      continue;
+    }
+    int uses = 0;
+    for_each_part(block, [&](const Expr& part) { uses += same(part, index) ? 1 : 0; });
+    if (uses > 1) name(printer, index, parameter.name, Type::I32);
+  }
+}
 
 void name_signed_parameters(Printer& printer, const Block& block) {
   for (const Sym& parameter : printer.kernel.parameters) {

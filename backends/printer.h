@@ -47,7 +47,7 @@ class BlockScope {
 
  private:
   Names::Scope names_;
-  std::vector<std::pair<ir::Expr, std::string>>& named_;
+  std::vector<std::pair<ir::Expr, Code>>& named_;
   std::size_t outer_;
 };
 

@@ -42,6 +42,7 @@ void StatementPrinter::print_block(const Block& block) {
     }
     const Stmt& stmt = block[position];
     print_comments(stmt, stmt->origin.comments.before);
+    if (const auto* call = as<Call>(stmt)) name_arguments(printer_, *call, block);
     print_statement(stmt);
     print_comments(stmt, stmt->origin.comments.after);
   }
@@ -77,8 +78,16 @@ std::optional<std::vector<Variable>> StatementPrinter::variables_for(const Block
     if (parameter->role == Role::Parameter) add_scalar(parameter->type, parameter->name);
   }
   const std::vector<Sym> written = written_buffers(run);
+  // Arrays come in the kernel's order, and locals after them.
+  std::vector<Sym> buffers = printer_.kernel.parameters;
+  std::erase_if(buffers, [&](const Sym& array) {
+    return array->role != Role::Array || !mentions(run, array);
+  });
   for (const Sym& buffer : buffers_in(run)) {
-    if (std::ranges::count(inner, buffer) > 0) continue;
+    if (std::ranges::count(buffers, buffer) + std::ranges::count(inner, buffer) == 0)
+      buffers.push_back(buffer);
+  }
+  for (const Sym& buffer : buffers) {
     if (folded_.contains(buffer)) return std::nullopt;
     const auto variable = as_parameter(printer_, buffer, printer_.expressions.written_rank(*buffer),
                                        std::ranges::count(written, buffer) > 0);
@@ -86,7 +95,7 @@ std::optional<std::vector<Variable>> StatementPrinter::variables_for(const Block
     visible.push_back(*variable);
   }
   for (const Sym& counter : counters_) add_scalar(Type::Index, printer_.names.of(counter));
-  for (const auto& [index, name] : printer_.expressions.named) add_scalar(Type::Index, name);
+  for (const auto& [index, name] : printer_.expressions.named) add_scalar(name.type, name.text);
   return visible;
 }
 

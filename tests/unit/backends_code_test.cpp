@@ -43,7 +43,7 @@ struct Vectors : Copy {
     for (const Expr& argument : arguments) {
       const auto* element = argument.as<Load>();
       instruction.parameters.push_back(
-          make_symbol(element == nullptr ? Symbol{.type = Type::I32}
+          make_symbol(element == nullptr ? Symbol{.name = "count", .type = Type::I32}
                                          : Symbol{.role = Role::Array,
                                                   .type = Type::F32,
                                                   .shape = {4},
@@ -143,6 +143,17 @@ TEST_CASE("a register used once is folded into its use, unless a store intervene
   CHECK_HAS(v.print(), "#include <vectors.h>");
   v.set_body({v.make(Alloc{t}), fetch, v.make(Assign{v.y, {v.i}, real(Type::F32, 0)}), put});
   CHECK_HAS(v.print(), "const vec t = get(&y[i]); y[i] = 0.0f;");
+}
+
+TEST_CASE("a repeated count is named") {
+  Vectors v;
+  const auto clear = [&] {
+    return v.call("clear({0}, {1})", {load(v.y, {v.i}), min(v.i, 4)}, false);
+  };
+  v.set_body({clear(), clear()});
+  CHECK_HAS(
+      v.print(),
+      "const int count = static_cast<int>(std::min<std::ptrdiff_t>(i, 4)); clear(&y[i], count);");
 }
 
 TEST_CASE("a loop over large register tiles becomes a function") {

@@ -49,6 +49,11 @@ TEST_CASE("a region that shares its line gets lines of its own") {
   CHECK(text.ends_with("// loopwright: end\n}"));
 }
 
+TEST_CASE("a label does not set the indentation") {
+  Subject subject("void f(int n, int* y) {\nall:\n    for (int i = 0; i < n; ++i) y[i] = 0;\n}\n");
+  CHECK(count(subject.touch().print(), "\n    // all:\n    for (") == 1);
+}
+
 TEST_CASE("counters declared on top go with their only loops") {
   const std::string text = Subject(R"(void f(int n, int* y) {
   int i;
