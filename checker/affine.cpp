@@ -73,10 +73,23 @@ class Search {
   Point solution_;
 };
 
+/// Looks for a solution in which each product is right, with its left factor as in the last one.
+bool solve_products(Search& search, const Linearizer& linearizer) {
+  Formula pinned = linearizer.formula();
+  for (const auto& [result, left, right] : linearizer.products()) {
+    const ir::Wide factor = left.value(search.solution());
+    if (factor < INT32_MIN || factor > INT32_MAX) return false;
+    pinned.constraints.push_back({Linear{{}, -factor}.add(left, 1), true});
+    pinned.constraints.push_back(
+        {Linear(result).add(right, -static_cast<std::int64_t>(factor)), true});
+  }
+  return search.solve_with(pinned);
+}
+
 }  // namespace
 
 AffineAnswer solve_affine(const std::vector<ir::Expr>& conditions,
-                          const std::vector<ir::Expr>& wanted) {
+                          const std::vector<ir::Expr>& wanted, bool needs_certainty) {
   try {
     Linearizer linearizer;
     for (const ir::Expr& condition : conditions) linearizer.require(condition);
@@ -86,13 +99,16 @@ AffineAnswer solve_affine(const std::vector<ir::Expr>& conditions,
 
     Search search(linearizer.variables());
     if (!search.solve_with(linearizer.formula())) return {{Satisfiable::No}, true};
+    const bool is_exact =
+        linearizer.is_exact() &&
+        (linearizer.products().empty() || (needs_certainty && solve_products(search, linearizer)));
     Answer answer{Satisfiable::Yes};
     for (const Linear& form : forms) {
       const ir::Wide value = form.value(search.solution());
       if (value <= INT64_MIN || value > INT64_MAX) return {};
       answer.values.push_back(static_cast<std::int64_t>(value));
     }
-    return {answer, linearizer.is_exact()};
+    return {answer, is_exact};
   } catch (const TooLarge&) {
     return {};
   }

@@ -10,7 +10,8 @@ struct AffineAnswer {
   bool is_exact = false;  ///< Whether a "Yes" can be believed.
 };
 
+/// Without `needs_certainty`, no work is spent on making a "Yes" exact.
 AffineAnswer solve_affine(const std::vector<ir::Expr>& conditions,
-                          const std::vector<ir::Expr>& wanted);
+                          const std::vector<ir::Expr>& wanted, bool needs_certainty = true);
 
 }  // namespace lw::checker

@@ -26,6 +26,7 @@ class Inverter {
 
   /// Right whatever was guessed, since it states that the guessed iteration runs and hits.
   Expr condition(const std::vector<Expr>& element) {
+    solve_split_subscripts(element);
     for (std::size_t d = 0; d < element.size(); ++d)
       solve(ir::substitute(access_.index[d], values_), element[d]);
     for (const ir::For* loop : open_) {
@@ -55,6 +56,20 @@ class Inverter {
     const bool is_open = std::ranges::any_of(
         open_, [&](const ir::For* loop) { return ir::mentions(bound, loop->counter); });
     return is_open ? Expr() : ir::substitute(bound, values_);
+  }
+
+  /// Where a layout has cut x into the subscripts `a + x / c` and `x % c`, solves for x.
+  void solve_split_subscripts(const std::vector<Expr>& element) {
+    for (std::size_t low = 0; low < element.size(); ++low) {
+      const ir::Op* remainder = ir::as_op(access_.index[low], ir::OpKind::Rem);
+      for (std::size_t high = 0; remainder != nullptr && high < element.size(); ++high) {
+        const Expr quotient = remainder->operands[0] / remainder->operands[1];
+        const Expr start = known(ir::simplify(access_.index[high] - quotient));
+        if (start)
+          solve(ir::substitute(remainder->operands[0], values_),
+                (element[high] - start) * remainder->operands[1] + element[low]);
+      }
+    }
   }
 
   /// Reads `wanted` as a mixed-radix number whose digits are the open counters of `subscript`.

@@ -105,7 +105,7 @@ Linear Linearizer::operation_value(const Expr& expr, const ir::Op& operation) {
         if (const auto factor = ir::constant(operands[i]))
           return Linear().add(value(operands[1 - i]), *factor);
       }
-      break;
+      return product(expr, operation);
     case OpKind::Div:
     case OpKind::Rem: {
       const std::int64_t divisor = ir::constant(operands[1]).value_or(0);
@@ -152,6 +152,15 @@ Linear Linearizer::chosen(const Expr& expr, const ir::Op& operation) {
     if (operation.kind == OpKind::Select) add(operation.operands[0], i == 0, either[i]);
   }
   formula_.choices.push_back(std::move(either));
+  return result;
+}
+
+Linear Linearizer::product(const Expr& expr, const ir::Op& operation) {
+  auto [result, is_new] = atom(expr);
+  if (!is_new) return result;
+  Linear left = value(operation.operands[0]);
+  Linear right = value(operation.operands[1]);
+  products_.push_back({result, std::move(left), std::move(right)});
   return result;
 }
 

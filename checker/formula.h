@@ -24,7 +24,14 @@ class Linearizer {
 
   const Formula& formula() const { return formula_; }
   std::size_t variables() const { return atoms_.size(); }
-  /// Whether no free variable stands for something that it does not fully describe.
+  struct Product {
+    Linear result;
+    Linear left;
+    Linear right;
+  };
+  /// The free variables that stand for products.
+  const std::vector<Product>& products() const { return products_; }
+  /// Whether, those aside, each variable is fully described.
   bool is_exact() const { return is_exact_; }
 
  private:
@@ -34,12 +41,14 @@ class Linearizer {
   Linear operation_value(const ir::Expr& expr, const ir::Op& operation);
   Linear quotient(const ir::Expr& dividend, std::int64_t divisor);
   Linear chosen(const ir::Expr& expr, const ir::Op& operation);
+  Linear product(const ir::Expr& expr, const ir::Op& operation);
   Linear unknown(const ir::Expr& expr);
   /// The variable that stands for `expr`, and whether it is new.
   std::pair<Linear, bool> atom(const ir::Expr& expr);
 
   Formula formula_;
   std::vector<ir::Expr> atoms_;
+  std::vector<Product> products_;
   bool is_exact_ = true;
 };
 

@@ -17,23 +17,39 @@ bool is_decidable(const Expr& expr) {
          (operation->kind >= OpKind::Div && operation->kind <= OpKind::Max);
 }
 
+/// Cancels a factor that the divisor shares with the leading terms: if 0 <= b < 8, then
+/// (8 * a + b) / 16 is a / 2, and (8 * a + b) % 16 is 8 * (a % 2) + b. Null if there is none.
+Expr cancel_factor(const Context& context, bool is_quotient, const ir::Polynomial& dividend,
+                   std::int64_t divisor) {
+  for (const ir::Term& term : dividend.terms()) {
+    const std::int64_t factor = term.coefficient;
+    if (factor <= 1 || factor >= divisor || divisor % factor != 0) continue;
+    const auto [multiple, left_over] = dividend.divide(ir::Polynomial(Expr(factor)));
+    const Expr a = multiple.expr();
+    const Expr b = left_over.expr();
+    if (!context.surely(ir::all_of({a >= 0, b >= 0, b < factor}))) continue;
+    return is_quotient ? a / (divisor / factor) : a % (divisor / factor) * factor + b;
+  }
+  return {};
+}
+
 /// Takes the multiples of the divisor out of a division: (8 * a + b) / 8 is a if 0 <= b < 8.
 Expr settle_division(const Context& context, const Expr& expr, const ir::Op& division) {
   const Expr& divisor = division.operands[1];
-  if (ir::constant(divisor).value_or(0) <= 0) return expr;
+  const std::int64_t by = ir::constant(divisor).value_or(0);
+  if (by <= 0) return expr;
   const bool is_quotient = division.kind == OpKind::Div;
   const auto [multiple, left_over] =
       ir::Polynomial(division.operands[0]).divide(ir::Polynomial(divisor));
-  const Expr whole = multiple.expr();
-  const Expr rest = left_over.expr();
-  if (!multiple.constant() && context.surely(ir::all_of({whole >= 0, rest >= 0}))) {
-    if (const auto carry = context.only_value(rest / divisor))
-      return is_quotient ? whole + *carry : rest - divisor * *carry;
-    return is_quotient ? whole + rest / divisor : rest % divisor;
-  }
-  const auto quotient = context.only_value(division.operands[0] / divisor);
-  if (!quotient) return expr;
-  return is_quotient ? Expr(*quotient) : division.operands[0] - divisor * *quotient;
+  const bool separates = !multiple.constant() &&
+                         context.surely(ir::all_of({multiple.expr() >= 0, left_over.expr() >= 0}));
+  const Expr whole = separates ? multiple.expr() : Expr(0);
+  const Expr rest = separates ? left_over.expr() : division.operands[0];
+  if (const auto carry = context.only_value(rest / divisor))
+    return is_quotient ? whole + *carry : rest - divisor * *carry;
+  Expr part = cancel_factor(context, is_quotient, ir::Polynomial(rest), by);
+  if (!part) part = ir::op(division.kind, {rest, divisor});
+  return is_quotient ? whole + part : part;
 }
 
 Expr settle(const Context& context, const Expr& expr) {

@@ -1,6 +1,7 @@
 #include "checker/solver.h"
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <bit>
 
 #include "checker/affine.h"
 #include "checker/z3_solver.h"
@@ -10,62 +11,79 @@
 namespace lw::checker {
 namespace {
 
-/// Text that is equal for two questions exactly when they differ only in their symbols.
+constexpr std::size_t kMostCached = 100000;
+
+/// Bytes that are equal for two questions exactly when they differ only in their symbols.
 class CanonicalForm {
  public:
+  explicit CanonicalForm(char procedure) : bytes_(1, procedure) {}
+
   void add(const std::vector<ir::Expr>& exprs) {
-    text_ += '(';
+    add_number(exprs.size());
     for (const ir::Expr& expr : exprs) {
-      text_ += ir::name(expr.type());
-      text_ +=
-          std::visit(Overloaded{
-                         [](const ir::Int& number) { return fmt::format("#{}", number.value); },
-                         [](const ir::Real& number) { return fmt::format("#{:a}", number.value); },
-                         [&](const ir::Var& scalar) { return name_of(scalar.symbol.get()); },
-                         [&](const ir::Load& element) { return name_of(element.buffer.get()); },
-                         [](const ir::Op& operation) {
-                           return fmt::format(":{}", static_cast<int>(operation.kind));
-                         },
-                         [&](const ir::Unspecified&) { return name_of(expr.get()); },
-                     },
-                     expr->node);
+      add_number(static_cast<std::size_t>(expr.type()) * std::variant_size_v<decltype(expr->node)> +
+                 expr->node.index());
+      add_number(std::visit(
+          Overloaded{
+              [](const ir::Int& number) { return static_cast<std::uint64_t>(number.value); },
+              [](const ir::Real& number) { return std::bit_cast<std::uint64_t>(number.value); },
+              [&](const ir::Var& scalar) { return number_of(scalar.symbol.get()); },
+              [&](const ir::Load& element) { return number_of(element.buffer.get()); },
+              [](const ir::Op& operation) { return static_cast<std::uint64_t>(operation.kind); },
+              [&](const ir::Unspecified&) { return number_of(expr.get()); },
+          },
+          expr->node));
       add(ir::children(expr));
     }
-    text_ += ')';
   }
 
-  const std::string& text() const { return text_; }
+  std::string take() { return std::move(bytes_); }
 
  private:
-  std::string name_of(const void* object) {
-    return fmt::format("${}", numbers_.try_emplace(object, numbers_.size()).first->second);
+  /// Seven bits a byte; the top bit says that more follow.
+  void add_number(std::uint64_t number) {
+    for (; number >= 0x80; number >>= 7U) bytes_ += static_cast<char>(number | 0x80U);
+    bytes_ += static_cast<char>(number);
   }
 
-  std::string text_;
-  std::unordered_map<const void*, std::size_t> numbers_;
+  std::uint64_t number_of(const void* object) {
+    const auto position =
+        static_cast<std::uint64_t>(std::ranges::find(objects_, object) - objects_.begin());
+    if (position == objects_.size()) objects_.push_back(object);
+    return position;
+  }
+
+  std::string bytes_;
+  std::vector<const void*> objects_;
 };
+
+std::string cache_key(char procedure, const std::vector<ir::Expr>& conditions,
+                      const std::vector<ir::Expr>& wanted) {
+  CanonicalForm form(procedure);
+  form.add(conditions);
+  form.add(wanted);
+  return form.take();
+}
 
 }  // namespace
 
 Answer Solver::estimate(const std::vector<ir::Expr>& conditions,
                         const std::vector<ir::Expr>& wanted) {
-  ++statistics_.fast_path;
-  return solve_affine(conditions, wanted).answer;
+  if (cache_.size() > kMostCached) cache_.clear();
+  const auto [entry, is_new] = cache_.try_emplace(cache_key('e', conditions, wanted));
+  ++(is_new ? statistics_.fast_path : statistics_.cache_hits);
+  if (is_new) entry->second = solve_affine(conditions, wanted, false).answer;
+  return entry->second;
 }
 
 Answer Solver::solve(const std::vector<ir::Expr>& conditions, const std::vector<ir::Expr>& wanted) {
   ++statistics_.fast_path;
   if (auto [answer, is_exact] = solve_affine(conditions, wanted); is_exact) return answer;
 
-  CanonicalForm form;
-  form.add(conditions);
-  form.add(wanted);
-  if (const auto cached = cache_.find(form.text()); cached != cache_.end()) {
-    ++statistics_.cache_hits;
-    return cached->second;
-  }
-  ++statistics_.z3;
-  return cache_[form.text()] = solve_with_z3(conditions, wanted);
+  const auto [entry, is_new] = cache_.try_emplace(cache_key('s', conditions, wanted));
+  ++(is_new ? statistics_.z3 : statistics_.cache_hits);
+  if (is_new) entry->second = solve_with_z3(conditions, wanted);
+  return entry->second;
 }
 
 }  // namespace lw::checker

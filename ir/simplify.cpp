@@ -20,6 +20,11 @@ Expr simplify_factors(const Expr& expr) {
 Expr fold_division(const Expr& expr, const Op& division) {
   const auto divisor = constant(division.operands[1]);
   if (!divisor || *divisor == 0) return expr;
+  const Op* inner = as_op(division.operands[0], OpKind::Rem);
+  if (division.kind == OpKind::Rem && inner != nullptr && *divisor > 1) {
+    const std::int64_t modulus = constant(inner->operands[1]).value_or(0);
+    if (modulus > 0 && modulus % *divisor == 0) return inner->operands[0] % *divisor;
+  }
   const auto [quotient, remainder] =
       Polynomial(division.operands[0]).divide(Polynomial(division.operands[1]));
   const auto left_over = remainder.constant();

@@ -41,7 +41,7 @@ ir::Sym buffer_named(const Rewrite& rw, const ir::Site& site, const Value& name)
 
 class Stager {
  public:
-  Stager(Rewrite& rw, const ir::Site& site, ir::Sym buffer, std::string name)
+  Stager(Rewrite& rw, const ir::Site& site, ir::Sym buffer, std::string name, bool in_registers)
       : rw_(rw),
         site_(site),
         context_(rw.context(site)),
@@ -55,6 +55,9 @@ class Stager {
                     .is_scratch = true};
     for (std::size_t d = 0; d < buffer_->rank(); ++d) {
       spans_.push_back(span_of(d));
+      // Registers and instructions need a last dimension, however short.
+      if (d + 1 == buffer_->rank() && (in_registers || is_operand({site.stmt()}, buffer_)))
+        spans_.back().is_kept = true;
       if (spans_.back().is_kept) copy.shape.push_back(extent_for(rw_, site_, spans_.back().size));
     }
     copy_ = ir::make_symbol(std::move(copy));
@@ -95,8 +98,7 @@ class Stager {
     }
     const Expr start = checker::simplify(context_, all.low);
     const Expr size = checker::simplify(context_, all.high - start + 1);
-    const bool is_row = d + 1 == buffer_->rank() && is_operand({site_.stmt()}, buffer_);
-    return {start, size, is_row || ir::constant(size) != 1};
+    return {start, size, ir::constant(size) != 1};
   }
 
   std::vector<Expr> in_copy(const std::vector<Expr>& index) const {
@@ -201,7 +203,7 @@ List stage(Rewrite& rw, const Arguments& args) {
   if (buffer->memory) rw.unsupported("it is in registers already", stmt);
   if (ir::as<ir::Return>(stmt) != nullptr) rw.unsupported("nothing can follow a return", stmt);
 
-  Stager stager(rw, site, buffer, args.text("name", buffer->name + "_local"));
+  Stager stager(rw, site, buffer, args.text("name", buffer->name + "_local"), args.has("memory"));
   const ir::Stmt alloc = rw.make(ir::Alloc{stager.copy()}, stmt);
   const ir::Stmt copy_in = stager.copy_in();
   const ir::Stmt copy_out = stager.copy_out();

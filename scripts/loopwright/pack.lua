@@ -8,6 +8,7 @@ local nest = require("loopwright.nest")
 ---@param width integer
 ---@param options? { name: string? }
 ---@return Handle declaration
+---@return Handle? filling the outermost loop that fills it
 return function(k, loop, buffer, width, options)
   if math.type(width) ~= "integer" or width < 1 then
     error('pack needs the width of a panel: k:pack("i", "B", 16)')
@@ -16,7 +17,7 @@ return function(k, loop, buffer, width, options)
   local packed, copy_in, copy_out = k:stage(loop, buffer, { name = name })
 
   local rank = #packed:extents()
-  if rank == 0 then return packed end
+  if rank == 0 then return packed, copy_in end
   local rows, padding = "", { 0, 0 }
   for dimension = 1, rank - 1 do
     rows = rows .. ("row%d, "):format(dimension)
@@ -29,11 +30,12 @@ return function(k, loop, buffer, width, options)
 
   for _, copy in pairs({ copy_in, copy_out }) do
     for _, columns in ipairs(nest.innermost(copy)) do
-      local _, whole, rest = k:split(columns, width, { tail = "cut" })
+      local _, whole, rest = k:split(columns, width, { tail = "cut", outer = "panel" })
       for _, part in pairs({ whole, rest }) do
         k:try(k.vectorize, k, part)
       end
     end
   end
-  return packed
+  while copy_in and copy_in:kind() == "if" do copy_in = copy_in:body()[1] end
+  return packed, copy_in
 end

@@ -1,57 +1,100 @@
 local nest = require("loopwright.nest")
 
----Stages `buffer` around `loop` in registers, and vectorizes the copy in.
----@param k Kernel
----@param loop Handle
----@param buffer string
----@param name string
----@param vector Vector
----@return Handle? copy_in
----@return Handle? copy_out still to be vectorized
-local function load_registers(k, loop, buffer, name, vector)
-  local _, copy_in, copy_out = k:stage(loop, buffer, { name = name, memory = vector.memory })
-  if copy_in then k:vectorize(nest.innermost(copy_in)[1]) end
-  return copy_in, copy_out
+---Unrolls every loop in a statement, inside out.
+---@param statement Handle
+local function flatten(statement)
+  for _, inner in ipairs(statement:body()) do flatten(inner) end
+  if statement:kind() == "loop" then statement:unroll() end
+end
+
+---Vectorizes a copy to or from registers, which can be named only by constants.
+---@param copy Handle
+local function vectorize_copy(copy)
+  local columns = nest.innermost(copy)[1]
+  local around = columns:parent()
+  local before = {}
+  for _, sibling in ipairs(around:body()) do before[sibling] = sibling ~= columns end
+  columns:vectorize()
+  for _, made in ipairs(around:body()) do
+    if not before[made] then flatten(made) end
+  end
+  if copy ~= columns then flatten(copy) end
 end
 
 ---Turns `columns { depth... { rows { update } } }` into one micro-kernel.
 ---@param k Kernel
----@param columns Handle at most a few vectors long
+---@param columns Handle more than `vectors - 1` vectors long, and at most `vectors`
+---@param vectors integer
 ---@param accumulator string
 ---@param vector Vector
-local function micro_kernel(k, columns, accumulator, vector)
+---@return Handle depth the innermost loop that is left
+local function micro_kernel(k, columns, vectors, accumulator, vector)
   local loops = nest.loops(columns)
   table.insert(loops, table.remove(loops, 1))
   k:reorder(table.unpack(loops))
-  local depth, rows = loops[1], loops[#loops - 1]
+  local rows = loops[#loops - 1]
 
-  local copy_in, copy_out = load_registers(k, depth, accumulator, "acc", vector)
-  local staged = { [accumulator] = true, acc = true }
+  local in_registers = { name = "acc", memory = vector.memory }
+  local _, copy_in, copy_out = k:stage(loops[1], accumulator, in_registers)
+  if copy_in then vectorize_copy(copy_in) end
+  local staged = { acc = true }
   for _, read in ipairs(columns:reads()) do
     -- What all rows share is loaded once.
     if not staged[read.buffer] and nest.varies(read, columns) and not nest.varies(read, rows) then
       staged[read.buffer] = true
-      load_registers(k, rows, read.buffer, read.buffer:lower():match("^_*%w*") .. "_row", vector)
+      in_registers.name = read.buffer:lower():match("^_*%w*") .. "_row"
+      local _, load_row = k:stage(rows, read.buffer, in_registers)
+      vectorize_copy(load_row)
     end
   end
+  k:try(k.pad, k, columns, vectors * vector.lanes)
   k:vectorize(columns)
-  k:vectorize(nest.innermost(copy_out)[1])
+  flatten(rows)
+  vectorize_copy(copy_out)
+  return loops[#loops - 2]
+end
 
-  for _, loop in pairs({ copy_in, rows, copy_out }) do
-    if loop:exists() and loop:kind() == "loop" then k:unroll(loop) end
+---Covers one strip of rows with tiles.
+---@param k Kernel
+---@param rows Handle the loop over the strip's rows, around the loop over columns
+---@param tile Tile
+---@param accumulator string
+---@param vector Vector
+local function tile_strip(k, rows, tile, accumulator, vector)
+  local order = nest.loops(rows)
+  table.insert(order, table.remove(order, 1))
+  k:reorder(table.unpack(order))
+  local options = { tail = "cut", outer = order[1]:name() .. "_tile" }
+  local _, whole, edge = k:split(order[1], tile.vectors * vector.lanes, options)
+  if whole then
+    local depth = micro_kernel(k, whole, tile.vectors, accumulator, vector)
+    if tile.unroll then k:unroll(depth, { hint = tile.unroll }) end
+  end
+  -- The spare columns get the narrowest tile that holds them, with its last vector masked.
+  for vectors = tile.vectors, 1, -1 do
+    if not edge then break end
+    local needs_all = ("%s > %d"):format(edge:extent(), (vectors - 1) * vector.lanes)
+    local fitting
+    fitting, edge = k:specialize(edge, needs_all)
+    if fitting then micro_kernel(k, fitting, vectors, accumulator, vector) end
   end
 end
+
+---@class Tile
+---@field rows integer
+---@field vectors integer across a row
+---@field unroll integer? how many times the compiler should unroll the depth
 
 ---Keeps a tile of the array that a nest accumulates into in registers, while the inner loops run.
 ---The nest is `rows { columns { depth... { update } } }`, and columns are contiguous.
 ---@param k Kernel
 ---@param loop Name the loop over rows
----@param heights integer[] rows in a tile; each takes what the one before leaves, then 1 does
----@param vectors integer vectors across a tile; what is left goes one masked vector at a time
----@return Handle[] strips for each height, the loop over its tiles' rows
-return function(k, loop, heights, vectors)
-  if type(heights) ~= "table" or math.type(vectors) ~= "integer" then
-    error('register_tile needs heights and a width in vectors: k:register_tile("i", {6, 2}, 2)')
+---@param tiles Tile[] each takes the rows that the one before leaves
+---@return Handle[] strips for each tile that can run, the loop over its strips of rows
+---@return Handle? rest the plain loop over the rows that the last tile leaves
+return function(k, loop, tiles)
+  if type(tiles) ~= "table" or type(tiles[1]) ~= "table" then
+    error('register_tile needs a list of tiles: k:register_tile("i", {{rows = 4, vectors = 2}})')
   end
   local rest = k:loop(loop)
   local goal = ("tile '%s' in registers"):format(rest:name())
@@ -65,25 +108,19 @@ return function(k, loop, heights, vectors)
   end
   for n = 3, #loops do nest.skip_if_empty(rest, loops[n]) end
 
-  local row, column = loops[1]:name(), loops[2]:name()
-  local strips = {}
-  for _, height in ipairs(table.move({ 1 }, 1, 1, #heights + 1, { table.unpack(heights) })) do
+  local name, strips = rest:name(), {}
+  for _, tile in ipairs(tiles) do
+    if math.type(tile.rows) ~= "integer" or math.type(tile.vectors) ~= "integer" then
+      error("a tile needs whole numbers of 'rows' and 'vectors'")
+    end
     local strip, rows
-    strip, rows, rest = k:split(rest, height, { tail = "cut", outer = row .. height, inner = "r" })
+    local options = { tail = "cut", outer = name .. tile.rows, inner = "r" }
+    strip, rows, rest = k:split(rest, tile.rows, options)
     if strip then
       strips[#strips + 1] = strip
-      local order = nest.loops(rows)
-      table.insert(order, table.remove(order, 1))
-      k:reorder(table.unpack(order))
-      local names = { tail = "cut", outer = column .. "_tile" }
-      local _, wide, narrow = k:split(order[1], vectors * vector.lanes, names)
-      if wide then micro_kernel(k, wide, written.buffer, vector) end
-      if narrow then
-        local _, masked = k:split(narrow, vector.lanes, { outer = column .. "_edge" })
-        micro_kernel(k, masked, written.buffer, vector)
-      end
+      tile_strip(k, rows, tile, written.buffer, vector)
     end
     if not rest then break end
   end
-  return strips
+  return strips, rest
 end
