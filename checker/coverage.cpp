@@ -44,6 +44,8 @@ class Inverter {
     return ir::simplify(ir::all_of(parts));
   }
 
+  const ir::Substitution& values() const { return values_; }
+
  private:
   struct Digit {
     const ir::For* loop;
@@ -130,6 +132,12 @@ Expr touched(const std::vector<Access>& sources, const std::vector<Expr>& elemen
     }
   }
   return ir::simplify(ir::any_of(options));
+}
+
+ir::Substitution last_iteration_touching(const Access& access, const std::vector<Expr>& element) {
+  Inverter inverter(access, {.takes_last = true});
+  inverter.condition(element);
+  return inverter.values();
 }
 
 Verdict covered(const Context& context, const Access& access, const std::vector<Access>& sources,

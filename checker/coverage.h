@@ -10,6 +10,10 @@ namespace lw::checker {
 ir::Expr touched(const std::vector<Access>& sources, const std::vector<ir::Expr>& element,
                  bool thorough);
 
+/// A guess at the counters' values in the last iteration in which `access` touches `element`.
+ir::Substitution last_iteration_touching(const Access& access,
+                                         const std::vector<ir::Expr>& element);
+
 /// Proves that each element that `access` may touch is one that `sources` must touch, or else
 /// satisfies `alternative`. All paths start at `context`.
 Verdict covered(const Context& context, const Access& access, const std::vector<Access>& sources,

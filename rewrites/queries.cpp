@@ -183,6 +183,18 @@ List sides(Rewrite& rw, const Arguments& args) {
   return {describe(both[0], site.path), describe(both[1], site.path)};
 }
 
+List parts(Rewrite& rw, const Arguments& args) {
+  const ir::Site site = rw.site(args["statement"]);
+  List found;
+  ir::contains(assignment_sides(site.stmt())[1], [&](const Expr& part) {
+    if (!ir::children(part).empty() && part.type() != ir::Type::Index &&
+        ir::as_op(part, ir::OpKind::Narrow) == nullptr)
+      found.push_back(describe(part, site.path));
+    return false;
+  });
+  return {{std::move(found)}};
+}
+
 List operands(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
   const auto found = register_operands(rw.target(), assignment_sides(site.stmt())[1],
@@ -263,6 +275,9 @@ const std::vector<Primitive>& queries() {
             "The expressions for the elements that it writes"),
       about(Kind::Statement, "sides", sides,
             "The expressions for an assignment's target and value"),
+      about(Kind::Statement, "parts", parts,
+            "The expressions for each operation and element in an assignment's value, outermost "
+            "first"),
       about(Kind::Statement, "operands", operands,
             "The expressions that the best instruction for an assignment's value needs in "
             "registers; nil if there is no instruction"),

@@ -6,11 +6,9 @@
 #include <algorithm>
 
 #include "checker/bounds.h"
-#include "checker/coverage.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
-#include "rewrites/parse.h"
-#include "rewrites/tokens.h"
+#include "rewrites/remap.h"
 
 namespace lw::rewrites {
 namespace {
@@ -25,75 +23,6 @@ Scoped reshaped(const Scoped& scoped, ir::Symbol symbol, const ir::IndexMap& cha
 }
 
 std::vector<Expr> unchanged(const std::vector<Expr>& index) { return index; }
-
-std::vector<Expr> applied(const std::vector<Expr>& map, const std::vector<ir::Sym>& names,
-                          const std::vector<Expr>& index) {
-  ir::Substitution values;
-  for (std::size_t d = 0; d < names.size(); ++d) values.emplace_back(names[d], index[d]);
-  std::vector<Expr> result;
-  result.reserve(map.size());
-  for (const Expr& subscript : map) result.push_back(ir::substitute(subscript, values));
-  return result;
-}
-
-std::vector<ir::Sym> dimension_names(std::string_view text, const ir::Sym& buffer) {
-  std::vector<ir::Sym> names;
-  for (const std::string_view token : tokenize(text)) {
-    if (token != ",") names.push_back(ir::make_counter(std::string(token)));
-  }
-  if (names.size() != buffer->rank() ||
-      !std::ranges::all_of(names, is_identifier, &ir::Symbol::name)) {
-    fail(Problem::BadInput, fmt::format("a layout for '{}' must start with {} names and '->'",
-                                        buffer->name, buffer->rank()));
-  }
-  return names;
-}
-
-void require_one_to_one(Rewrite& rw, const Scoped& scoped, const std::vector<ir::Sym>& names,
-                        const std::vector<Expr>& map) {
-  std::vector<Expr> a;
-  std::vector<Expr> b;
-  std::vector<Expr> differs;
-  for (const ir::Sym& name : names) {
-    a.push_back(ir::var(name));
-    b.push_back(ir::var(ir::make_symbol(*name)));
-    differs.push_back(ir::ne(a.back(), b.back()));
-  }
-  std::vector<Expr> collision = {checker::in_shape(scoped.buffer, a),
-                                 checker::in_shape(scoped.buffer, b), ir::any_of(differs)};
-  const std::vector<Expr> other = applied(map, names, b);
-  for (std::size_t d = 0; d < map.size(); ++d) collision.push_back(ir::eq(map[d], other[d]));
-  rw.require(checker::never(
-      rw.entry(), collision,
-      {"layout", "two elements would share one place", scoped.block.front()->origin.where}));
-}
-
-Scoped mapped(Rewrite& rw, const Scoped& scoped, std::string_view text) {
-  const ir::Stmt& alloc = scoped.block.front();
-  const std::size_t arrow = text.find("->");
-  const std::vector<ir::Sym> names =
-      dimension_names(arrow == std::string_view::npos ? "?" : text.substr(0, arrow), scoped.buffer);
-  std::vector<ir::Sym> scope = rw.kernel().parameters;
-  scope.insert(scope.end(), names.begin(), names.end());
-  const std::vector<Expr> map = parse_list(text.substr(arrow + 2), scope, ir::Type::Index);
-  require_one_to_one(rw, scoped, names, map);
-
-  // Loops over the old shape, for bounding the new subscripts.
-  ir::Site elements{.siblings = {alloc}};
-  for (std::size_t d = 0; d < names.size(); ++d)
-    elements.path.push_back({rw.make(ir::For{names[d], 0, scoped.buffer->shape[d]}, alloc)});
-  ir::Symbol symbol = *scoped.buffer;
-  symbol.shape.clear();
-  for (const Expr& subscript : map) {
-    rw.require(
-        checker::holds(rw.context(elements), subscript >= 0,
-                       {"bounds", fmt::format("'{}' could be negative", ir::to_string(subscript)),
-                        alloc->origin.where}));
-    symbol.shape.push_back(extent_for(rw, elements, subscript + 1));
-  }
-  return reshaped(scoped, std::move(symbol),
-                  [&](const std::vector<Expr>& index) { return applied(map, names, index); });
-}
 
 }  // namespace
 
@@ -119,11 +48,8 @@ bool is_operand(const ir::Block& block, const ir::Sym& buffer) {
 Scoped with_layout(Rewrite& rw, const Scoped& scoped, const std::string& map,
                    const std::vector<std::int64_t>& padding) {
   if (map.empty() && padding.empty()) return scoped;
-  if (scoped.buffer->memory || (!map.empty() && is_operand(scoped.block, scoped.buffer))) {
-    rw.unsupported("instructions rely on its present layout", scoped.block.front(),
-                   "choose the layout before set_memory, replace and vectorize");
-  }
-  Scoped result = map.empty() ? scoped : mapped(rw, scoped, map);
+  require_free_layout(rw, scoped, !map.empty());
+  Scoped result = map.empty() ? scoped : remapped(rw, {}, scoped, map, "");
   if (padding.empty()) return result;
   ir::Symbol symbol = *result.buffer;
   if (padding.size() != symbol.rank() || std::ranges::min(padding) < 0 ||

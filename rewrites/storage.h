@@ -17,8 +17,8 @@ Scoped scope_of(const ir::Site& site);
 /// Whether an instruction in `block` takes `buffer` as an operand, so that its rows must stay.
 bool is_operand(const ir::Block& block, const ir::Sym& buffer);
 
-/// Lays the buffer out by a map such as "k, j -> j / 16, k, j % 16", proved one to one (none if
-/// `map` is empty), then lengthens each dimension by its entry of `padding`.
+/// Lays the buffer out as `remapped` does (unless `map` is empty), then lengthens each dimension
+/// by its entry of `padding`.
 Scoped with_layout(Rewrite& rw, const Scoped& scoped, const std::string& map,
                    const std::vector<std::int64_t>& padding);
 

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "checker/dependence.h"
 #include "ir/print.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
@@ -20,6 +23,27 @@ std::pair<Expr, bool> find_part(const Expr& expr, const Tokens& pattern) {
     if (found) return {found, is_certain && (i == 0 || !ir::is_lazy(expr))};
   }
   return {};
+}
+
+/// The statements after the site's, up to and with `last`.
+ir::Block followers(const Rewrite& rw, const ir::Site& site, const ir::Stmt& last) {
+  if (last == site.stmt()) return {};
+  ir::Block block = site.after();
+  const auto found = std::ranges::find(block, last);
+  if (found == block.end()) rw.unsupported("this is not later in the same block", last);
+  block.erase(found + 1, block.end());
+  return block;
+}
+
+/// Applies `change` to what the statements compute. Targets and instructions' operands stay.
+ir::Block map_values(const ir::Block& block, const ir::ExprMap& change) {
+  return ir::transform_stmts(block, [&](const ir::Stmt& stmt) {
+    if (ir::as<ir::Call>(stmt) != nullptr) return stmt;
+    bool is_target = ir::as<ir::Assign>(stmt) != nullptr;
+    return ir::map_expressions(stmt, [&](const Expr& expr) {
+      return std::exchange(is_target, false) ? expr : change(expr);
+    });
+  });
 }
 
 List bind(Rewrite& rw, const Arguments& args) {
@@ -48,10 +72,19 @@ List bind(Rewrite& rw, const Arguments& args) {
   };
   const ir::Stmt alloc = rw.make(ir::Alloc{local}, stmt);
   const ir::Stmt definition = rw.make(ir::Assign{local, {}, value}, stmt);
-  rw.replace(
-      site,
-      {alloc, definition,
-       ir::with_node(stmt, ir::Assign{assign->buffer, assign->index, use_local(assign->value)})});
+  ir::Block users = {stmt};
+  if (args.has("last"))
+    users = ir::concat(users, followers(rw, site, rw.site(args["last"]).stmt()));
+
+  // An assignment stores after it reads, so the last one disturbs nothing.
+  ir::Block between = users;
+  if (ir::as<ir::Assign>(between.back()) != nullptr) between.pop_back();
+  rw.require(checker::no_conflict(
+      rw.context(site), {definition}, between,
+      [](const auto&, const auto&) { return ir::boolean(true); },
+      "an operand would change before the last use"));
+
+  rw.replace(site, ir::concat({alloc, definition}, map_values(users, use_local)), users.size());
   return {handle(alloc), handle(definition)};
 }
 
@@ -65,6 +98,8 @@ Primitive bind_primitive() {
              "a pattern such as `\"a[_] * _\"`; the first match is bound, wherever it occurs in "
              "the value")
       .option("name", Kind::Name, "of the local; `t` by default")
+      .option("last", Kind::Statement,
+              "a later statement of the same block; the local is used up to there")
       .returns("the local's declaration and its assignment");
 }
 

@@ -1,4 +1,5 @@
 #include "rewrites/primitives/all.h"
+#include "rewrites/remap.h"
 #include "rewrites/rewrite.h"
 #include "rewrites/storage.h"
 
@@ -9,8 +10,8 @@ List layout(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["local"]);
   rw.intend("change the layout of " + quoted(site.stmt()));
   const Scoped scoped = scope_of(site);
-  rw.replace(site, with_layout(rw, scoped, args.text("map"), args.integers("pad")).block,
-             scoped.block.size());
+  const Scoped mapped = remapped(rw, site.path, scoped, args.text("map"), args.text("shape"));
+  rw.replace(site, with_layout(rw, mapped, "", args.integers("pad")).block, scoped.block.size());
   return {};
 }
 
@@ -18,11 +19,15 @@ List layout(Rewrite& rw, const Arguments& args) {
 
 Primitive layout_primitive() {
   return Primitive{"layout", layout,
-                   "Permute, split, merge or pad a local's dimensions, by any map that is proved "
-                   "one to one. The new extents are inferred."}
+                   "Permute, split, merge, pad, fold or resize a local's dimensions. Elements may "
+                   "share a place if their values are never needed at the same time."}
       .param("local", Kind::Local, "in ordinary memory")
       .param("map", Kind::Text,
-             "names for the old subscripts, then the new ones: `\"k, j -> j / 16, k, j % 16\"`")
+             "names for the old subscripts, then the new ones: `\"k, j -> j / 16, k, j % 16\"`. "
+             "These may use the counters around the declaration")
+      .option("shape", Kind::Text,
+              "the new extents, such as `\"n + 2, 8\"`, proved to hold every access; by default "
+              "they hold the whole old shape")
       .option("pad", Kind::Integers,
               "unused elements to add to each new dimension, such as `{0, 1, 0}`");
 }

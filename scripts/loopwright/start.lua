@@ -6,6 +6,9 @@ require("loopwright.repeatable")(engine.identify)
 
 local methods = engine.methods
 methods.tile = require("loopwright.tile")
+methods.fold = require("loopwright.fold")
+methods.deinterleave = require("loopwright.deinterleave")
+methods.share_subexpressions = require("loopwright.share_subexpressions")
 methods.pack = require("loopwright.pack")
 methods.vectorize = require("loopwright.vectorize")
 methods.register_tile = require("loopwright.register_tile")
