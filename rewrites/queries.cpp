@@ -6,10 +6,12 @@
 #include "checker/effects.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
+#include "rewrites/footprint.h"
 #include "rewrites/matcher.h"
 #include "rewrites/parse.h"
 #include "rewrites/rewrite.h"
 #include "rewrites/selector.h"
+#include "rewrites/storage.h"
 
 namespace lw::rewrites {
 namespace {
@@ -134,6 +136,22 @@ List shape(Rewrite& rw, const Arguments& args) {
   std::ranges::transform(ir::as<ir::Alloc>(subject(rw, args))->buffer->shape,
                          std::back_inserter(extents), number_or_text);
   return {{std::move(extents)}};
+}
+
+List used_part(Rewrite& rw, const Arguments& args) {
+  const ir::Site site = rw.site(args["statement"]);
+  const ir::Sym& buffer = ir::as<ir::Alloc>(site.stmt())->buffer;
+  rw.intend("find the part of " + quoted(site.stmt()) + " that is used");
+  const std::vector<checker::Access> uses = checker::accesses_to(scope_of(site).block, buffer);
+  if (uses.empty()) rw.unsupported("nothing uses it", site.stmt());
+  List starts;
+  List sizes;
+  for (std::size_t d = 0; d < buffer->rank(); ++d) {
+    const checker::Bounds ends = footprint(rw, rw.context(site), uses, d);
+    starts.push_back(number_or_text(ends.low));
+    sizes.push_back(number_or_text(extent_for(rw, site, ends.high - ends.low + 1)));
+  }
+  return {{std::move(starts)}, {std::move(sizes)}};
 }
 
 List proves(Rewrite& rw, const Arguments& args) {
@@ -266,6 +284,9 @@ const std::vector<Primitive>& queries() {
       about(Kind::Loop, "extent", extent,
             "A loop's trip count, and its constant limit if it has one"),
       about(Kind::Local, "extents", shape, "A local's shape"),
+      about(Kind::Local, "footprint", used_part,
+            "Two lists: for each dimension of a local, the first subscript that is used, and a "
+            "limit to how many are"),
       about(Kind::Statement, "proves", proves,
             "Whether a condition is proved to hold at the statement")
           .param("condition", Kind::Text, ""),

@@ -6,6 +6,7 @@ The tool is $LOOPWRIGHT, or build/bin/loopwright. A case is a comment and `--- N
   verdict       accept: exit 0, the text changes, the results do not
                 keep:   exit 0, the same bytes
                 refuse: exit 1, as unsafe rather than unsupported or undecided
+                unsupported: exit 1, as unsupported
                 error:  exit 2, with a message
                 safe:   exit 1 for any reason, or exit 0 with the same results
   target        for -t; avx2 unless given
@@ -39,7 +40,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOL = os.path.abspath(os.environ.get("LOOPWRIGHT", ROOT / "build/bin/loopwright"))
-EXIT_CODES = {"accept": {0}, "keep": {0}, "refuse": {1}, "error": {2}, "safe": {0, 1}}
+EXIT_CODES = {"accept": {0}, "keep": {0}, "refuse": {1}, "unsupported": {1}, "error": {2},
+              "safe": {0, 1}}
 PLAIN_SECTIONS = {"verdict", "target", "flags", "declare", "contains", "lacks", "keeps", "expected"}
 SKIPPED = 77  # CTest's SKIP_RETURN_CODE
 
@@ -168,6 +170,8 @@ class Case:
         if wrote or not message.strip():
             raise Failure("a failed run must say why and write nothing")
         if self.verdict == "refuse" and re.search(r"\[(unsupported|undecided)\]", message):
+            raise Failure(f"refused for the wrong reason:\n{message}")
+        if self.verdict == "unsupported" and "[unsupported]" not in message:
             raise Failure(f"refused for the wrong reason:\n{message}")
         return message.replace(f"{ROOT}/", "")
 

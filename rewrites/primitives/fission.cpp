@@ -1,3 +1,5 @@
+#include "rewrites/primitives/fission.h"
+
 #include <fmt/core.h>
 
 #include "checker/dependence.h"
@@ -52,9 +54,16 @@ Halves cut_branch(Rewrite& rw, const ir::Enclosure& enclosure, const Halves& inn
 }
 
 List fission(Rewrite& rw, const Arguments& args) {
-  ir::Site site = rw.site(args["statement"]);
+  const ir::Site site = rw.site(args["statement"]);
+  rw.intend("split the loop after " + quoted(site.stmt()));
+  const auto [first, second] = split_loop_after(rw, site);
+  return {handle(first), handle(second)};
+}
+
+}  // namespace
+
+std::pair<ir::Stmt, ir::Stmt> split_loop_after(Rewrite& rw, ir::Site site) {
   const ir::Stmt last = site.stmt();
-  rw.intend("split the loop after " + quoted(last));
   Halves halves{{last}, {}};
   for (;;) {
     if (site.path.empty()) rw.unsupported("it is in no loop", last);
@@ -82,10 +91,8 @@ List fission(Rewrite& rw, const Arguments& args) {
   rw.require(proof.verdict);
 
   rw.replace(site, checker::with_wrapping({first, second}, proof.reductions));
-  return {handle(first), handle(second)};
+  return {first, second};
 }
-
-}  // namespace
 
 Primitive fission_primitive() {
   return Primitive{"fission", fission,

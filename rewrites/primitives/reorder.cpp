@@ -7,8 +7,9 @@
 #include "checker/reduction.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
+#include "rewrites/loops.h"
 #include "rewrites/primitives/all.h"
-#include "rewrites/rewrite.h"
+#include "rewrites/primitives/fission.h"
 
 namespace lw::rewrites {
 namespace {
@@ -16,7 +17,59 @@ namespace {
 using ir::Expr;
 using Nest = ir::Block;  ///< Loops, outermost first. Their bodies are put right at the end.
 
-const ir::For& loop_of(const ir::Stmt& stmt) { return *ir::as<ir::For>(stmt); }
+/// Gives what stands before and after a statement in its loop a loop of its own. The old loop's
+/// handle and label stay with the statement.
+void isolate(Rewrite& rw, const Value& statement) {
+  if (const ir::Site site = rw.site(statement); !site.after().empty()) split_loop_after(rw, site);
+  const ir::Block before = rw.site(statement).before();
+  const auto is_declaration = [](const ir::Stmt& stmt) { return ir::as<ir::Alloc>(stmt); };
+  if (std::ranges::all_of(before, is_declaration)) return;
+  const auto [old, added] = split_loop_after(rw, rw.site(handle(before.back())));
+  if (!rw.schedule().find({old->id}) || !rw.schedule().find({added->id}))
+    rw.unsupported("part of its body never runs", old);
+  const ir::Site site = rw.site(handle(old));
+  ir::For front = loop_of(site.stmt());
+  ir::For back = loop_of(site.after().front());
+  std::swap(front.label, back.label);
+  rw.replace(site, {ir::with_node(added, front), ir::with_node(old, back)}, 2);
+}
+
+/// Makes the nest of the named loops perfect, if fission can, and gives the loops still to be put
+/// in order. Those at either end that are in their places are left as they are.
+List distribute(Rewrite& rw, List loops) {
+  const auto depth = [&](const Value& loop) { return rw.site(loop).path.size(); };
+  const auto around = [&](const List& some) {
+    const ir::Path path = rw.site(std::ranges::max(some, {}, depth)).path;
+    const auto top = static_cast<std::ptrdiff_t>(depth(std::ranges::min(some, {}, depth)));
+    return ir::Path(path.begin() + top, path.end());
+  };
+  const ir::Path all = around(loops);
+  const auto is_around = [&](const Value& loop) {
+    return std::ranges::count(all, rw.site(loop).stmt(), &ir::Enclosure::owner) > 0;
+  };
+  const auto holds_one = [](const ir::Enclosure& enclosure) {
+    const auto* loop = ir::as<ir::For>(enclosure.owner);
+    return loop != nullptr && loop->body.size() == 1;
+  };
+  if (std::ranges::count_if(loops, is_around) + 1 != std::ssize(loops) ||
+      std::ranges::all_of(all, holds_one))
+    return loops;
+
+  while (!loops.empty() && std::ranges::min_element(loops, {}, depth) == loops.begin())
+    loops.erase(loops.begin());
+  while (!loops.empty() && std::ranges::max_element(loops, {}, depth) == loops.end() - 1)
+    loops.pop_back();
+  if (loops.empty()) return loops;
+  const ir::Path path = around(loops);
+  Value inner = std::ranges::max(loops, {}, depth);
+  for (auto outer = path.rbegin(); outer != path.rend(); ++outer) {
+    if (ir::as<ir::For>(outer->owner) == nullptr)
+      rw.unsupported("this stands between the loops", outer->owner, "k:unswitch moves it out");
+    isolate(rw, inner);
+    inner = handle(outer->owner);
+  }
+  return loops;
+}
 
 /// The loops from the outermost named one to the innermost, each the only statement of the last.
 Nest perfect_nest(const Rewrite& rw, const ir::Site& outermost, Nest named) {
@@ -26,7 +79,10 @@ Nest perfect_nest(const Rewrite& rw, const ir::Site& outermost, Nest named) {
     if (body.size() != 1 || ir::as<ir::For>(body[0]) == nullptr) {
       rw.unsupported(fmt::format("{} is not the only thing inside {}", quoted(named.front()),
                                  quoted(nest.back())),
-                     nest.back(), "k:fission gives other statements a loop of their own");
+                     nest.back(),
+                     !body.empty() && ir::as<ir::Alloc>(body[0]) != nullptr
+                         ? "k:move or k:expand takes a declaration out of the way"
+                         : "");
     }
     nest.push_back(body[0]);
   }
@@ -89,14 +145,9 @@ void interchange(const Rewrite& rw, checker::Context context, Nest& nest, std::s
   ir::For inner = loop_of(nest[depth + 1]);
   const bool is_coupled =
       ir::mentions(inner.lower, outer.counter) || ir::mentions(inner.upper, outer.counter);
-  if (ir::can_trap(inner.lower) || ir::can_trap(inner.upper)) {
-    if (is_coupled)
-      rw.unsupported("its bounds load or divide, and depend on the outer counter", nest[depth + 1]);
-    rw.require(
-        checker::holds(context, outer.lower < outer.upper,
-                       {"trap", "its bounds would be evaluated even when the outer loop is empty",
-                        nest[depth + 1]->origin.where}));
-  }
+  if (is_coupled && (ir::can_trap(inner.lower) || ir::can_trap(inner.upper)))
+    rw.unsupported("its bounds load or divide, and depend on the outer counter", nest[depth + 1]);
+  require_early_bounds(rw, context, outer, nest[depth + 1]);
   if (is_coupled) exchange_bounds(rw, context, nest[depth], outer, inner);
   const ir::Stmt lowered = ir::with_node(nest[depth], outer);
   const ir::Stmt raised = ir::with_node(nest[depth + 1], inner);
@@ -117,18 +168,24 @@ void interchange(const Rewrite& rw, checker::Context context, Nest& nest, std::s
 
 List reorder(Rewrite& rw, const Arguments& args) {
   Nest named;
-  std::vector<ir::Site> sites;
   for (const Value& loop : args.list("loop")) {
-    sites.push_back(rw.site(loop));
-    if (std::ranges::count(named, sites.back().stmt()) > 0)
-      fail(Problem::BadInput, quoted(sites.back().stmt()) + " is named twice");
-    named.push_back(sites.back().stmt());
+    const ir::Stmt stmt = rw.site(loop).stmt();
+    if (std::ranges::count(named, stmt) > 0)
+      fail(Problem::BadInput, quoted(stmt) + " is named twice");
+    named.push_back(stmt);
   }
   if (named.size() < 2) fail(Problem::BadInput, "reorder needs at least two loops");
   std::string goal = "put " + quoted(named[0]);
   for (std::size_t i = 1; i < named.size(); ++i) goal += " outside " + quoted(named[i]);
   rw.intend(goal);
 
+  std::vector<ir::Site> sites;
+  named.clear();
+  for (const Value& loop : distribute(rw, args.list("loop"))) {
+    sites.push_back(rw.site(loop));
+    named.push_back(sites.back().stmt());
+  }
+  if (named.empty()) return {};
   const ir::Site& site =
       *std::ranges::min_element(sites, {}, [](const ir::Site& other) { return other.path.size(); });
   const Nest old = perfect_nest(rw, site, named);
@@ -164,8 +221,9 @@ List reorder(Rewrite& rw, const Arguments& args) {
 
 Primitive reorder_primitive() {
   return Primitive{"reorder", reorder,
-                   "Put perfectly nested loops in a new order, recomputing bounds that depend on "
-                   "each other. A loop between them that is not named keeps its depth."}
+                   "Put nested loops in a new order, recomputing bounds that depend on each other. "
+                   "A loop between them that is not named keeps its depth. Other statements "
+                   "between them get loops of their own, as by `fission`."}
       .rest("loop", Kind::Loop, "the new order, outermost first");
 }
 

@@ -48,6 +48,25 @@ function nest.skip_if_empty(statement, loop)
   if not statement:proves(runs) then statement:specialize(runs) end
 end
 
+---Whether a statement reads or writes a buffer of this name.
+---@param statement Handle
+---@param name string
+---@return boolean
+function nest.uses(statement, name)
+  for _, elements in ipairs({ statement:reads(), statement:writes() }) do
+    for _, element in ipairs(elements) do
+      if element.buffer == name then return true end
+    end
+  end
+  return false
+end
+
+---Shifts a loop so that it counts from 0.
+---@param loop Handle
+function nest.start_at_zero(loop)
+  if loop:bounds() ~= 0 then loop:shift("-_first") end
+end
+
 ---Moves `loop` inward until it holds no other loop, cutting its body apart where it must.
 ---@param k Kernel
 ---@param loop Handle

@@ -13,6 +13,15 @@ methods.pack = require("loopwright.pack")
 methods.vectorize = require("loopwright.vectorize")
 methods.register_tile = require("loopwright.register_tile")
 methods.unroll_and_jam = require("loopwright.unroll_and_jam")
+methods.shift = require("loopwright.shift")
+methods.reverse = require("loopwright.reverse")
+methods.skew = require("loopwright.skew")
+methods.remove_loop = require("loopwright.remove_loop")
+methods.interleave = require("loopwright.interleave")
+methods.compute_at = require("loopwright.compute_at")
+methods.store_at = require("loopwright.store_at")
+methods.slide = require("loopwright.slide")
+methods.pipeline = require("loopwright.pipeline")
 
 engine.kernel_metatable.__index = methods
 engine.kernel_metatable.__tostring = function() return "kernel" end
