@@ -6,6 +6,7 @@
 
 #include "checker/coverage.h"
 #include "checker/dependence.h"
+#include "checker/initialisation.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -151,6 +152,16 @@ Verdict stays_in_scratch(const Context& context, const ir::Stmt& stmt) {
   return {};
 }
 
+Verdict sets_scratch_first(const Context& context, const ir::Block& block) {
+  for (auto stmt = block.begin(); stmt != block.end(); ++stmt) {
+    const auto* alloc = ir::as<ir::Alloc>(*stmt);
+    if (alloc == nullptr || !alloc->buffer->is_scratch) continue;
+    if (Verdict verdict = always_initialised(context, {stmt, block.end()}); !verdict)
+      return verdict;
+  }
+  return {};
+}
+
 Verdict is_sound(const Context& context, const ir::Stmt& stmt) {
   if (ir::as<ir::Opaque>(stmt) != nullptr) return {};
   if (ir::as<ir::Call>(stmt) != nullptr) {
@@ -159,6 +170,12 @@ Verdict is_sound(const Context& context, const ir::Stmt& stmt) {
     for (const Expr& expr : ir::expressions(stmt)) {
       if (Verdict verdict = reads_no_register(expr, stmt->origin.where); !verdict) return verdict;
     }
+  }
+  bool in_else = false;
+  for (const ir::Block* inner : ir::blocks(stmt)) {
+    const ir::Enclosure enclosure{stmt, std::exchange(in_else, true)};
+    if (Verdict verdict = sets_scratch_first(context.inside(enclosure), *inner); !verdict)
+      return verdict;
   }
   Verdict verdict = stays_in_scratch(context, stmt);
   return verdict ? has_no_race(context, stmt) : verdict;
@@ -197,7 +214,8 @@ Verdict callable(const Context& context, const ir::Stmt& call) {
 }
 
 Verdict well_formed(const Context& entry, const ir::Block& body) {
-  return for_each_stmt(entry, body, is_sound);
+  Verdict verdict = for_each_stmt(entry, body, is_sound);
+  return verdict ? sets_scratch_first(entry, body) : verdict;
 }
 
 }  // namespace lw::checker

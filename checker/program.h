@@ -12,8 +12,8 @@ Verdict race_free(const Context& context, const ir::Block& block);
 /// needs, and that passing them by value does not change its meaning.
 Verdict callable(const Context& context, const ir::Stmt& call);
 
-/// Proves all of the above throughout, that scratch is accessed in bounds, and that nothing but
-/// instructions reaches a register.
+/// Proves all of the above throughout, that scratch is accessed in bounds and set before it is
+/// read, and that nothing but instructions reaches a register.
 Verdict well_formed(const Context& entry, const ir::Block& body);
 
 }  // namespace lw::checker

@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "rewrites/registry.h"
+#include "rewrites/stubs.h"
 
 namespace lw::cli {
 namespace {
@@ -24,7 +25,8 @@ void reference(const Options& options) {
                           {"parameters", parameters},
                           {"returns", primitive.results}});
   }
-  print_result(options, rewrites::reference(), {{"primitives", primitives}});
+  print_result(options, options.lua_stubs ? rewrites::lua_stubs() : rewrites::reference(),
+               {{"primitives", primitives}});
 }
 
 void dispatch(const Options& options) {

@@ -110,7 +110,8 @@ Options parse_options(const Words& arguments) {
       .add_option("--size", sizes, "A value for a scalar parameter; may be repeated")
       ->type_name("NAME=NUMBER")
       ->allow_extra_args(false);
-  add_command(app, options, Command::Reference, "reference", "Describe the scheduling primitives");
+  add_command(app, options, Command::Reference, "reference", "Describe the scheduling primitives")
+      .add_flag("--lua", options.lua_stubs, "As definitions for the Lua language server");
   app.footer(overview());
 
   const auto separator = std::ranges::find(arguments, "--");

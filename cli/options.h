@@ -17,6 +17,7 @@ struct Options {
   Command command = Command::Help;
   engine::Job job;
   bool json = false;
+  bool lua_stubs = false;
 
   std::string output;
   bool in_place = false;

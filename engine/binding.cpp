@@ -43,6 +43,26 @@ int identify(lua_State* state) {
   return 2;
 }
 
+/// Calls the function at `function` on copies of the stack's values from 3 to `last`.
+void call_again(Sandbox& sandbox, int function, int last) {
+  lua_State* state = sandbox.state();
+  luaL_checkstack(state, last + LUA_MINSTACK, nullptr);
+  lua_pushvalue(state, function);
+  for (int i = 3; i <= last; ++i) lua_pushvalue(state, i);
+  sandbox.call(last - 2);
+}
+
+class Nested {
+ public:
+  explicit Nested(int& depth) : depth_(depth) { ++depth_; }
+  ~Nested() { --depth_; }
+  Nested(const Nested&) = delete;
+  Nested& operator=(const Nested&) = delete;
+
+ private:
+  int& depth_;
+};
+
 }  // namespace
 
 Binding::Binding(Sandbox& sandbox, const frontend::TranslationUnit& unit, const ir::Target& target,
@@ -62,15 +82,16 @@ Binding::Binding(Sandbox& sandbox, const frontend::TranslationUnit& unit, const 
   lua_setfield(state, -2, "handle_metatable");
   lua_pushcfunction(state, identify);
   lua_setfield(state, -2, "identify");
+  sandbox.push([this](lua_State* lua) { return with_remedies(lua); });
+  lua_setfield(state, -2, "with_remedies");
   define_methods();
-  lua_setfield(state, -2, "methods");
   lua_setglobal(state, "core");
 }
 
 void Binding::define_methods() {
   lua_State* state = sandbox_.state();
-  lua_newtable(state);
   for (const bool is_query : {false, true}) {
+    lua_newtable(state);
     for (const rewrites::Primitive& primitive :
          is_query ? rewrites::queries() : rewrites::primitives()) {
       sandbox_.push(
@@ -78,6 +99,7 @@ void Binding::define_methods() {
           is_query ? "" : primitive.name);
       lua_setfield(state, -2, primitive.name.c_str());
     }
+    lua_setfield(state, -2, is_query ? "queries" : "primitives");
   }
   sandbox_.push([this](lua_State* lua) { return attempt(lua); });
   lua_setfield(state, -2, "try");
@@ -109,21 +131,31 @@ int Binding::call(lua_State* state, const rewrites::Primitive& primitive, bool i
   return static_cast<int>(results.size());
 }
 
+Binding::Snapshot Binding::snapshot() const {
+  Snapshot states;
+  states.reserve(kernels_.size());
+  for (const OpenKernel& kernel : kernels_) states.push_back(kernel.schedule.state());
+  return states;
+}
+
+void Binding::restore(const Snapshot& earlier) {
+  for (std::size_t i = 0; i < kernels_.size(); ++i) {
+    rewrites::Schedule& schedule = kernels_[i].schedule;
+    schedule.restore(i < earlier.size() ? earlier[i] : schedule.first_state());
+  }
+}
+
 int Binding::attempt(lua_State* state) {
   receiver(state, "try");
   if (lua_type(state, 2) != LUA_TFUNCTION)
     fail(Problem::BadInput, "try needs a function: k:try(function() ... end)");
-  std::vector<rewrites::Schedule::State> saved;
-  saved.reserve(kernels_.size());
-  for (const OpenKernel& kernel : kernels_) saved.push_back(kernel.schedule.state());
+  const Nested nested(depth_);
+  const Snapshot before = snapshot();
   try {
     sandbox_.call(lua_gettop(state) - 2);
   } catch (const Failure& failure) {
     if (!is_refusal(failure.diagnostic.problem)) throw;
-    for (std::size_t i = 0; i < kernels_.size(); ++i) {
-      rewrites::Schedule& schedule = kernels_[i].schedule;
-      schedule.restore(i < saved.size() ? saved[i] : schedule.first_state());
-    }
+    restore(before);
     lua_pushboolean(state, 0);
     lua_pushstring(state, failure.diagnostic.message.c_str());
     return 2;
@@ -131,6 +163,60 @@ int Binding::attempt(lua_State* state) {
   lua_pushboolean(state, 1);
   lua_replace(state, 1);
   return lua_gettop(state);
+}
+
+// The stack holds the function that lists remedies, the method to call, and its arguments.
+int Binding::with_remedies(lua_State* state) {
+  const int given = lua_gettop(state);
+  if (depth_ > 0) {
+    lua_call(state, given - 2, LUA_MULTRET);
+    return lua_gettop(state) - 1;
+  }
+  const Nested nested(depth_);
+  const Snapshot before = snapshot();
+  try {
+    call_again(sandbox_, 2, given);
+  } catch (Failure& failure) {
+    Diagnostic& refusal = failure.diagnostic;
+    const std::string remedy = is_refusal(refusal.problem) ? find_remedy(state, before) : "";
+    restore(before);
+    if (!remedy.empty()) {
+      refusal.help = remedy + " first makes this step succeed";
+      if (remedy.starts_with("k:allow")) refusal.help += ", and may change the result";
+    } else if (is_refusal(refusal.problem) && !refusal.help.empty()) {
+      // Only what was tried is offered as a fix.
+      refusal.notes.push_back({std::exchange(refusal.help, "")});
+    }
+    throw;
+  }
+  return lua_gettop(state) - given;
+}
+
+std::string Binding::find_remedy(lua_State* state, const Snapshot& before) {
+  const int given = lua_gettop(state);
+  const auto succeeds = [&](const std::function<void()>& trial) {
+    restore(before);
+    try {
+      trial();
+    } catch (const Failure&) {
+      return false;
+    }
+    return true;
+  };
+  if (!succeeds([&] { call_again(sandbox_, 1, given); })) return "";
+  const int remedies = given + 1;
+  for (lua_Integer n = 1; lua_geti(state, remedies, n) == LUA_TTABLE; ++n) {
+    const bool works = succeeds([&] {
+      lua_getfield(state, remedies + 1, "apply");
+      sandbox_.call(0);
+      call_again(sandbox_, 2, given);
+      for (const OpenKernel& kernel : kernels_) kernel.schedule.prove();
+    });
+    lua_getfield(state, remedies + 1, "text");
+    if (works) return lua_tostring(state, -1);
+    lua_settop(state, remedies);
+  }
+  return "";
 }
 
 }  // namespace lw::engine

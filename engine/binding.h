@@ -25,16 +25,26 @@ class Binding {
   const std::deque<OpenKernel>& kernels() const { return kernels_; }
 
  private:
+  using Snapshot = std::vector<rewrites::Schedule::State>;
+
   void define_methods();
   int open_kernel(lua_State* state);
   int call(lua_State* state, const rewrites::Primitive& primitive, bool is_query);
   int attempt(lua_State* state);
+  int with_remedies(lua_State* state);
+  /// The first remedy after which the refused call on the stack succeeds; empty if none does.
+  std::string find_remedy(lua_State* state, const Snapshot& before);
+
+  Snapshot snapshot() const;
+  void restore(const Snapshot& earlier);
 
   Sandbox& sandbox_;
   const frontend::TranslationUnit& unit_;
   const ir::Target& target_;
   checker::Solver& solver_;
   std::deque<OpenKernel> kernels_;
+  /// How many calls of `k:try` or of a step are under way. Only the outermost looks for a remedy.
+  int depth_ = 0;
 };
 
 }  // namespace lw::engine

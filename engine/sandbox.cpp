@@ -185,7 +185,7 @@ void Sandbox::locate(Diagnostic& diagnostic, const std::string& step) const {
     }
     diagnostic.where = line_of(chunk->second.file, frame.currentline);
     diagnostic.whole_line = true;
-    if (!library_call.empty() && !step.empty())
+    if (!library_call.empty() && !step.empty() && library_call != step)
       diagnostic.details.push_back(fmt::format("in '{}', at its step '{}'", library_call, step));
     return;
   }

@@ -158,7 +158,11 @@ Stmt map_blocks(const Stmt& stmt, const std::function<Block(const Block&)>& chan
 void walk(const Block& block, const std::function<void(const Stmt&)>& visit) {
   for (const Stmt& stmt : block) {
     visit(stmt);
-    for (const Block* inner : blocks(stmt)) walk(*inner, visit);
+    if (const auto* loop = as<For>(stmt)) walk(loop->body, visit);
+    if (const auto* branch = as<If>(stmt)) {
+      walk(branch->then, visit);
+      walk(branch->otherwise, visit);
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include "checker/equivalence.h"
 #include "checker/program.h"
 #include "ir/print.h"
+#include "rewrites/difference.h"
 #include "rewrites/matcher.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
@@ -11,8 +12,8 @@ namespace lw::rewrites {
 namespace {
 
 checker::Verdict mismatch(const ir::Stmt& stmt, const ir::Instruction& instruction) {
-  checker::Verdict verdict = checker::refuted(
-      {"mismatch", "the loop does not have the instruction's form", stmt->origin.where});
+  checker::Verdict verdict =
+      checker::refuted({"mismatch", first_difference(stmt, instruction), stmt->origin.where});
   const auto show = [&](std::string lead, const ir::Block& block) {
     ir::walk(block, [&](const ir::Stmt& part) {
       verdict.note.details.push_back(lead + ir::headline(part));

@@ -4,7 +4,8 @@ local engine = _G.core
 _G.core = nil
 require("loopwright.repeatable")(engine.identify)
 
-local methods = engine.methods
+---@class Kernel
+local methods = engine.primitives
 methods.tile = require("loopwright.tile")
 methods.fold = require("loopwright.fold")
 methods.deinterleave = require("loopwright.deinterleave")
@@ -23,6 +24,14 @@ methods.store_at = require("loopwright.store_at")
 methods.slide = require("loopwright.slide")
 methods.pipeline = require("loopwright.pipeline")
 
+local remedies = require("loopwright.remedies")
+for name, step in pairs(methods) do
+  -- Not a tail call, so that a refusal can name the operator that the script called.
+  methods[name] = function(...) return select(1, engine.with_remedies(remedies, step, ...)) end
+end
+for name, query in pairs(engine.queries) do methods[name] = query end
+methods.try = engine.try
+
 engine.kernel_metatable.__index = methods
 engine.kernel_metatable.__tostring = function() return "kernel" end
 engine.kernel_metatable.__metatable = false
@@ -34,7 +43,6 @@ for name, method in pairs(methods) do
   handle_methods[name] = function(handle, ...)
     local k = engine.identify(handle)
     if not k then error(("'%s' is called on a handle, with a colon"):format(name)) end
-    -- Not tail calls, so that a refusal can name the operator that the script called.
     if searches then return select(1, method(k, ..., { within = handle })) end
     return select(1, method(k, handle, ...))
   end

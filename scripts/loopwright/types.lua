@@ -1,11 +1,5 @@
 ---@meta
--- The types that the library's annotations use. docs/reference.md lists the methods.
-
----@class Kernel
----@field [string] function
-
----@class Handle
----@field [string] function
+-- The types that the annotations use. methods.lua has the primitives and queries.
 
 ---@alias Name Handle|string a handle, a counter's name, a label or a pattern
 

@@ -1,0 +1,73 @@
+#include "rewrites/stubs.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <span>
+
+#include "rewrites/queries.h"
+
+namespace lw::rewrites {
+namespace {
+
+bool names_statement(Kind kind) { return kind <= Kind::Pattern; }
+
+std::string_view lua_type(Kind kind) {
+  if (names_statement(kind)) return "Name";
+  if (kind == Kind::Integer) return "integer";
+  if (kind == Kind::Integers) return "integer[]";
+  if (kind == Kind::Number) return "number";
+  return kind == Kind::Text ? "string|integer" : "string";
+}
+
+/// `local` is a parameter's name, and a keyword.
+std::string lua_name(const Parameter& parameter) {
+  return parameter.name == "local" ? "declaration" : parameter.name;
+}
+
+std::string stub(std::string_view owner, const Primitive& primitive,
+                 std::span<const Parameter> parameters) {
+  std::string text = fmt::format("\n---{}\n", primitive.summary);
+  std::vector<std::string> names;
+  std::vector<std::string> options;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.passing == Parameter::Passing::Option) {
+      options.push_back(fmt::format("{}: {}?", parameter.name, lua_type(parameter.kind)));
+      continue;
+    }
+    names.push_back(parameter.passing == Parameter::Passing::Rest ? "..." : lua_name(parameter));
+    text += fmt::format("---@param {} {}{}{}\n", names.back(), lua_type(parameter.kind),
+                        parameter.summary.empty() ? "" : " ", parameter.summary);
+  }
+  if (!options.empty()) {
+    names.emplace_back("options");
+    text += fmt::format("---@param options? {{ {} }}\n", fmt::join(options, ", "));
+  }
+  if (!primitive.results.empty())
+    text += fmt::format("---@return Handle ... {}\n", primitive.results);
+  return text +
+         fmt::format("function {}:{}({}) end\n", owner, primitive.name, fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::string lua_stubs() {
+  std::string text =
+      "---@meta\n-- Written by `loopwright reference --lua`.\n\n"
+      "---@class Kernel\nlocal Kernel = {}\n\n---@class Handle\nlocal Handle = {}\n";
+  for (const std::vector<Primitive>* list : {&primitives(), &queries()}) {
+    for (const Primitive& primitive : *list) {
+      const std::span<const Parameter> parameters = primitive.parameters;
+      text += stub("Kernel", primitive, parameters);
+      if (parameters.empty() || !names_statement(parameters.front().kind)) continue;
+      // A handle is the first argument, or for a search the place to look in.
+      const bool searches = parameters.back().name == "within";
+      const bool keeps_first = parameters.front().passing == Parameter::Passing::Rest;
+      text += stub("Handle", primitive,
+                   searches ? parameters.first(1) : parameters.subspan(keeps_first ? 0 : 1));
+    }
+  }
+  return text;
+}
+
+}  // namespace lw::rewrites
