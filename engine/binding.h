@@ -23,6 +23,7 @@ class Binding {
 
   /// In the order in which the script opened them.
   const std::deque<OpenKernel>& kernels() const { return kernels_; }
+  rewrites::Schedule& schedule(std::size_t kernel) { return kernels_.at(kernel).schedule; }
 
  private:
   using Snapshot = std::vector<rewrites::Schedule::State>;

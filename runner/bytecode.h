@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "ir/kernel.h"
-#include "runner/scalar.h"
+#include "ir/scalar.h"
 
 namespace lw::runner {
+
+using ir::Scalar;
 
 struct Term {
   enum class Form : std::uint8_t { Variable, Load, Operation };

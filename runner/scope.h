@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "ir/kernel.h"
-#include "runner/scalar.h"
+#include "ir/scalar.h"
 
 namespace lw::runner {
+
+using ir::Scalar;
 
 /// A value for each of a kernel's parameters; that of an array is unused.
 using Arguments = std::vector<double>;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "runner/scalar.h"
+#include "ir/scalar.h"
 #include "support/diagnostic.h"
 
 namespace lw::runner {

@@ -23,6 +23,8 @@ foreach(component support ir frontend checker rewrites backends engine runner cl
   set_tests_properties(unit/${component} PROPERTIES TIMEOUT 900)
 endforeach()
 
+add_subdirectory(fuzz)
+
 # Found when the tests run, since building alone does not need it.
 set(python python3 -B)
 add_test(NAME include-graph COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/include_graph_test.py)

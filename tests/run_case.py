@@ -77,6 +77,7 @@ class Case:
     def __init__(self, path: Path, folder: Path) -> None:
         self.path = path
         self.folder = folder
+        self.environment = ENVIRONMENT
         self.parts = re.split(r"^--- (\S+)\n", path.read_bytes().decode(), flags=re.M)
         self.sections = dict(zip(self.parts[1::2], self.parts[2::2]))
         for name, text in self.sections.items():
@@ -96,7 +97,7 @@ class Case:
     def call(self, command: list[str]) -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
-                command, cwd=self.folder, env=ENVIRONMENT, capture_output=True, timeout=300
+                command, cwd=self.folder, env=self.environment, capture_output=True, timeout=300
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise Failure(str(error)) from error

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/scalar.h"
 #include "runner/random.h"
-#include "runner/scalar.h"
 #include "runner/tracked.h"
 #include "tests/unit/catch.h"
 
@@ -19,7 +19,7 @@ Tracked single(OpKind kind, const Tracked& a, const Tracked& b) {
 TEST_CASE("integers follow C") {
   const auto result = [](OpKind kind, Type type, std::int64_t a, std::int64_t b) {
     const std::optional<ir::Wide> value = integer_operation(kind, type, a, b);
-    return value ? to_string(Scalar{*value}, type) : "undefined";
+    return value ? to_string(ir::Scalar{*value}, type) : "undefined";
   };
   CHECK(result(OpKind::Div, Type::I32, -7, 2) == "-3");
   CHECK(result(OpKind::Rem, Type::Index, -7, 2) == "-1");

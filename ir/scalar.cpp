@@ -1,4 +1,4 @@
-#include "runner/scalar.h"
+#include "ir/scalar.h"
 
 #include <fmt/format.h>
 
@@ -8,12 +8,9 @@
 
 #include "support/diagnostic.h"
 
-namespace lw::runner {
+namespace lw::ir {
 namespace {
 
-using ir::OpKind;
-using ir::Type;
-using ir::Wide;
 __extension__ using UnsignedWide = unsigned __int128;
 
 static_assert(std::endian::native == std::endian::little, "values are kept in a word's low bytes");
@@ -21,9 +18,9 @@ static_assert(std::endian::native == std::endian::little, "values are kept in a 
 Wide wrapped(Wide value, Type type) {
   if (type == Type::Bool) return value != 0 ? 1 : 0;
   if (type == Type::Index) return value;
-  const int unused = 128 - 8 * ir::bytes(type);
+  const int unused = 128 - 8 * bytes(type);
   const UnsignedWide top = static_cast<UnsignedWide>(value) << unused;
-  return ir::is_signed(type) ? static_cast<Wide>(top) >> unused : static_cast<Wide>(top >> unused);
+  return is_signed(type) ? static_cast<Wide>(top) >> unused : static_cast<Wide>(top >> unused);
 }
 
 std::optional<Wide> in_type(Wide exact, Type type) {
@@ -31,7 +28,7 @@ std::optional<Wide> in_type(Wide exact, Type type) {
     return exact == static_cast<std::int64_t>(exact) ? std::optional(exact) : std::nullopt;
   }
   const Wide result = wrapped(exact, type);
-  return ir::is_signed(type) && result != exact ? std::nullopt : std::optional(result);
+  return is_signed(type) && result != exact ? std::nullopt : std::optional(result);
 }
 
 template <class Float>
@@ -56,9 +53,9 @@ Float float_operation(OpKind kind, Float a, Float b, Float c) {
 
 }  // namespace
 
-Scalar literal(const ir::Expr& constant) {
-  if (const auto* real = constant.as<ir::Real>()) return {.real = real->value};
-  return {.integer = wrapped(constant.as<ir::Int>()->value, constant.type())};
+Scalar literal(const Expr& constant) {
+  if (const auto* real = constant.as<Real>()) return {.real = real->value};
+  return {.integer = wrapped(constant.as<Int>()->value, constant.type())};
 }
 
 std::optional<Wide> integer_operation(OpKind kind, Type type, Wide a, Wide b) {
@@ -81,7 +78,7 @@ std::optional<Wide> integer_operation(OpKind kind, Type type, Wide a, Wide b) {
     case OpKind::Not: return a == 0 ? 1 : 0;
     case OpKind::Shl:
     case OpKind::Shr:
-      if (b < 0 || b >= 8 * Wide{ir::bytes(type)}) return std::nullopt;
+      if (b < 0 || b >= 8 * Wide{bytes(type)}) return std::nullopt;
       return kind == OpKind::Shr ? a >> b : wrapped(a << b, type);
     default: fail(Problem::Internal, "not an operation on integers");
   }
@@ -94,11 +91,11 @@ double real_operation(OpKind kind, Type type, double a, double b, double c) {
 
 std::optional<Scalar> convert(const Scalar& value, Type from, Type to) {
   const auto as = [&]<class Float>(Float) {
-    return Scalar{.real = ir::is_float(from) ? static_cast<Float>(value.real)
-                                             : static_cast<Float>(value.integer)};
+    return Scalar{.real = is_float(from) ? static_cast<Float>(value.real)
+                                         : static_cast<Float>(value.integer)};
   };
-  if (ir::is_float(to)) return to == Type::F32 ? as(0.0F) : as(0.0);
-  if (!ir::is_float(from)) return Scalar{wrapped(value.integer, to)};
+  if (is_float(to)) return to == Type::F32 ? as(0.0F) : as(0.0);
+  if (!is_float(from)) return Scalar{wrapped(value.integer, to)};
   if (to == Type::Bool) return Scalar{value.real != 0 ? 1 : 0};
   if (!(std::abs(value.real) < 0x1p64)) return std::nullopt;
   const auto whole = static_cast<Wide>(value.real);
@@ -123,4 +120,4 @@ std::string to_string(const Scalar& value, Type type) {
   return fmt::format("{}", value.integer);
 }
 
-}  // namespace lw::runner
+}  // namespace lw::ir

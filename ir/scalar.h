@@ -1,0 +1,43 @@
+// Values of C's arithmetic types, and C's operations on them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "ir/expr.h"
+
+namespace lw::ir {
+
+/// Its type says which field counts.
+struct Scalar {
+  Wide integer = 0;
+  double real = 0;
+};
+
+/// The value of an `Int` or a `Real`.
+Scalar literal(const Expr& constant);
+/// Nothing where C leaves the result undefined. A unary operation ignores `b`.
+std::optional<Wide> integer_operation(OpKind kind, Type type, Wide a, Wide b);
+double real_operation(OpKind kind, Type type, double a, double b, double c);
+std::optional<Scalar> convert(const Scalar& value, Type from, Type to);
+
+template <class Number>
+bool compare(OpKind kind, Number a, Number b) {
+  switch (kind) {
+    case OpKind::Lt: return a < b;
+    case OpKind::Le: return a <= b;
+    case OpKind::Gt: return a > b;
+    case OpKind::Ge: return a >= b;
+    case OpKind::Eq: return a == b;
+    default: return a != b;
+  }
+}
+
+/// As it lies in memory, in the low bytes.
+std::int64_t to_bits(const Scalar& value, Type type);
+Scalar from_bits(std::int64_t bits, Type type);
+/// With enough digits to tell it from its neighbours.
+std::string to_string(const Scalar& value, Type type);
+
+}  // namespace lw::ir

@@ -1,0 +1,268 @@
+-- Random kernels, as C++ with one statement or brace a line. The oracle knows `n`, `m` and `ld` as
+-- sizes of at most 19, and `key` as holding 0 to 7. Inputs that make a kernel undefined are skipped.
+
+local dice = require("dice")
+local Writer = require("expressions")
+local chance, pick, weighted = dice.chance, dice.pick, dice.weighted
+
+local COUNTERS = { "i", "j", "l", "p", "q" }
+
+local function extended(scope, field, ...)
+  local inner = { counters = scope.counters, scalars = scope.scalars, elements = scope.elements }
+  inner[field] = table.move({ ... }, 1, select("#", ...), #scope[field] + 1, { table.unpack(scope[field]) })
+  return inner
+end
+
+function Writer:line(format, ...)
+  if format:sub(1, 1) == "}" then self.depth = self.depth - 1 end
+  self.lines[#self.lines + 1] = ("  "):rep(self.depth) .. format:format(...)
+  if format:sub(-1) == "{" then self.depth = self.depth + 1 end
+end
+
+function Writer:fresh(prefix)
+  self.locals = self.locals + 1
+  return prefix .. self.locals
+end
+
+---@return string[] range the first value and the one after the last
+function Writer:range(scope)
+  local outer = #scope.counters > 0 and pick(scope.counters).name
+  local size = (#scope.counters == 1 or chance(25)) and "m" or "n"
+  local coupled, wild = outer and 1 or 0, self.is_plain and 0.25 or 1
+  local range = weighted({
+    12, { "0", size }, 1.5, { "1", size }, 1, { "0", size .. " - 1" },
+    3, { "0", pick({ "2", "3", "4", "4", "6", "8", "8" }) }, 0.4, { "2", "5" },
+    1, { "0", "std::min<#>(" .. size .. ", " .. pick({ 3, 4, 8 }) .. ")" },
+    0.4 * wild, { "-2", size }, 0.4 * wild, { "n / 2", "m" }, 0.3 * wild, { "m", "n + m" },
+    coupled, { "0", "@" }, coupled, { "@", size }, coupled * 0.7, { "0", "@ + 1" },
+    coupled * wild * 0.5, { "@", "@ + 3" }, coupled * wild * 0.4, { "0", "2 * @" },
+    coupled * wild * 0.4, { "2 * @", "m" },
+    coupled * wild, { "std::max<#>(@, 2) - 2", "std::min<#>(m, @ + 3)" },
+    coupled * wild * 0.5, { "0", "key[@]" }, 0.3 * wild, { "key[0]", "key[1]" },
+  })
+  if range[2]:find("key") then self:use("key") end
+  local holes = { ["#"] = self.index, ["@"] = outer or nil }
+  return { (range[1]:gsub("[#@]", holes)), (range[2]:gsub("[#@]", holes)) }
+end
+
+---@param fill fun(scope: Scope, counter: string)
+function Writer:loop(scope, range, fill, is_upward)
+  local i, first, last = COUNTERS[#scope.counters + 1], range[1], range[2]
+  local step = is_upward and "up" or weighted({ 30, "up", 1, "down", 1, "by two" })
+  if step == "down" and not self.index:find("unsigned") then
+    self:line("for (%s %s = %s - 1; %s >= %s; --%s) {", self.index, i, last, i, first, i)
+  else
+    local increment = step == "by two" and i .. " += 2" or "++" .. i
+    self:line("for (%s %s = %s; %s < %s; %s) {", self.index, i, first, i, last, increment)
+  end
+  local is_column = first ~= "-2" and (last == "m" or last == "m - 1" or last:find("%(m, "))
+  fill(extended(scope, "counters", { name = i, is_column = is_column and true }), i)
+  self:line("}")
+end
+
+function Writer:update(scope, place)
+  local value = self:value(scope, pick({ 0, 1, 1, 2 }))
+  local bits = self:is_float() and 0 or 1
+  local operator = weighted({ 10, "+", 1, "-", 1, "*", 1, "min", 1, "max", bits, "^", bits, "|", bits, "&" })
+  if #operator == 1 then return self:line("%s %s= %s;", place, operator, value) end
+  self:line("%s = std::%s<%s>(%s, %s);", place, operator, self.type, place, value)
+end
+
+function Writer:store(scope)
+  local place = self:element(scope, chance(60) and "a" or "b")
+  if chance(35) then return self:update(scope, place) end
+  self:line("%s = %s;", place, self:value(scope, pick({ 0, 1, 1, 2, 2 })))
+end
+
+-- Each of these writes some statements, and returns the scope after them if it has grown.
+local patterns = {}
+
+function patterns:store(scope) self:store(scope) end
+
+function patterns:invariant(scope)
+  local outside = extended(scope, "counters")
+  outside.counters[#outside.counters], outside.scalars, outside.elements = nil, {}, {}
+  if chance(40) then return self:store(outside) end
+  local name = self:fresh("v")
+  self:line("%s %s = %s;", self.type, name, self:value(outside, 1))
+  self:store(extended(scope, "scalars", name, name))
+end
+
+function patterns:scalar(scope)
+  local name = self:fresh("v")
+  self:line("%s %s = %s;", self.type, name, self:value(scope, 1))
+  scope = extended(scope, "scalars", name)
+  if chance(80) then self:store(scope) end
+  return scope
+end
+
+function patterns:scalar_update(scope)
+  if chance(50) then return self:update(scope, pick(scope.scalars)) end
+  self:line("%s = %s;", pick(scope.scalars), self:value(scope, 1))
+end
+
+function patterns:branch(scope)
+  self:line("if (%s) {", self:condition(scope))
+  self:block(scope)
+  if chance(35) then
+    self:line("} else {")
+    self:block(scope)
+  end
+  self:line("}")
+end
+
+function patterns:nest(scope)
+  self:loop(scope, self:range(scope), function(inner)
+    if #inner.counters < 3 and chance(#inner.counters == 1 and 50 or 20) then
+      return patterns.nest(self, inner)
+    end
+    self:block(inner)
+  end)
+end
+
+function patterns:neighbours(scope)
+  local range = self:range(scope)
+  for _ = 1, 2 do
+    self:loop(scope, range, function(inner) self:block(inner) end)
+    if chance(20) then range = self:range(scope) end
+  end
+end
+
+function patterns:reduction(scope)
+  local name = self:fresh("sum")
+  self:line("%s %s = %s;", self.type, name, self:literal())
+  local function accumulate(inner)
+    if #inner.counters < 3 and chance(25) then
+      return self:loop(inner, self:range(inner), accumulate)
+    end
+    self:update(inner, name)
+    if chance(15) then self:store(inner) end
+  end
+  self:loop(scope, self:range(scope), accumulate)
+  self:line("%s = %s;", self:element(scope, pick({ "a", "b" })), name)
+  return extended(scope, "scalars", name)
+end
+
+---A local array, filled by one loop and read by the next through a window.
+function patterns:pipeline(scope)
+  local name, window = self:fresh("t"), pick({ 0, 0, 0, 1, 2 })
+  local last = pick({ "m", "n", "4", "8", "6", ("std::min<%s>(m, 8)"):format(self.index) })
+  local is_matrix = #scope.counters < 2 and chance(25)
+  local function rows(inner, fill)
+    if not is_matrix then return fill(inner, "") end
+    self:loop(inner, { "0", "3" }, function(innermost, j) fill(innermost, "[" .. j .. "]") end)
+  end
+  self:line("%s %s[%d]%s;", self.type, name, (last:find("^[nm]") and 20 or 8) + window, is_matrix and "[3]" or "")
+  self:loop(scope, { "0", window > 0 and last .. " + " .. window or last }, function(inner, i)
+    rows(inner, function(innermost, column)
+      self:line("%s[%s]%s = %s;", name, i, column, self:value(innermost, 1))
+    end)
+  end, true)
+  self:loop(scope, { "0", last }, function(inner, i)
+    rows(inner, function(innermost, column)
+      local near = ("%s[%s]%s"):format(name, i, column)
+      local far = window > 0 and ("%s[%s + %d]%s"):format(name, i, window, column) or self:leaf(innermost)
+      if chance(20) then self:update(innermost, near) end
+      self:line("%s = %s + %s;", self:element(innermost, pick({ "a", "b" })), near, far)
+    end)
+  end)
+end
+
+---A local array that carries values from one iteration to the next.
+function patterns:history(scope)
+  local name, distance = self:fresh("t"), pick({ 1, 1, 2 })
+  self:line("%s %s[20];", self.type, name)
+  self:loop(scope, { "0", pick({ "n", "m" }) }, function(inner, i)
+    self:line("%s[%s] = %s;", name, i, self:value(inner, 1))
+    self:line("if (%s >= %d) {", i, distance)
+    self:store(extended(inner, "elements", ("%s[%s - %d]"):format(name, i, distance), ("%s[%s]"):format(name, i)))
+    self:line("}")
+  end, true)
+end
+
+---A local array of zeros, updated at any subscripts.
+function patterns:table(scope)
+  local name = self:fresh("t")
+  self:line("%s %s[8] = {};", self.type, name)
+  self:loop(scope, { "0", pick({ "n", "m" }) }, function(inner, i)
+    local subscript = pick({ "%s %% 8", "%s %% 2", "%s / 3", "key[%s]", "1" }):format(i)
+    if subscript:find("key") then self:use("key") end
+    self:update(inner, ("%s[%s]"):format(name, subscript))
+  end)
+  self:loop(scope, { "0", pick({ "8", "4" }) }, function(inner, i)
+    self:line("%s = %s[%s];", self:element(inner, "b"), name, i)
+  end)
+end
+
+function patterns:product(scope)
+  self.layouts.a, self.layouts.c, self.layouts.d = pick({ "m", "ld" }), "line", "line"
+  local row = self:use(self.layouts.a)
+  self:loop(scope, { "0", "n" }, function(rows)
+    self:loop(rows, { "0", "m" }, function(columns)
+      self:loop(columns, { "0", pick({ "3", "n" }) }, function()
+        self:line("%s[i * %s + j] += %s[i * n + l] * %s[l * m + j];", self:use("a"), row, self:use("c"), self:use("d"))
+      end)
+    end)
+  end)
+end
+
+function Writer:block(scope)
+  local depth = #scope.counters
+  for _ = 1, weighted({ 5, 1, 4, 2, 1, 3 }) do
+    local room = #self.lines < 12 and 1 or 0
+    local loops = room * (({ 1, 0.3 })[depth] or 0)
+    local pattern = weighted({
+      10, "store", 1.5, "invariant", 2.5 * room, "scalar", #scope.scalars, "scalar_update",
+      (self.is_plain and 0.7 or 2.5) * room, "branch", 3 * loops, "nest", 1.5 * loops, "neighbours",
+      2 * loops, "reduction", 1.5 * loops, "pipeline", 0.3 * loops, "history",
+    })
+    scope = patterns[pattern](self, scope) or scope
+  end
+end
+
+function Writer:parameters()
+  local restrict = (self.uses.key or chance(50)) and " __restrict" or ""
+  local list = { self.index .. " n", self.index .. " m" }
+  local function add(name, text)
+    if self.uses[name] then list[#list + 1] = text end
+  end
+  add("ld", self.index .. " ld")
+  add("s", self.type .. " s")
+  for _, name in ipairs({ "a", "b", "c", "d" }) do
+    local element = (name >= "c" and "const " or "") .. (name == "d" and self.other or self.type)
+    local form = self.layouts[name] == "grid" and "%s (*%s %s)[20]" or "%s*%s %s"
+    add(name, form:format(element, restrict, name))
+  end
+  add("key", "const int* __restrict key")
+  return table.concat(list, ", ")
+end
+
+---@param seed integer
+---@param name string
+---@return string
+function _G.draw_kernel(seed, name)
+  math.randomseed(seed, 1)
+  local element = weighted({ 10, "float", 5, "int", 2, "unsigned", 2.5, "double", 1, "unsigned char", 1, "short" })
+  local writer = setmetatable({
+    type = element,
+    other = chance(88) and element or pick({ "unsigned char", "short", "int", "float" }),
+    index = weighted({ 14, "int", 2, "long", 1, "unsigned", 1.5, "unsigned long" }),
+    is_plain = chance(60),
+    layouts = {}, uses = {}, lines = {}, depth = 1, locals = 0,
+  }, Writer)
+  if not writer:is_float() and writer.other == "float" then writer.other = "int" end
+  for _, array in ipairs({ "a", "b", "c", "d" }) do
+    writer.layouts[array] = weighted({ 5, "line", 2.5, "grid", 2.5, "m", 1, "ld" })
+  end
+
+  local scope = { counters = {}, scalars = {}, elements = {} }
+  local pattern = weighted({
+    10, "nest", 4, "neighbours", 3, "reduction", 4, "pipeline", 1.5, "history", 1, "table", 1, "product",
+  })
+  scope = patterns[pattern](writer, scope) or scope
+  if pattern ~= "product" and #writer.lines < 8 and chance(25) then patterns.nest(writer, scope) end
+  local result = pick(scope.scalars)
+  if result then writer:line("return %s;", result) end
+  return ("%s %s(%s) {\n%s\n}\n"):format(
+    result and element or "void", name, writer:parameters(), table.concat(writer.lines, "\n"))
+end
