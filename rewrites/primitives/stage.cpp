@@ -150,6 +150,29 @@ class Stager {
     return {};
   }
 
+  /// What the statement reads must have a value by then, but need not have one when it is copied.
+  /// So no write in the statement may be the first access to a copied element of a local.
+  void require_set(const Expr& is_copied, const std::vector<ir::Sym>& element) const {
+    std::vector<Access> earlier;
+    for (Access access : checker::accesses_to(site_.root, buffer_)) {
+      const std::size_t depth = site_.path.size();
+      const ir::Stmt& around = depth < access.path.size() ? access.path[depth].owner : access.stmt;
+      if (access.is_write && around->id == site_.stmt()->id) {
+        ir::Substitution at;
+        for (std::size_t d = 0; d < element.size(); ++d)
+          at.emplace_back(element[d], access.index[d]);
+        const checker::Concern concern{"initialisation",
+                                       "the copy would read this element before it is set",
+                                       access.stmt->origin.where};
+        if (!checker::initialised(rw_.entry(), access, earlier, concern))
+          rw_.require(checker::holds_at(rw_.entry(), access,
+                                        ir::negation(ir::substitute(is_copied, at)), concern));
+      }
+      access.is_write = true;
+      earlier.push_back(std::move(access));
+    }
+  }
+
   ir::Stmt copy_loops(const std::vector<Access>& needed, bool is_read) {
     const ir::Stmt& near = site_.stmt();
     std::vector<ir::Sym> element;
@@ -163,7 +186,9 @@ class Stager {
       element.push_back(ir::make_symbol(*counter));
       at.emplace_back(element.back(), index.back());
     }
-    const Expr condition = ir::substitute(copy_condition(needed, element, is_read), at);
+    const Expr is_copied = copy_condition(needed, element, is_read);
+    if (is_read && buffer_->role == ir::Role::Local) require_set(is_copied, element);
+    const Expr condition = ir::substitute(is_copied, at);
     std::vector<Expr> tests = ir::conjuncts(checker::simplify(context_.inside(loops), condition));
 
     const ir::Assign assign = is_read ? ir::Assign{copy_, in_copy(index), ir::load(buffer_, index)}
