@@ -10,13 +10,25 @@ local tiles = {
   { rows = 1, vectors = 2 },
 }
 
--- Packing B does not pay when it is small, or when few rows reuse it.
-local small, large = k:specialize("i", "M <= 128 && N * K <= (M <= 24 ? 65536 : 16384)")
+---Packs a square block of B that stays in the cache, and runs all rows of A past it.
+---@param rows Handle
+---@param size integer
+---@return Handle columns the loop over blocks of columns
+---@return Handle strips the loop over strips of six rows
+local function blocked(rows, size)
+  local blocks, within = k:tile({ rows:find("j"), rows:find("k") }, { size, size })
+  k:reorder(blocks[1], blocks[2], rows, within[1], within[2])
+  k:pack(rows, "B", tiles[1].vectors * target.vectors.f32.lanes)
+  return blocks[1], k:register_tile(rows, tiles)[1]
+end
+
+-- Packing does not pay when B is small and few rows reuse it.
+local small, flat, large =
+  k:specialize("i", "M <= 128 && N * K <= (M <= 24 ? 65536 : 16384)", "M <= 128 && N >= 512")
 k:register_tile(small, tiles)
 
--- Otherwise, pack a block of B that stays in the cache, and run all rows of A past it.
-local blocks, within = k:tile({ large:find("j"), large:find("k") }, { 512, 512 })
-k:reorder(blocks[1], blocks[2], large, within[1], within[2])
-k:pack(large, "B", tiles[1].vectors * target.vectors.f32.lanes)
-local strips = k:register_tile(large, tiles)
-k:parallelize(strips[1])
+-- With few rows, each thread packs columns of its own. With many, threads share a block.
+local columns = blocked(flat, 256)
+k:parallelize(columns)
+local _, strips = blocked(large, 512)
+k:parallelize(strips)
