@@ -55,6 +55,8 @@ Function* load(const std::string& path, const char* symbol) {
   for (const char* variable : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"}) {
     setenv(variable, std::to_string(threads).c_str(), 1);
   }
+  // OpenBLAS picks its kernels as it is loaded.
+  if (path.ends_with("/openblas-avx2.so")) setenv("OPENBLAS_CORETYPE", "Haswell", 1);
   const auto sgemm = load<decltype(bench_sgemm)>(path, "bench_sgemm");
   const char* description = load<decltype(bench_describe)>(path, "bench_describe")();
   send(socket, description, std::strlen(description), MSG_NOSIGNAL);
