@@ -80,6 +80,26 @@ bool keeps_to_bands(const Context& context, const ir::Stmt& loop, const Accesses
   });
 }
 
+/// That a quotient and a remainder together fix their dividend, for each division by a variable in
+/// the subscripts of `a`. The solver is slow to find this, and collapsed loops rest on it.
+Expr division_facts(const Instance& a, const Instance& b) {
+  std::vector<Expr> facts;
+  for (const Expr& subscript : a.access().index) {
+    ir::contains(subscript, [&](const Expr& part) {
+      const ir::Op* division = ir::as_op(part, ir::OpKind::Div);
+      if (division == nullptr || part.type() != ir::Type::Index ||
+          ir::constant(division->operands[1]) || ir::reads_memory(part))
+        return false;
+      const Expr x = a.rename(division->operands[0]);
+      const Expr y = b.rename(division->operands[0]);
+      const Expr m = a.rename(division->operands[1]);
+      facts.push_back(ir::any_of({ir::eq(x, y), ir::ne(x / m, y / m), ir::ne(x % m, y % m)}));
+      return false;
+    });
+  }
+  return ir::all_of(facts);
+}
+
 }  // namespace
 
 Verdict no_conflict(const Context& context, const ir::Block& first, const ir::Block& second,
@@ -131,7 +151,7 @@ Verdict independent(const Context& context, const ir::Stmt& loop) {
     if (is_settled) continue;
     Verdict verdict = judge_pairs(
         shared, shared, written,
-        [&](const Instance& a, const Instance& b) { return a[counter] < b[counter]; },
+        [&](const Instance& a, const Instance& b) { return ir::all_of({a[counter] < b[counter], division_facts(a, b)}); },
         forbidding(context, "race", "two iterations would race for an element"));
     if (!verdict) return verdict;
   }

@@ -180,6 +180,7 @@ bool serves_only(const Production& production, const ir::Stmt& loop, const ir::S
   const auto count = [&](const ir::Block& block) {
     std::size_t uses = 0;
     ir::walk(block, [&](const ir::Stmt& stmt) {
+      if (ir::as<ir::Opaque>(stmt) != nullptr) ++uses;
       for (const Expr& expr : ir::expressions(stmt)) uses += ir::mentions(expr, buffer) ? 1 : 0;
     });
     return uses;

@@ -109,6 +109,31 @@ void gather(const Expr& bound, ir::OpKind kind, const ir::ExprMap& slack,
   }
 }
 
+/// `index` with each `?:` on `counter` settled one way.
+Expr settled(const Expr& index, const ir::Sym& counter, std::size_t operand) {
+  return ir::simplify(ir::transform(index, [&](const Expr& part) {
+    const ir::Op* choice = ir::as_op(part, ir::OpKind::Select);
+    return choice != nullptr && ir::mentions(part, counter) ? choice->operands[operand] : part;
+  }));
+}
+
+/// A slack with the same sign and no division of `counter`, taking each division as rounding down.
+/// That is a guess, which the proof of the new bounds checks.
+Expr without_division(const Expr& slack, const ir::Sym& counter) {
+  const ir::Polynomial whole(settled(slack, counter, 1));
+  for (const ir::Term& term : whole.terms()) {
+    const ir::Op* division = ir::as_op(term.factors[0], ir::OpKind::Div);
+    if (division == nullptr || term.factors.size() != 1 || std::abs(term.coefficient) != 1 ||
+        !ir::mentions(term.factors[0], counter))
+      continue;
+    const Expr& dividend = division->operands[0];
+    const Expr& divisor = division->operands[1];
+    const Expr rest = (whole - ir::Polynomial(term)).expr() * divisor;
+    return term.coefficient > 0 ? rest + dividend : rest + divisor - 1 - dividend;
+  }
+  return slack;
+}
+
 /// Narrows `outer`, which is about to go inside, to the iterations in which `inner` reaches its
 /// present counter, and widens `inner` to all that it ever reaches.
 void exchange_bounds(const Rewrite& rw, const checker::Context& context, const ir::Stmt& stmt,
@@ -119,10 +144,15 @@ void exchange_bounds(const Rewrite& rw, const checker::Context& context, const i
   gather(
       inner.upper, ir::OpKind::Min, [&](const Expr& bound) { return bound - 1 - counter; }, slacks);
   const ir::Path path = {{ir::with_node(stmt, outer)}};
-  inner.lower = checker::bounds_over(context, path, inner.lower).low;
-  inner.upper = checker::bounds_over(context, path, inner.upper).high;
+  const auto either = [&](const Expr& bound, ir::OpKind kind) {
+    const Expr a = settled(bound, outer.counter, 1);
+    const Expr b = settled(bound, outer.counter, 2);
+    return checker::bounds_over(context, path, ir::same(a, b) ? bound : ir::op(kind, {a, b}));
+  };
+  inner.lower = either(inner.lower, ir::OpKind::Min).low;
+  inner.upper = either(inner.upper, ir::OpKind::Max).high;
   for (const Expr& slack : slacks) {
-    const auto parts = ir::Polynomial(slack).linear_in(outer.counter);
+    const auto parts = ir::Polynomial(without_division(slack, outer.counter)).linear_in(outer.counter);
     const auto slope = parts ? parts->slope.constant() : std::nullopt;
     if (!parts || !slope || !inner.lower || !inner.upper)
       rw.unsupported("the inner bounds are not linear in the outer counter", stmt);
