@@ -151,7 +151,9 @@ Verdict independent(const Context& context, const ir::Stmt& loop) {
     if (is_settled) continue;
     Verdict verdict = judge_pairs(
         shared, shared, written,
-        [&](const Instance& a, const Instance& b) { return ir::all_of({a[counter] < b[counter], division_facts(a, b)}); },
+        [&](const Instance& a, const Instance& b) {
+          return ir::all_of({a[counter] < b[counter], division_facts(a, b)});
+        },
         forbidding(context, "race", "two iterations would race for an element"));
     if (!verdict) return verdict;
   }

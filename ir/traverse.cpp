@@ -21,6 +21,10 @@ std::optional<std::vector<Expr>> changed(const std::vector<Expr>& exprs, const E
 }
 
 bool is_safe_divisor(const Expr& divisor) {
+  if (const Op* greatest = as_op(divisor, OpKind::Max); greatest && divisor.type() == Type::Index) {
+    return std::ranges::any_of(greatest->operands,
+                               [](const Expr& least) { return constant(least).value_or(0) > 0; });
+  }
   const auto value = constant(divisor);
   return value && *value != 0 && *value != -1;
 }

@@ -31,7 +31,8 @@ Primitive add_loop_primitive() {
   return Primitive{"add_loop", add_loop,
                    "Put a loop around a statement, so that it can be fused with another. `hoist` "
                    "is the inverse."}
-      .param("statement", Kind::Statement, "one that changes nothing when it runs again, unless the count is 1")
+      .param("statement", Kind::Statement,
+             "one that changes nothing when it runs again, unless the count is 1")
       .param("count", Kind::Text, "the trip count, which must be proved positive")
       .option("name", Kind::Name, "of the counter; `r` by default")
       .returns("the loop");

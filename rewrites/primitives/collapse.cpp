@@ -28,7 +28,8 @@ List collapse(Rewrite& rw, const Arguments& args) {
     rw.unsupported("its trip count depends on " + quoted(stmt), nested);
   if (ir::can_trap(width)) require_early_bounds(rw, context, outer, nested);
 
-  // The loop runs only if the width is positive, so the divisions are defined.
+  // The loop runs only if the width is positive. Saying so lets later steps move the divisions.
+  const Expr divisor = ir::max(width, 1);
   ir::For flat = outer;
   flat.counter = ir::make_counter(args.text("name", outer.counter->name + inner.counter->name));
   flat.lower = 0;
@@ -36,8 +37,8 @@ List collapse(Rewrite& rw, const Arguments& args) {
   flat.level = std::max(outer.level, inner.level);
   const Expr position = ir::var(flat.counter);
   flat.body =
-      ir::substitute(ir::substitute(inner.body, {{inner.counter, inner.lower + position % width}}),
-                     {{outer.counter, outer.lower + position / width}});
+      ir::substitute(ir::substitute(inner.body, {{inner.counter, inner.lower + position % divisor}}),
+                     {{outer.counter, outer.lower + position / divisor}});
   rw.replace(site, {inheriting_comments(ir::with_node(stmt, std::move(flat)), nested)});
   rw.merge(nested, stmt);
   return {handle(stmt)};

@@ -152,7 +152,8 @@ void exchange_bounds(const Rewrite& rw, const checker::Context& context, const i
   inner.lower = either(inner.lower, ir::OpKind::Min).low;
   inner.upper = either(inner.upper, ir::OpKind::Max).high;
   for (const Expr& slack : slacks) {
-    const auto parts = ir::Polynomial(without_division(slack, outer.counter)).linear_in(outer.counter);
+    const auto parts =
+        ir::Polynomial(without_division(slack, outer.counter)).linear_in(outer.counter);
     const auto slope = parts ? parts->slope.constant() : std::nullopt;
     if (!parts || !slope || !inner.lower || !inner.upper)
       rw.unsupported("the inner bounds are not linear in the outer counter", stmt);

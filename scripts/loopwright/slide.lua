@@ -35,8 +35,8 @@ local function with_least(k, first, step)
 end
 
 ---Computes each row of a local once, in the iteration of `loop` that first reads it, and keeps only
----the rows that are still needed, in a ring. If the loop is nested, the window starts afresh in each
----iteration of the loop around it.
+---the rows that are still needed, in a ring. If the loop is nested, the window starts afresh in
+---each iteration of the loop around it.
 ---@param k Kernel
 ---@param buffer Name written by a loop over its outermost dimension
 ---@param loop Name reads it, one row further on in each iteration
