@@ -104,7 +104,9 @@ end
 
 function moves.fuse()
   local first, second = moves.join()
-  return first, second, { shift = maybe(25, pick({ 1, 2, -1 })) }
+  return first, second, {
+    shift = maybe(25, pick({ 1, 2, -1, "m" })), tail = maybe(30, pick({ "cut", "guard" })),
+  }
 end
 
 function moves.cut()
@@ -172,10 +174,14 @@ function moves.specialize()
 end
 
 function moves.hoist()
-  return now:pick(nil, function(node)
-    return is_in_loop(node) and node.kind ~= "declaration"
-      and not k:text(node.handle):find("%f[%w]" .. node.parent.name .. "%f[%W]")
+  local node = now:pick(nil, function(other)
+    local loop = is_in_loop(other) and other.parent or pick(Outline.loops_around(other))
+    return loop and other.kind ~= "declaration"
+      and not k:text(other.handle):find("%f[%w]" .. loop.name .. "%f[%W]")
   end)
+  if not node or not node.parent then return node end
+  local outer = node.parent.parent or node.parent
+  return node, { through = node.next and maybe(20, node.next.handle), out_of = maybe(30, outer.handle) }
 end
 
 function moves.bind()
