@@ -1,5 +1,7 @@
 #include "backends/dispatch.h"
 
+#include <algorithm>
+
 #include "backends/named_indices.h"
 #include "backends/uses.h"
 #include "ir/traverse.h"
@@ -16,6 +18,8 @@ bool is_choice(const Stmt& stmt) {
 
 bool is_choice(const Block& block) { return block.size() == 1 && is_choice(block[0]); }
 
+bool is_declaration(const Stmt& stmt) { return as<Alloc>(stmt) != nullptr; }
+
 class DispatchPrinter {
  public:
   DispatchPrinter(Printer& printer, const Region& region, const Excerpt& excerpt,
@@ -24,6 +28,7 @@ class DispatchPrinter {
         out_(printer.out),
         excerpt_(excerpt),
         dispatch_(dispatch),
+        is_followed_(!region.following.empty()),
         original_(symbols_declared_in(region.before)),
         statements_(printer, dispatch.body, excerpt, original_) {}
 
@@ -60,7 +65,11 @@ class DispatchPrinter {
   void print_alone() {
     for (const std::string& comment : excerpt_.comments_missing_from(dispatch_.body))
       statements_.print_comment(comment);
+    // A local could hide an outer name from the statements that follow.
+    const bool is_enclosed = is_followed_ && std::ranges::any_of(dispatch_.body, is_declaration);
+    if (is_enclosed) out_.add("{{");
     print_body(nullptr);
+    if (is_enclosed) out_.add("}}");
   }
 
   void print_guarded() {
@@ -124,6 +133,7 @@ class DispatchPrinter {
   Lines& out_;
   const Excerpt& excerpt_;
   const Dispatch& dispatch_;
+  bool is_followed_;
   std::vector<Sym> original_;
   StatementPrinter statements_;
   std::string flag_;  ///< Whether the new code runs.

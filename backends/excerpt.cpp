@@ -117,10 +117,12 @@ std::string Excerpt::fallback() const {
   std::string text;
   for (const std::string_view label : labels()) {
     const auto begin = static_cast<std::size_t>(label.data() - rest.data());
-    const std::size_t colon =
-        begin + label.size() + leading_space(rest.substr(begin + label.size())).size();
-    if (rest[colon] != ':') continue;
-    text += fmt::format("{}/* {}: */", rest.substr(0, begin), label);
+    const std::size_t end = begin + label.size();
+    const auto colon = static_cast<std::size_t>(scan_code(rest.substr(end)).front().text.data() -
+                                                rest.data());
+    const std::string_view between = rest.substr(end, colon - end);
+    text += fmt::format("{}/* {}: */{}", rest.substr(0, begin), label,
+                        scan(between).empty() ? "" : between);
     rest.remove_prefix(colon + 1);
   }
   return text += rest;

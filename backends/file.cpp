@@ -33,6 +33,19 @@ bool is_threaded(const Stmt& stmt) {
   return as<For>(stmt) != nullptr && as<For>(stmt)->level == Level::Threads;
 }
 
+/// A statement that marks as used a name from before the region, if a compiler could ask for one.
+std::string use_of(const std::string& name, const Region& region) {
+  for (const SourceStatement& statement : region.preceding) {
+    if (std::ranges::count(statement.declares, name) == 0) continue;
+    const Words words = words_in(statement.where.text());
+    const bool is_alias =
+        words.contains("using") && std::ranges::count(statement.where.text(), '=') > 0;
+    if (words.contains("typedef") || is_alias) return fmt::format("(void)sizeof({});\n", name);
+    if (words.contains("using") || words.contains("enum") || words.contains("namespace")) return "";
+  }
+  return fmt::format("(void){};\n", name);
+}
+
 /// Statements that mark as used the outer names that only the original code used.
 std::string keep_used(const Region& region, const Words& surrounding, std::string_view code) {
   Words used = words_in(code);
@@ -41,7 +54,7 @@ std::string keep_used(const Region& region, const Words& surrounding, std::strin
     for (const std::string& name : statement.mentions) {
       if (surrounding.contains(name) && !any_mentions(region.following, name) &&
           used.insert(name).second) {
-        text += fmt::format("(void){};\n", name);
+        text += use_of(name, region);
       }
     }
   }

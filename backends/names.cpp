@@ -30,8 +30,10 @@ constexpr std::string_view kLibraryNames = R"(
 /// A script may choose any string as a name.
 std::string as_identifier(std::string name) {
   std::ranges::replace_if(name, [](char c) { return !is_word_character(c); }, '_');
+  const bool is_the_compilers =
+      name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
   const bool is_usable = !name.empty() && (name[0] < '0' || name[0] > '9') &&
-                         !name.starts_with("lw_") && !name.starts_with("__");
+                         !name.starts_with("lw_") && !is_the_compilers;
   return is_usable ? name : "v" + name;
 }
 
@@ -70,7 +72,10 @@ Names::Names(const Kernel& kernel, const Region& region)
   walk(region.after, [&](const Stmt& stmt) {
     if (const auto* call = as<Call>(stmt)) reserved_.merge(words_in(call->instruction->form));
   });
-  for (const Sym& symbol : symbols_declared_in(region.after)) spoken_for_.insert(symbol->name);
+  for (const Sym& symbol : symbols_declared_in(region.after)) {
+    spoken_for_.insert(symbol->name);
+    reserved_.merge(words_in(symbol->spelling));
+  }
 }
 
 bool Names::is_free(const std::string& name) const {

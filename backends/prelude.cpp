@@ -3,10 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "backends/names.h"
 
 namespace lw::backends {
+namespace {
+
+/// Programs often define these, and standard headers declare or undefine them.
+constexpr std::array kContestedMacros = {"abs", "max", "min"};
+
+bool is_defined_before_headers(const std::string& macro, const ir::KernelSource& source) {
+  const SourceRange later{source.body.file, source.preamble, source.body.begin};
+  const auto defines_it = [&](const Token& token) {
+    if (token.kind != Token::Kind::Directive) return false;
+    const std::vector<Token> parts = scan_code(token.text.substr(1));
+    return parts.size() > 1 && parts[0].text == "define" && parts[1].text == macro;
+  };
+  return std::ranges::count(source.macros, macro) > 0 &&
+         std::ranges::none_of(scan(later.text()), defines_it);
+}
+
+}  // namespace
 
 Prelude::Prelude(const SourceFile& file)
     : file_(file), file_words_(words_in(file.text)), outer_words_(outer_words_in(file.text)) {}
@@ -66,6 +84,11 @@ std::string Prelude::finish(const Formatter& formatter) {
     if (!macro.empty()) text += fmt::format("#ifdef {}\n", macro);
     for (const std::string& header : headers) text += fmt::format("#include {}\n", header);
     if (!macro.empty()) text += "#endif\n";
+  }
+  for (const char* name : kContestedMacros) {
+    if (text.empty() || !is_defined_before_headers(name, *source_)) continue;
+    text = fmt::format(
+        "#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n", name, text);
   }
   for (const std::string& definition : std::exchange(definitions_, {})) {
     if (!text.empty()) text += '\n';

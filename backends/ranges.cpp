@@ -14,16 +14,16 @@ using namespace ir;
 Expr decided(const Expr& expr, const Ranges& ranges) {
   const auto* comparison = expr.as<Op>();
   if (comparison == nullptr || comparison->kind < OpKind::Lt || comparison->kind > OpKind::Ge ||
-      comparison->operands[0].type() != Type::Index) {
+      !is_integer(comparison->operands[0].type())) {
     return expr;
   }
   // Each is `low < high` or its negation.
   const bool is_swapped = comparison->kind == OpKind::Gt || comparison->kind == OpKind::Le;
   const bool is_strict = comparison->kind == OpKind::Gt || comparison->kind == OpKind::Lt;
-  const Interval gap = ranges.of(comparison->operands[is_swapped ? 0 : 1] -
-                                 comparison->operands[is_swapped ? 1 : 0]);
-  if (gap.low > 0) return boolean(is_strict);
-  return gap.high <= 0 ? boolean(!is_strict) : expr;
+  const Interval low = ranges.of(comparison->operands[is_swapped ? 1 : 0]);
+  const Interval high = ranges.of(comparison->operands[is_swapped ? 0 : 1]);
+  if (low.high < high.low) return boolean(is_strict);
+  return low.low >= high.high ? boolean(!is_strict) : expr;
 }
 
 }  // namespace

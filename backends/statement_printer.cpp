@@ -54,7 +54,9 @@ bool StatementPrinter::try_outlining(const Block& run) {
   if (!visible) return false;
   std::string caller = std::exchange(printer_.out.text, "");
   outlines_ = false;
+  is_at_file_scope_ = true;
   print_block(run);
+  is_at_file_scope_ = false;
   outlines_ = true;
   print_outlined(printer_, std::exchange(printer_.out.text, std::move(caller)), *visible);
   return true;
@@ -204,7 +206,7 @@ std::string StatementPrinter::element_type(const Sym& local) const {
     return row->spelling;
   }
   const bool is_as_written = std::ranges::count(original_, local) > 0 && !local->spelling.empty() &&
-                             excerpt_.outlives(local->spelling);
+                             excerpt_.outlives(local->spelling) && !is_at_file_scope_;
   return is_as_written ? local->spelling : printer_.dialect.type(local->type);
 }
 

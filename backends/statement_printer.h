@@ -61,6 +61,7 @@ class StatementPrinter {
   std::vector<ir::Sym> original_;
   Locals locals_;
   bool outlines_;
+  bool is_at_file_scope_ = false;  ///< Outlined code goes before the source's own type names.
   std::vector<ir::Sym> counters_;  ///< Of the enclosing loops.
   const Heap* heap_ = nullptr;
   FoldedCalls folded_;

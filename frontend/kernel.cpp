@@ -62,6 +62,12 @@ std::optional<ir::Type> result_type(const Parsed& parsed, const clang::FunctionD
   if (!result || type->isEnumeralType()) {
     parsed.refuse(&function, fmt::format("a function that returns '{}'", type_name(type)));
   }
+  // The IR has one name for `long` and `long long`, so new code could deduce the other.
+  if (type->getContainedAutoType() != nullptr && !ir::is_float(*result) &&
+      !type->isSpecificBuiltinType(clang::BuiltinType::Int)) {
+    parsed.refuse(&function, fmt::format("a result that is deduced as '{}'", type_name(type)),
+                  "write the type in place of 'auto'");
+  }
   return result;
 }
 

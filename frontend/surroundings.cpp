@@ -8,6 +8,7 @@ namespace lw::frontend {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kTypeQueries[] = {"decltype", "typeof", "__typeof__", "__typeof"};
 
 /// A line of the file before the function; a backslash or a block comment may continue it.
 struct Line {
@@ -146,7 +147,7 @@ std::vector<const clang::NamedDecl*> declared_by(const clang::Stmt* statement) {
   if (declarations == nullptr) return found;
   for (const clang::Decl* declaration : declarations->decls()) {
     const auto* named = dyn_cast<clang::NamedDecl>(declaration);
-    if (named != nullptr && named->getIdentifier() != nullptr) found.push_back(named);
+    if (named != nullptr && !named->getDeclName().isEmpty()) found.push_back(named);
     if (const auto* enumeration = dyn_cast<clang::EnumDecl>(declaration)) {
       llvm::append_range(found, enumeration->enumerators());
     }
@@ -196,15 +197,25 @@ ir::SourceStatement source_statement(const Reading& reading, const clang::Stmt* 
   }
   // A type, or a constant inside one, is no expression of the tree, so the text is searched too.
   const std::span<const Token> text = between(reading.tokens, source.where.begin, source.where.end);
-  const auto is_part_of_a_type = [&](const clang::NamedDecl* declaration) {
+  const auto has_word = [&](std::string_view word) {
+    return std::ranges::count(text, word, &Token::text) > 0;
+  };
+  const bool has_macro = std::ranges::any_of(text, [&](const Token& token) {
+    return reading.parsed.preprocessor().getIdentifierInfo(token.text)->hadMacroDefinition();
+  });
+  const bool asks_for_a_type = std::ranges::any_of(kTypeQueries, has_word);
+  const auto may_be_used_unseen = [&](const clang::NamedDecl* declaration) {
+    // These change what other names mean, without being named themselves.
+    if (isa<clang::UsingDirectiveDecl, clang::UsingDecl>(declaration)) return true;
     const auto* variable = dyn_cast<clang::VarDecl>(declaration);
-    return (variable == nullptr || variable->getType().isConstQualified()) &&
-           std::ranges::count(text, std::string_view(declaration->getName()), &Token::text) > 0;
+    if (variable != nullptr && !variable->getType().isConstQualified())
+      return asks_for_a_type && has_word(declaration->getName());
+    return has_macro || has_word(declaration->getName());
   };
   for (const clang::Stmt* earlier : reading.body.body()) {
     if (earlier == statement) break;
     for (const clang::NamedDecl* declaration : declared_by(earlier)) {
-      if (used.contains(declaration) || is_part_of_a_type(declaration)) {
+      if (used.contains(declaration) || may_be_used_unseen(declaration)) {
         source.mentions.push_back(declaration->getNameAsString());
       }
     }

@@ -25,6 +25,15 @@ std::size_t depth_of(const ir::Block& block) {
   return depth;
 }
 
+bool changes_its_bounds(const ir::Stmt& stmt) {
+  const auto* loop = ir::as<ir::For>(stmt);
+  if (loop == nullptr || !(ir::reads_memory(loop->lower) || ir::reads_memory(loop->upper)))
+    return false;
+  return std::ranges::any_of(ir::written_buffers(loop->body), [&](const ir::Sym& buffer) {
+    return ir::mentions(loop->lower, buffer) || ir::mentions(loop->upper, buffer);
+  });
+}
+
 /// Simplifies only what the edit made, so that the rest of the file keeps its text.
 ir::Block simplify_changes(const checker::Context& context, const ir::Site& site,
                            const ir::Block& replacement) {
@@ -118,6 +127,9 @@ void Rewrite::replace(const ir::Site& site, const ir::Block& replacement, std::s
     unsupported(fmt::format("the kernel would have more than {} statements", kMostStatements),
                 site.stmt());
   }
+  ir::walk(replacement, [&](const ir::Stmt& stmt) {
+    if (changes_its_bounds(stmt)) unsupported("this loop would write what its bounds read", stmt);
+  });
   const checker::Context here = context(site);
   const ir::Block simple = simplify_changes(here, site, replacement);
   ir::verify(simple, kernel().parameters, site);

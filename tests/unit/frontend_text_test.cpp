@@ -72,7 +72,7 @@ TEST_CASE("top-level statements have their text and names") {
   CHECK(statements[2].declares == Strings{"t", "u"});
   CHECK(statements[2].mentions == Strings{"real"});
   CHECK(statements[3].where.text() == "outer: EACH(i, half) t += AT(i) /* c */ ;");
-  CHECK(statements[3].mentions == Strings{"x", "half", "t"});
+  CHECK(statements[3].mentions == Strings{"x", "real", "half", "t"});  // A macro may name a type.
   CHECK(std::ranges::count(kernel.source->macros, "EACH") == 1);
 }
 
