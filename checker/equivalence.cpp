@@ -50,7 +50,9 @@ class Comparison {
     if (old->node.index() != next->node.index()) return false;
     if (const auto* a = ir::as<ir::For>(old)) {
       const ir::For& b = *ir::as<ir::For>(next);
-      if (ir::reads_memory(a->lower) || !equal(context, a->upper - a->lower, b.upper - b.lower))
+      const bool adds_a_trap = ir::can_trap(b.lower) && !ir::same(a->lower, b.lower);
+      if (ir::reads_memory(a->lower) || adds_a_trap ||
+          !equal(context, a->upper - a->lower, b.upper - b.lower))
         return false;
       const Expr counterpart = ir::var(a->counter) - a->lower + b.lower;
       return equal(context.inside(ir::Enclosure{old}), a->body,

@@ -51,15 +51,54 @@ ir::Block comparable(const ir::Block& block) {
   return result;
 }
 
+/// How many parts could trap, less those that a condition is known to skip.
+int live_traps(const checker::Context& context, const Expr& expr) {
+  const std::vector<Expr>& parts = ir::children(expr);
+  const auto known =
+      ir::is_lazy(expr) ? ir::constant(checker::simplify(context, parts[0])) : std::nullopt;
+  const auto operand = [](const Expr& part) {
+    return part.as<ir::Int>() != nullptr ? part : ir::unspecified(part.type());
+  };
+  // A counter fits its type wherever a loop of the original gave it that value.
+  int count = ir::as_op(expr, ir::OpKind::Narrow) == nullptr &&
+                      ir::can_trap(ir::map_children(expr, operand))
+                  ? 1
+                  : 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const bool needs_truth = i == 1 && ir::as_op(expr, ir::OpKind::Or) == nullptr;
+    if (i == 0 || !known || (*known != 0) == needs_truth) count += live_traps(context, parts[i]);
+  }
+  return count;
+}
+
+int live_traps(const checker::Context& context, const ir::Block& block) {
+  int count = 0;
+  for (const ir::Stmt& stmt : block) {
+    for (const Expr& expr : ir::expressions(stmt)) count += live_traps(context, expr);
+    bool in_else = false;
+    for (const ir::Block* inner : ir::blocks(stmt)) {
+      const ir::Enclosure enclosure{stmt, std::exchange(in_else, true)};
+      if (!context.surely(ir::negation(checker::condition_inside(enclosure))))
+        count += live_traps(context.inside(enclosure), *inner);
+    }
+  }
+  return count;
+}
+
 /// Proves that the body of `general` would do the work of `other`.
 checker::Verdict stands_for(const checker::Context& context, const ir::Stmt& general,
                             const ir::Stmt& other) {
   const ir::For& loop = loop_of(other);
   const checker::Context inside = context.inside(ir::Enclosure{other});
   const ir::Block old = checker::simplify(inside, loop.body);
-  const ir::Block next = checker::simplify(
-      inside,
-      ir::substitute(loop_of(general).body, {{loop_of(general).counter, ir::var(loop.counter)}}));
+  const ir::Block body =
+      ir::substitute(loop_of(general).body, {{loop_of(general).counter, ir::var(loop.counter)}});
+  const ir::Block next = checker::simplify(inside, body);
+  // The comparison sees the simplified body, but it is the whole one that will run.
+  if (live_traps(inside, body) != live_traps(inside, next)) {
+    return checker::refuted({"trap", "the other body evaluates something that this one does not",
+                             other->origin.where});
+  }
   if (old.empty() && !next.empty())
     return checker::refuted({"mismatch", "this loop does nothing", other->origin.where});
   return checker::equivalent(inside, comparable(old), comparable(on_locals_of(old, next)));

@@ -2,7 +2,9 @@
 
 local raw_next, raw_pairs, raw_tostring = next, pairs, tostring
 local raw_setmetatable, raw_randomseed = setmetatable, math.randomseed
+local raw_rep, raw_move = string.rep, table.move
 
+local MOST_MOVED = 1 << 24
 local RANK = { boolean = 1, number = 2, string = 3, userdata = 4 }
 
 ---@param identify fun(value: any): Kernel?, integer? gives a handle's kernel and its age
@@ -76,6 +78,17 @@ return function(identify)
     local results = table.pack(pcall(body, ...))
     if results[1] then return table.unpack(results, 1, results.n) end
     return false, handler(results[2])
+  end
+
+  -- These two could loop for years inside Lua's library, where no instructions are counted.
+  function _G.string.rep(text, count, separator)
+    if text == "" and (separator or "") == "" then return "" end
+    return raw_rep(text, count, separator)
+  end
+
+  function _G.table.move(source, first, last, ...)
+    if (last + 0.0) - first > MOST_MOVED then error("too many elements to move") end
+    return raw_move(source, first, last, ...)
   end
 
   _G.string.dump = nil
