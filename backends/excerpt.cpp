@@ -118,8 +118,8 @@ std::string Excerpt::fallback() const {
   for (const std::string_view label : labels()) {
     const auto begin = static_cast<std::size_t>(label.data() - rest.data());
     const std::size_t end = begin + label.size();
-    const auto colon = static_cast<std::size_t>(scan_code(rest.substr(end)).front().text.data() -
-                                                rest.data());
+    const auto colon =
+        static_cast<std::size_t>(scan_code(rest.substr(end)).front().text.data() - rest.data());
     const std::string_view between = rest.substr(end, colon - end);
     text += fmt::format("{}/* {}: */{}", rest.substr(0, begin), label,
                         scan(between).empty() ? "" : between);

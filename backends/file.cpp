@@ -61,6 +61,14 @@ std::string keep_used(const Region& region, const Words& surrounding, std::strin
   return text;
 }
 
+/// Comments are copied into new code, where this one would be taken for the mark.
+void refuse_fallback_mark(const std::shared_ptr<const SourceFile>& file) {
+  const std::size_t at = file->text.find(kFallbackMark);
+  if (at == std::string::npos) return;
+  fail(Problem::Unsupported, "Loopwright uses this comment itself; reword it",
+       {file, at, at + kFallbackMark.size()});
+}
+
 /// Puts the original text where the mark is, at the mark's indentation.
 std::string with_fallback(std::string code, const Excerpt& excerpt, const Layout& layout) {
   const std::size_t mark = code.find(kFallbackMark);
@@ -184,6 +192,7 @@ std::string print_file(const SourceFile& file, const std::vector<Scheduled>& ker
   }
   std::ranges::sort(changes, {}, [](const auto& change) { return change.second.where().begin; });
 
+  if (!changes.empty()) refuse_fallback_mark(changes.front().second.where().file);
   FilePrinter printer(file, target, solver, options);
   std::size_t previous_end = 0;
   for (const auto& [kernel, region] : changes) {

@@ -35,7 +35,10 @@ FormatStyle style_for(const std::string& path, const Layout& layout) {
   style.LineEnding = FormatStyle::LE_LF;
   style.SortIncludes = FormatStyle::SI_Never;
   style.ReflowComments = false;
+  // These change tokens, in ways that C may not accept or that may change the meaning.
   style.RemoveBracesLLVM = false;
+  style.RemoveParentheses = FormatStyle::RPS_Leave;
+  style.IntegerLiteralSeparator = {};
   style.DerivePointerAlignment = false;
   return style;
 }

@@ -87,8 +87,8 @@ std::string Prelude::finish(const Formatter& formatter) {
   }
   for (const char* name : kContestedMacros) {
     if (text.empty() || !is_defined_before_headers(name, *source_)) continue;
-    text = fmt::format(
-        "#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n", name, text);
+    text = fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n",
+                       name, text);
   }
   for (const std::string& definition : std::exchange(definitions_, {})) {
     if (!text.empty()) text += '\n';

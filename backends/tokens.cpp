@@ -18,11 +18,11 @@ std::size_t through(std::string_view text, std::string_view closer, std::size_t 
   return at == std::string_view::npos ? text.size() : at + closer.size();
 }
 
+/// Compilers let a backslash continue a line even if spaces follow it.
 std::size_t logical_line(std::string_view text) {
-  for (std::size_t end = text.find('\n'); end != std::string_view::npos;
-       end = text.find('\n', end + 1)) {
-    const std::size_t length = text[end - 1] == '\r' ? end - 1 : end;
-    if (text[length - 1] != '\\') return length;
+  for (std::size_t end = text.find_first_of("\r\n"); end != std::string_view::npos;
+       end = text.find_first_of("\r\n", end + (text.substr(end).starts_with("\r\n") ? 2 : 1))) {
+    if (text[text.find_last_not_of(" \t", end - 1)] != '\\') return end;
   }
   return text.size();
 }

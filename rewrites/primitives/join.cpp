@@ -96,8 +96,8 @@ checker::Verdict stands_for(const checker::Context& context, const ir::Stmt& gen
   const ir::Block next = checker::simplify(inside, body);
   // The comparison sees the simplified body, but it is the whole one that will run.
   if (live_traps(inside, body) != live_traps(inside, next)) {
-    return checker::refuted({"trap", "the other body evaluates something that this one does not",
-                             other->origin.where});
+    return checker::refuted(
+        {"trap", "the other body evaluates something that this one does not", other->origin.where});
   }
   if (old.empty() && !next.empty())
     return checker::refuted({"mismatch", "this loop does nothing", other->origin.where});

@@ -1,3 +1,4 @@
+#include "backends/tokens.h"
 #include "tests/unit/backends_printing.h"
 
 namespace lw::backends::testing {
@@ -129,6 +130,10 @@ TEST_CASE("new names capture nothing") {
   const std::string text = subject.print();
   for (const char* name : {"i", "i2", "n2", "WIDE2", "total2", "class2", "v2_d"})
     CHECK_HAS(text, std::string("std::ptrdiff_t ") + name + " = 0");
+}
+
+TEST_CASE("a comment ends where a compiler ends it") {
+  CHECK(words_in("// a \\ \r\nhidden\r\nseen // b\ralso") == Words{"also", "seen"});
 }
 
 TEST_CASE("an opaque statement in the region is refused") {
