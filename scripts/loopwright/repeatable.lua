@@ -68,7 +68,8 @@ return function(identify)
 
   -- Finalizers and message handlers would run with the step limit off.
   function _G.setmetatable(t, metatable)
-    if type(metatable) == "table" and (rawget(metatable, "__gc") or rawget(metatable, "__mode")) then
+    local is_table = type(metatable) == "table"
+    if is_table and (rawget(metatable, "__gc") or rawget(metatable, "__mode")) then
       error("scripts cannot use __gc or __mode")
     end
     return raw_setmetatable(t, metatable)
