@@ -1,5 +1,7 @@
 #include "backends/call.h"
 
+#include "ir/simplify.h"
+#include "ir/traverse.h"
 #include "support/diagnostic.h"
 
 namespace lw::backends {
@@ -7,8 +9,10 @@ namespace {
 
 using namespace ir;
 
-Code argument(const Printer& printer, const Symbol& parameter, const Expr& value,
+Code argument(const Printer& printer, const Call& call, std::size_t number,
               const FoldedCalls& folded) {
+  const Symbol& parameter = *call.instruction->parameters[number];
+  const Expr& value = call.arguments[number];
   if (parameter.memory) {
     const Load& element = *value.as<Load>();
     const auto found = folded.find(element.buffer);
@@ -17,8 +21,8 @@ Code argument(const Printer& printer, const Symbol& parameter, const Expr& value
   const Code code = printer.expressions.print(value);
   if (parameter.role == Role::Array) return prefix("&", code, code.type);
   // A form may be a macro or an overload, so the type must be exact.
-  return printer.dialect.convert(
-      promoted(parameter.type == Type::Index ? Type::I32 : parameter.type), code);
+  if (parameter.type != Type::Index) return printer.dialect.convert(promoted(parameter.type), code);
+  return printer.dialect.convert(fits_int(printer, call, number) ? Type::I32 : Type::Index, code);
 }
 
 /// Whether the form is one name followed by its arguments.
@@ -41,10 +45,21 @@ Binding needed_between(std::string_view left, std::string_view right) {
 
 }  // namespace
 
+bool fits_int(const Printer& printer, const Call& call, std::size_t number) {
+  const Sym& parameter = call.instruction->parameters[number];
+  const auto excludes = [&](std::int64_t value) {
+    const Expr allowed = substitute(all_of(call.instruction->preconditions), {{parameter, value}});
+    return constant(simplify(allowed)) == 0;
+  };
+  return printer.ranges.of(call.arguments[number]).fits(Type::I32) ||
+         (excludes(std::int64_t{INT32_MAX} + 1) && excludes(std::int64_t{INT32_MIN} - 1));
+}
+
 Code print_call(const Printer& printer, const Call& call, const FoldedCalls& folded) {
   const Instruction& instruction = *call.instruction;
   printer.dialect.prelude().define_helper_of(instruction);
   const std::string_view form = instruction.form;
+  if (form == "{0}") return argument(printer, call, 0, folded);
   std::string text;
   for (std::size_t at = 0; at < form.size(); ++at) {
     const std::size_t end = form.find_first_not_of("0123456789", at + 1);
@@ -57,7 +72,7 @@ Code print_call(const Printer& printer, const Call& call, const FoldedCalls& fol
       fail(Problem::BadInput, fmt::format("'{}' has no argument {}", instruction.name, number),
            instruction.where);
     }
-    text += argument(printer, *instruction.parameters[number], call.arguments[number], folded)
+    text += argument(printer, call, number, folded)
                 .at(needed_between(form.substr(0, at), form.substr(end + 1)));
     at = end;
   }

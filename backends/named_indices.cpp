@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/call.h"
 #include "backends/uses.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -61,7 +62,8 @@ void name_arguments(Printer& printer, const Call& call, const Block& block) {
     const Expr& index = narrowing != nullptr ? narrowing->operands[0] : call.arguments[i];
     if (index.type() != Type::Index || index.as<Op>() == nullptr || reads_memory(index) ||
         (parameter.type != Type::I32 && parameter.type != Type::Index) ||
-        is_named(printer, index) || printer.expressions.print(index).type == Type::I32) {
+        !fits_int(printer, call, i) || is_named(printer, index) ||
+        printer.expressions.print(index).type == Type::I32) {
       continue;
     }
     int uses = 0;

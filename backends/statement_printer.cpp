@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/atomic.h"
 #include "backends/named_indices.h"
 #include "backends/uses.h"
 #include "ir/simplify.h"
@@ -261,7 +262,8 @@ void StatementPrinter::print_assign(const Stmt& stmt, const Assign& assign) {
                      assign.buffer->name, assign.buffer->memory->name),
          stmt->origin.where);
   }
-  const std::string value = printer_.expressions.assignment(assign);
+  const std::string value =
+      assign.is_atomic ? begin_atomic(printer_, assign) : printer_.expressions.assignment(assign);
   printer_.out.add("{} {};{}", destination(stmt), value, beside(stmt));
 }
 

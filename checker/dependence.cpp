@@ -5,6 +5,7 @@
 #include "checker/bounds.h"
 #include "checker/reduction.h"
 #include "checker/solver.h"
+#include "checker/update.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
 
@@ -154,7 +155,11 @@ Verdict independent(const Context& context, const ir::Stmt& loop) {
         [&](const Instance& a, const Instance& b) {
           return ir::all_of({a[counter] < b[counter], division_facts(a, b)});
         },
-        forbidding(context, "race", "two iterations would race for an element"));
+        [&](const Instance& a, const Instance& b, const std::vector<Expr>& conflict) {
+          if (may_interleave(context.kernel(), a.access(), b.access())) return Verdict();
+          return forbidding(context, "race", "two iterations would race for an element")(a, b,
+                                                                                         conflict);
+        });
     if (!verdict) return verdict;
   }
   return {};

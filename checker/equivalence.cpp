@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "checker/modular.h"
+#include "checker/reduction.h"
 #include "checker/solver.h"
+#include "ir/index_form.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 
@@ -22,16 +25,22 @@ Expr unfused(const std::vector<Expr>& operands) {
   return operands[0] * operands[1] + operands[2];
 }
 
+/// The operation in `expr`'s own type, where `expr` does it in another and converts back.
 Expr unwrapped(const Expr& expr, const Expr& inner) {
+  const ir::Type type = expr.type();
   const auto* operation = inner.as<ir::Op>();
-  if (operation == nullptr || operation->kind > OpKind::Mul ||
-      inner.type() != ir::unsigned_twin(expr.type()))
+  if (operation == nullptr || operation->kind > OpKind::Abs || !is_c_integer(type) ||
+      !is_c_integer(inner.type()) || ir::bytes(inner.type()) < ir::bytes(type))
     return {};
-  std::vector<Expr> operands;
-  for (const Expr& operand : operation->operands) {
-    const ir::Op* conversion = ir::as_op(operand, OpKind::Cast);
-    if (conversion == nullptr || conversion->operands[0].type() != expr.type()) return {};
-    operands.push_back(conversion->operands[0]);
+  const bool keeps_values = ir::lowest(inner.type()) <= ir::lowest(type) &&
+                            ir::highest(inner.type()) >= ir::highest(type);
+  if (!keeps_values && !is_modular(operation->kind)) return {};
+  std::vector<Expr> operands = operation->operands;
+  const bool is_shift = operation->kind == OpKind::Shl || operation->kind == OpKind::Shr;
+  for (std::size_t i = 0; i < (is_shift ? 1 : operands.size()); ++i) {
+    const ir::Op* conversion = ir::as_op(operands[i], OpKind::Cast);
+    if (conversion == nullptr || conversion->operands[0].type() != type) return {};
+    operands[i] = Expr(conversion->operands[0]);
   }
   return ir::op(operation->kind, std::move(operands));
 }
@@ -77,7 +86,14 @@ class Comparison {
     if (old.type() != next.type()) return false;
     if (ir::same(old, next)) return true;
     if (old.type() == ir::Type::Index || old.type() == ir::Type::Bool) {
-      if (equal_by_proof(context, ir::simplify(old), ir::simplify(next))) return true;
+      const auto plain = [](const Expr& expr) {
+        return ir::simplify(expr.type() == ir::Type::Bool ? ir::with_index_arithmetic(expr) : expr);
+      };
+      if (equal_by_proof(context, plain(old), plain(next))) return true;
+    }
+    if (const Expr a = congruent_index(old)) {
+      const Expr b = congruent_index(next);
+      if (b && equal(context, a, b)) return true;
     }
     if (const auto* a = old.as<ir::Load>()) {
       const auto* b = next.as<ir::Load>();
@@ -132,10 +148,12 @@ bool is_commutative(OpKind kind, ir::Type type) {
 
 Expr plain_form(const Expr& replacement) {
   if (const ir::Op* fused = ir::as_op(replacement, OpKind::Fma)) return unfused(fused->operands);
+  if (const ir::Op* larger = ir::as_op(replacement, OpKind::Max)) {
+    Expr magnitude = ir::op(OpKind::Abs, {larger->operands[0]});
+    return ir::same(wrapping(magnitude), replacement) ? magnitude : Expr();
+  }
   const ir::Op* conversion = ir::as_op(replacement, OpKind::Cast);
-  return conversion != nullptr && ir::is_signed(replacement.type())
-             ? unwrapped(replacement, conversion->operands[0])
-             : Expr();
+  return conversion != nullptr ? unwrapped(replacement, conversion->operands[0]) : Expr();
 }
 
 Verdict equivalent(const Context& context, const ir::Block& original,

@@ -70,7 +70,7 @@ class Speculation {
             {"bounds",
              "'" + assign->buffer->name + "' would be written where the original does not write it",
              stmt->origin.where});
-      } else if (assign != nullptr ? !passes_garbage_on(stmt)
+      } else if (assign != nullptr ? !std::ranges::all_of(ir::expressions(stmt), is_total)
                                    : std::ranges::any_of(ir::expressions(stmt), ir::can_trap)) {
         verdict =
             refuted({"trap", "this could be undefined in an added iteration", stmt->origin.where});

@@ -20,18 +20,21 @@ std::size_t receiver(lua_State* state, const std::string& method) {
   return kernel->kernel;
 }
 
-/// For each element type, the first memory that holds it.
+/// `rows` has every kind of register, and `vectors` the first for each element type.
 Value describe(const ir::Target& target) {
   rewrites::Options vectors;
+  rewrites::List rows;
   for (const auto& memory : target.memories) {
     for (const ir::RegisterType& row : memory->types) {
       const rewrites::Options fields = {{"memory", {memory->name}},
+                                        {"type", {std::string(ir::name(row.element))}},
                                         {"lanes", {std::int64_t{row.lanes}}},
                                         {"registers", {std::int64_t{memory->registers}}}};
       vectors.try_emplace(std::string(ir::name(row.element)), Value{fields});
+      rows.push_back({fields});
     }
   }
-  return {rewrites::Options{{"name", {target.name}}, {"vectors", {vectors}}}};
+  return {rewrites::Options{{"name", {target.name}}, {"vectors", {vectors}}, {"rows", {rows}}}};
 }
 
 /// Gives a handle's kernel, and a number that orders handles by age.

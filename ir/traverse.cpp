@@ -130,7 +130,7 @@ Stmt map_expressions(const Stmt& stmt, const ExprMap& change) {
                  [&](If& branch) { branch.condition = next[0]; },
                  [&](Assign& assign) {
                    const Load& target = std::get<Load>(next[0]->node);
-                   assign = {target.buffer, target.index, next[1]};
+                   assign = {target.buffer, target.index, next[1], assign.is_atomic};
                  },
                  [](Alloc&) {},
                  [&](Call& call) { call.arguments = next; },

@@ -4,6 +4,8 @@
 #include <functional>
 
 #include "checker/equivalence.h"
+#include "checker/modular.h"
+#include "ir/index_form.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
 #include "ir/traverse.h"
@@ -13,6 +15,38 @@ namespace {
 
 using ir::Expr;
 using ir::Load;
+
+/// A comparison of indices, as `difference < 0`, `== 0` or `!= 0`.
+struct LaneTest {
+  ir::OpKind kind;
+  Expr difference;
+};
+
+std::optional<LaneTest> as_lane_test(const Expr& expr) {
+  if (expr.type() != ir::Type::Bool) return std::nullopt;
+  const Expr on_indices = ir::with_index_arithmetic(expr);
+  const auto* test = on_indices.as<ir::Op>();
+  if (test == nullptr || !ir::is_comparison(test->kind) ||
+      test->operands[0].type() != ir::Type::Index)
+    return std::nullopt;
+  const Expr excess = test->operands[0] - test->operands[1];
+  switch (test->kind) {
+    case ir::OpKind::Le: return LaneTest{ir::OpKind::Lt, excess - 1};
+    case ir::OpKind::Gt: return LaneTest{ir::OpKind::Lt, 0 - excess};
+    case ir::OpKind::Ge: return LaneTest{ir::OpKind::Lt, -1 - excess};
+    default: return LaneTest{test->kind, excess};
+  }
+}
+
+/// The first element of a register that `expr` reads, or null.
+Expr register_element(const Expr& expr) {
+  Expr found;
+  ir::contains(expr, [&](const Expr& part) {
+    if (part.as<Load>() != nullptr && part.as<Load>()->buffer->memory) found = part;
+    return static_cast<bool>(found);
+  });
+  return found;
+}
 
 /// Finds values for an instruction's parameters. A copy is a point to backtrack to.
 class Unifier {
@@ -39,6 +73,19 @@ class Unifier {
       return any_operand_ ? bind(element->buffer, code) : unify_element(*element, code);
     const auto* operation = pattern.as<ir::Op>();
     if (operation == nullptr) return ir::same(pattern, code);
+    const auto is_from_index = [](const Expr& part) { return part.type() == ir::Type::Index; };
+    if (const Expr index = checker::congruent_index(pattern);
+        index && ir::contains(pattern, is_from_index)) {
+      const Expr wanted = checker::congruent_index(code);
+      return wanted && unify_index(index, wanted);
+    }
+    if (const auto test = as_lane_test(pattern)) {
+      const auto other = as_lane_test(code);
+      return other && test->kind == other->kind &&
+             (unify_index(test->difference, other->difference) ||
+              (test->kind != ir::OpKind::Lt &&
+               unify_index(test->difference, 0 - other->difference)));
+    }
     const auto* other = code.as<ir::Op>();
     if (other != nullptr && other->kind == operation->kind)
       return unify_operands(*operation, *other);
@@ -72,11 +119,6 @@ class Unifier {
   }
 
   bool unify_operands(const ir::Op& pattern, const ir::Op& code) {
-    if (ir::is_comparison(pattern.kind) && pattern.operands[0].type() == ir::Type::Index &&
-        code.operands[0].type() == ir::Type::Index) {
-      return unify_index(pattern.operands[0] - pattern.operands[1],
-                         code.operands[0] - code.operands[1]);
-    }
     const Unifier before = *this;
     if (unify_all(pattern.operands, code.operands)) return true;
     if (!checker::is_commutative(pattern.kind, pattern.operands[0].type())) return false;
@@ -102,7 +144,16 @@ class Unifier {
     const auto* element = code.as<Load>();
     if (element == nullptr || element->index.size() < pattern.index.size()) return false;
     std::vector<Expr> first = element->index;
-    if (!pattern.index.empty()) first.back() = first.back() - pattern.index.front();
+    if (!pattern.index.empty()) {
+      Expr offset = pattern.index.front();
+      // A gather takes its offsets from a register.
+      if (const Expr offsets = register_element(offset)) {
+        const Expr given = register_element(first.back());
+        if (!given || !unify(offsets, given)) return false;
+        offset = ir::cast(ir::Type::Index, given);
+      }
+      first.back() = first.back() - offset;
+    }
     return bind(pattern.buffer, ir::load(element->buffer, std::move(first)));
   }
 
@@ -125,19 +176,38 @@ class Unifier {
   bool may_fuse_;
 };
 
-/// The value of each lane, if the instruction only combines the same lane of registers.
-Expr lane_value(const ir::Instruction& instruction) {
+/// The value of each lane, if the instruction only combines the same lane of `lanes`-wide registers
+/// and numbers such as a shift count.
+Expr lane_value(const ir::Instruction& instruction, std::int64_t lanes) {
   const auto* loop = instruction.body.size() == 1 ? ir::as<ir::For>(instruction.body[0]) : nullptr;
   const auto* assign =
       loop != nullptr && loop->body.size() == 1 ? ir::as<ir::Assign>(loop->body[0]) : nullptr;
-  if (assign == nullptr || assign->value.as<ir::Op>() == nullptr) return {};
-  if (!std::ranges::all_of(instruction.parameters,
-                           [](const ir::Sym& parameter) { return parameter->memory != nullptr; }))
+  if (assign == nullptr || assign->value.as<ir::Op>() == nullptr ||
+      ir::constant(loop->upper) != lanes)
     return {};
-  const bool crosses_lanes = ir::contains(assign->value, [&](const Expr& part) {
-    return part.as<Load>() != nullptr && !ir::same(ir::children(part), {ir::var(loop->counter)});
+  if (!std::ranges::all_of(instruction.parameters, [](const ir::Sym& parameter) {
+        return parameter->memory != nullptr || parameter->type == ir::Type::Index;
+      }))
+    return {};
+  const Expr others = ir::transform(assign->value, [&](const Expr& part) {
+    const bool is_own_lane =
+        part.as<Load>() != nullptr && ir::same(ir::children(part), {ir::var(loop->counter)});
+    return is_own_lane ? ir::unspecified(part.type()) : part;
   });
-  return crosses_lanes ? Expr() : assign->value;
+  return ir::reads_memory(others) || ir::mentions(others, loop->counter) ? Expr() : assign->value;
+}
+
+/// A quick test that rules out most instructions.
+bool writes_alike(const ir::Block& pattern, const ir::Block& code) {
+  if (pattern.empty() || code.empty()) return true;
+  if (pattern[0]->node.index() != code[0]->node.index()) return false;
+  if (const auto* a = ir::as<ir::Assign>(pattern[0])) {
+    const ir::Assign& b = *ir::as<ir::Assign>(code[0]);
+    return a->value.type() == b.value.type() &&
+           (a->value.as<ir::Op>() == nullptr || b.value.as<Load>() == nullptr);
+  }
+  return ir::blocks(code[0]).empty() ||
+         writes_alike(*ir::blocks(pattern[0])[0], *ir::blocks(code[0])[0]);
 }
 
 int size_of(const Expr& expr) {
@@ -151,24 +221,26 @@ int size_of(const Expr& expr) {
 std::optional<ir::Call> match(const std::shared_ptr<const ir::Instruction>& instruction,
                               const ir::Stmt& stmt) {
   Unifier unifier(*instruction, false, true);
-  if (!unifier.unify(instruction->body, {stmt})) return std::nullopt;
+  if (!writes_alike(instruction->body, {stmt}) || !unifier.unify(instruction->body, {stmt}))
+    return std::nullopt;
   if (std::ranges::any_of(unifier.arguments(), [](const Expr& argument) { return !argument; }))
     return std::nullopt;
   return ir::Call{instruction, unifier.arguments()};
 }
 
 std::optional<std::vector<Expr>> register_operands(const ir::Target& target, const Expr& value,
-                                                   bool may_fuse) {
+                                                   std::int64_t lanes, bool may_fuse) {
   std::optional<std::vector<Expr>> best;
   int least_left = INT32_MAX;
   for (const auto& instruction : target.instructions) {
-    const Expr pattern = lane_value(*instruction);
+    if (!instruction->returns || instruction->parameters.back()->type != value.type()) continue;
+    const Expr pattern = lane_value(*instruction, lanes);
     Unifier unifier(*instruction, true, may_fuse);
     if (!pattern || !unifier.unify(pattern, value)) continue;
     std::vector<Expr> operands;
     int left = 0;
     for (const Expr& operand : unifier.arguments()) {
-      if (!operand) continue;
+      if (!operand || operand.type() == ir::Type::Index) continue;
       operands.push_back(operand);
       left += size_of(operand);
     }

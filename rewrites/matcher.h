@@ -14,8 +14,9 @@ std::optional<ir::Call> match(const std::shared_ptr<const ir::Instruction>& inst
                               const ir::Stmt& stmt);
 
 /// The operands of the register-to-register instruction that covers most of the top of `value`.
-/// Nothing if the target has none for its outermost operation.
+/// Nothing if the target has none of that many lanes for its outermost operation.
 std::optional<std::vector<ir::Expr>> register_operands(const ir::Target& target,
-                                                       const ir::Expr& value, bool may_fuse);
+                                                       const ir::Expr& value, std::int64_t lanes,
+                                                       bool may_fuse);
 
 }  // namespace lw::rewrites

@@ -167,6 +167,13 @@ Value describe(const Expr& expr, const ir::Path& path) {
     fields["buffer"] = {element->buffer->name};
     if (element->buffer->memory) fields["memory"] = {element->buffer->memory->name};
   }
+  if (const auto* operation = expr.as<ir::Op>())
+    fields["op"] = {std::string(ir::spelling(operation->kind))};
+  if (!ir::children(expr).empty()) {
+    List parts;
+    for (const Expr& part : ir::children(expr)) parts.push_back(describe(part, path));
+    fields["parts"] = {std::move(parts)};
+  }
   ir::Block varying;
   for (const ir::Enclosure& enclosure : path) {
     const auto* loop = ir::as<ir::For>(enclosure.owner);
@@ -213,10 +220,18 @@ List parts(Rewrite& rw, const Arguments& args) {
   return {{std::move(found)}};
 }
 
+List condition(Rewrite& rw, const Arguments& args) {
+  const ir::Site site = rw.site(args["statement"]);
+  const auto* branch = ir::as<ir::If>(site.stmt());
+  if (branch == nullptr) fail(Problem::BadInput, quoted(site.stmt()) + " is not an 'if'");
+  return {describe(branch->condition, site.path)};
+}
+
 List operands(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
-  const auto found = register_operands(rw.target(), assignment_sides(site.stmt())[1],
-                                       rw.kernel().allows(ir::OptIn::Contract));
+  const auto found =
+      register_operands(rw.target(), assignment_sides(site.stmt())[1], args.integer("lanes"),
+                        rw.kernel().allows(ir::OptIn::Contract));
   if (!found) return {Value()};
   List described;
   for (const Expr& operand : *found) described.push_back(describe(operand, site.path));
@@ -299,9 +314,11 @@ const std::vector<Primitive>& queries() {
       about(Kind::Statement, "parts", parts,
             "The expressions for each operation and element in an assignment's value, outermost "
             "first"),
+      about(Kind::Statement, "condition", condition, "The expression that an `if` tests"),
       about(Kind::Statement, "operands", operands,
             "The expressions that the best instruction for an assignment's value needs in "
-            "registers; nil if there is no instruction"),
+            "registers; nil if there is no instruction")
+          .param("lanes", Kind::Integer, ""),
       about(Kind::Loop, "instructions", instructions,
             "The names of the instructions that have the loop's form, cheapest first"),
       about(Kind::Statement, "refuse", refuse,

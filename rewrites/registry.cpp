@@ -23,7 +23,8 @@ const std::vector<Primitive>& primitives() {
       reuse_primitive(),       unroll_buffer_primitive(), set_precision_primitive(),
       stage_primitive(),       layout_primitive(),        expand_primitive(),
       move_primitive(),        set_memory_primitive(),    replace_primitive(),
-      parallelize_primitive(),
+      parallelize_primitive(), partial_primitive(),       if_to_select_primitive(),
+      rewrite_primitive(),
   };
   return all;
 }
@@ -90,7 +91,9 @@ std::string reference() {
   }
   page +=
       "\n# Queries\n\nThese change nothing. An expression is a table with `text`, `type`, the "
-      "enclosing `loops` that it\ndepends on and, for an element, its `buffer` and `memory`.\n\n| "
+      "enclosing `loops` that it\ndepends on and, for an element, its `buffer` and `memory`. An "
+      "operation has an `op` (`\"+\"`,\n`\"min\"`, `\"?\"`, `\"cast\"`), and `parts` lists its "
+      "operands or an element's subscripts.\n\n| "
       "Call | Gives |\n| --- | --- |\n";
   for (const Primitive& query : queries())
     page += fmt::format("| `{}` | {} |\n", signature(query), query.summary);

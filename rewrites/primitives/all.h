@@ -40,5 +40,8 @@ Primitive move_primitive();
 Primitive set_memory_primitive();
 Primitive replace_primitive();
 Primitive parallelize_primitive();
+Primitive partial_primitive();
+Primitive if_to_select_primitive();
+Primitive rewrite_primitive();
 
 }  // namespace lw::rewrites

@@ -3,27 +3,14 @@
 #include <algorithm>
 
 #include "checker/dependence.h"
-#include "ir/print.h"
+#include "rewrites/part.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
-#include "rewrites/tokens.h"
 
 namespace lw::rewrites {
 namespace {
 
 using ir::Expr;
-
-/// The first part of `expr` that matches, outermost first, and whether it is always evaluated.
-std::pair<Expr, bool> find_part(const Expr& expr, const Tokens& pattern) {
-  if (expr.type() != ir::Type::Index && matches(pattern, tokenize(ir::to_string(expr))))
-    return {expr, true};
-  const std::vector<Expr>& parts = ir::children(expr);
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const auto [found, is_certain] = find_part(parts[i], pattern);
-    if (found) return {found, is_certain && (i == 0 || !ir::is_lazy(expr))};
-  }
-  return {};
-}
 
 /// The statements after the site's, up to and with `last`.
 ir::Block followers(const Rewrite& rw, const ir::Site& site, const ir::Stmt& last) {
@@ -51,40 +38,49 @@ List bind(Rewrite& rw, const Arguments& args) {
   const ir::Stmt& stmt = site.stmt();
   const std::string pattern = args.text("expression");
   rw.intend(fmt::format("bind \"{}\"", pattern));
-  const auto* assign = ir::as<ir::Assign>(stmt);
-  if (assign == nullptr) rw.unsupported("this is not an assignment", stmt);
-  const std::pair<Expr, bool> found = find_part(assign->value, tokenize(pattern));
-  const Expr& value = found.first;
-  if (!value)
-    fail(Problem::BadInput,
-         fmt::format("\"{}\" is no part of '{}'", pattern, ir::to_string(assign->value)));
-  if (!found.second && ir::can_trap(value))
+  if (ir::as<ir::Assign>(stmt) == nullptr && ir::as<ir::If>(stmt) == nullptr)
+    rw.unsupported("this is not an assignment or an 'if'", stmt);
+  Part part = find_part(stmt, pattern);
+  const ir::Type type = part.value.type();
+
+  Expr value = part.guards.empty() ? part.value : checker::eager_form(rw.entry(), site, part.value);
+  if (value) {
+    part.guards.clear();
+  } else if (args.has("fill")) {
+    value = ir::select(ir::all_of(part.guards), part.value, ir::number(type, args.number("fill")));
+  } else {
     rw.require(checker::refuted(
-        {"trap", "it would be evaluated even where the condition skips it", stmt->origin.where}));
+        {"trap", "it would be evaluated even where the condition skips it", stmt->origin.where},
+        "{fill = 0} keeps it under the condition"));
+  }
 
   const ir::Sym local = ir::make_symbol({.name = args.text("name", "t"),
                                          .role = ir::Role::Local,
-                                         .type = value.type(),
+                                         .type = type,
                                          .where = stmt->origin.where,
                                          .is_scratch = true});
-  const ir::ExprMap use_local = [&](const Expr& part) {
-    return ir::same(part, value) ? ir::load(local, {}) : ir::map_children(part, use_local);
-  };
   const ir::Stmt alloc = rw.make(ir::Alloc{local}, stmt);
   const ir::Stmt definition = rw.make(ir::Assign{local, {}, value}, stmt);
-  ir::Block users = {stmt};
-  if (args.has("last"))
-    users = ir::concat(users, followers(rw, site, rw.site(args["last"]).stmt()));
-
-  // An assignment stores after it reads, so the last one disturbs nothing.
-  ir::Block between = users;
-  if (ir::as<ir::Assign>(between.back()) != nullptr) between.pop_back();
-  rw.require(checker::no_conflict(
-      rw.context(site), {definition}, between,
-      [](const auto&, const auto&) { return ir::boolean(true); },
-      "an operand would change before the last use"));
-
-  rw.replace(site, ir::concat({alloc, definition}, map_values(users, use_local)), users.size());
+  const Expr use = ir::load(local, {});
+  const ir::Block later =
+      args.has("last") ? followers(rw, site, rw.site(args["last"]).stmt()) : ir::Block();
+  if (!later.empty()) {
+    if (!part.guards.empty()) rw.unsupported("later statements cannot share a filled local", stmt);
+    // An assignment stores after it reads, so the last one disturbs nothing.
+    ir::Block between = ir::concat({stmt}, later);
+    if (ir::as<ir::Assign>(between.back()) != nullptr) between.pop_back();
+    rw.require(checker::no_conflict(
+        rw.context(site), {definition}, between,
+        [](const auto&, const auto&) { return ir::boolean(true); },
+        "an operand would change before the last use"));
+  }
+  const ir::ExprMap use_local = [&](const Expr& expr) {
+    return ir::same(expr, part.value) ? use : ir::map_children(expr, use_local);
+  };
+  rw.replace(
+      site,
+      ir::concat({alloc, definition, with_part(stmt, part, use)}, map_values(later, use_local)),
+      1 + later.size());
   return {handle(alloc), handle(definition)};
 }
 
@@ -92,14 +88,18 @@ List bind(Rewrite& rw, const Arguments& args) {
 
 Primitive bind_primitive() {
   return Primitive{"bind", bind,
-                   "Compute part of an assignment's value into a new local, just before it."}
-      .param("statement", Kind::Statement, "an assignment")
+                   "Compute part of a statement into a new local, just before it. A part that a "
+                   "condition may skip must be proved harmless there."}
+      .param("statement", Kind::Statement,
+             "an assignment, for its value; or an `if`, for its condition and the value of its "
+             "only assignment")
       .param("expression", Kind::Text,
-             "a pattern such as `\"a[_] * _\"`; the first match is bound, wherever it occurs in "
-             "the value")
+             "a pattern such as `\"a[_] * _\"`; the first match is bound, wherever it occurs")
       .option("name", Kind::Name, "of the local; `t` by default")
       .option("last", Kind::Statement,
               "a later statement of the same block; the local is used up to there")
+      .option("fill", Kind::Number,
+              "for a part that is not harmless: the local is this where the part is skipped")
       .returns("the local's declaration and its assignment");
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "checker/eager.h"
 #include "checker/reduction.h"
 #include "checker/speculation.h"
 #include "rewrites/primitives/all.h"
@@ -9,6 +10,24 @@ namespace lw::rewrites {
 namespace {
 
 using ir::Expr;
+
+/// The loop at `site` with the bounds of `padded`, whose added iterations store what is there.
+ir::Stmt keeping(const Rewrite& rw, const ir::Site& site, ir::For padded) {
+  const ir::For& loop = *ir::as<ir::For>(site.stmt());
+  const ir::Stmt& only = loop.body[0];
+  ir::Assign assign = *ir::as<ir::Assign>(only);
+  const Expr old = ir::load(assign.buffer, assign.index);
+  const ir::Block root = ir::splice(site, 1, {ir::with_node(site.stmt(), padded)});
+  if (!checker::is_set(rw.entry(), ir::locate(root, only->id).value(), old)) {
+    rw.require(checker::refuted({"initialisation",
+                                 "an added iteration could keep an element that was never set",
+                                 only->origin.where}));
+  }
+  assign.value = ir::select(ir::var(loop.counter) < loop.upper, assign.value, old);
+  assign.is_atomic = false;
+  padded.body = {ir::with_node(only, std::move(assign))};
+  return ir::with_node(site.stmt(), std::move(padded));
+}
 
 List pad(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["loop"]);
@@ -24,9 +43,16 @@ List pad(Rewrite& rw, const Arguments& args) {
   padded.upper = loop.lower + count;
   ir::For added = padded;
   added.lower = ir::max(loop.lower, loop.upper);
+  const auto* assign = loop.body.size() == 1 ? ir::as<ir::Assign>(loop.body[0]) : nullptr;
+  if (assign == nullptr && (args.has("fill") || args.has("keep")))
+    rw.unsupported("to fill or keep elements, its body must be one assignment", stmt);
+  if (args.has("keep")) {
+    if (args.has("fill") || args.text("keep") != assign->buffer->name)
+      fail(Problem::BadInput, "'keep' must name what the loop assigns, and excludes 'fill'");
+    rw.replace(site, {keeping(rw, site, std::move(padded))});
+    return {};
+  }
   if (args.has("fill")) {
-    const auto* assign = loop.body.size() == 1 ? ir::as<ir::Assign>(loop.body[0]) : nullptr;
-    if (assign == nullptr) rw.unsupported("to be filled, its body must be one assignment", stmt);
     const Expr fill = ir::number(assign->value.type(), args.number("fill"));
     const auto assigning = [&](const Expr& value) {
       return ir::Block{
@@ -59,7 +85,9 @@ Primitive pad_primitive() {
       .param("count", Kind::Integer, "the new trip count")
       .option("fill", Kind::Number,
               "added iterations store this and read nothing, as a masked load does; the body must "
-              "be one assignment");
+              "be one assignment")
+      .option("keep", Kind::Name,
+              "the buffer of that one assignment: added iterations store what it holds already");
 }
 
 }  // namespace lw::rewrites

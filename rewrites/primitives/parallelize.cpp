@@ -1,8 +1,26 @@
+#include "checker/reduction.h"
+#include "checker/update.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
+#include "rewrites/tokens.h"
 
 namespace lw::rewrites {
 namespace {
+
+ir::Block with_atomic_updates(const Rewrite& rw, const ir::Block& body, std::string_view name) {
+  bool is_found = false;
+  ir::Block result = ir::transform_stmts(body, [&](const ir::Stmt& stmt) {
+    const auto* assign = ir::as<ir::Assign>(stmt);
+    if (assign == nullptr || assign->buffer->name != name) return stmt;
+    is_found = true;
+    const ir::Assign atomic{assign->buffer, assign->index,
+                            checker::wrapping(checker::with_extreme(assign->value)), true};
+    rw.require(checker::may_be_atomic(rw.kernel(), atomic, stmt->origin.where));
+    return ir::with_node(stmt, atomic);
+  });
+  if (!is_found) fail(Problem::BadInput, "the loop assigns nothing to '" + std::string(name) + "'");
+  return result;
+}
 
 List parallelize(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["loop"]);
@@ -19,6 +37,10 @@ List parallelize(Rewrite& rw, const Arguments& args) {
   ir::For loop = *ir::as<ir::For>(site.stmt());
   loop.level = ir::Level::Threads;
   loop.unroll_hint = 0;
+  const std::string atomic = args.text("atomic");
+  for (const std::string_view name : tokenize(atomic)) {
+    if (name != ",") loop.body = with_atomic_updates(rw, loop.body, name);
+  }
   rw.replace(site, {ir::with_node(site.stmt(), std::move(loop))});
   return {};
 }
@@ -29,7 +51,10 @@ Primitive parallelize_primitive() {
   return Primitive{
       "parallelize", parallelize,
       "Run a loop's iterations on OpenMP threads. Locals declared inside it are private."}
-      .param("loop", Kind::Loop, "no iteration may write what another touches");
+      .param("loop", Kind::Loop, "no iteration may write what another touches")
+      .option("atomic", Kind::Text,
+              "buffers, parted by commas, that iterations may all update with one operator, as in "
+              "`partial`; floats need `reassociate` and `nondeterministic`");
 }
 
 }  // namespace lw::rewrites

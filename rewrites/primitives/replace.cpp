@@ -25,6 +25,18 @@ checker::Verdict mismatch(const ir::Stmt& stmt, const ir::Instruction& instructi
   return verdict;
 }
 
+/// No machine has the very bits of the C library's exp, log and tanh.
+bool is_approximate(const ir::Instruction& instruction) {
+  bool found = false;
+  ir::transform(instruction.body, [&](const ir::Expr& part) {
+    const auto* operation = part.as<ir::Op>();
+    found = found || (operation != nullptr && operation->kind >= ir::OpKind::Exp &&
+                      operation->kind <= ir::OpKind::Tanh);
+    return part;
+  });
+  return found;
+}
+
 List replace(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["loop"]);
   const ir::Stmt& stmt = site.stmt();
@@ -40,6 +52,12 @@ List replace(Rewrite& rw, const Arguments& args) {
   const checker::Context context = rw.context(site);
   rw.require(checker::equivalent(context, {stmt}, ir::meaning(call)));
   rw.require(checker::callable(context, call));
+  if (is_approximate(*instruction) && !rw.kernel().allows(ir::OptIn::Approximate)) {
+    rw.require(
+        checker::refuted({"rounding", "the instruction only comes close to the C library's result",
+                          stmt->origin.where},
+                         "k:allow(\"approximate\") permits this, and may change the result"));
+  }
 
   ir::walk(ir::as<ir::For>(stmt)->body, [&](const ir::Stmt& inner) {
     call = inheriting_comments(call, inner);

@@ -9,13 +9,16 @@
 ---@field loops Handle[] the enclosing loops whose counters it mentions
 ---@field buffer string? if it is an element
 ---@field memory string? if that element is in registers
+---@field op string? if it is an operation: "+", "min", "?", "cast" and so on
+---@field parts Expression[]? its operands, or an element's subscripts
 
 ---@class Vector how the target holds one element type
+---@field type string
 ---@field memory string
 ---@field lanes integer
 ---@field registers integer
 
----@type { name: string, vectors: table<string, Vector> }
+---@type { name: string, vectors: table<string, Vector>, rows: Vector[] }
 target = nil
 
 ---@type fun(name: string): Kernel

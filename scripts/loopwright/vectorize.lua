@@ -1,148 +1,117 @@
+local Body = require("loopwright.vectorize.body")
+local mask_conditions = require("loopwright.vectorize.conditions")
+local narrow = require("loopwright.vectorize.narrow")
 local nest = require("loopwright.nest")
+local selector_for = require("loopwright.vectorize.selection")
 
 -- A loop of at most this many vectors is unrolled.
 local MOST_UNROLLED = 4
 
----@class Vectorizer
----@field k Kernel
----@field vector Vector
----@field goal string for refusals
-local Vectorizer = {}
-Vectorizer.__index = Vectorizer
-
----Gives each lane its own copy of a local, in registers.
----@param declaration Handle
-function Vectorizer:spread(declaration)
-  local inner = {}
-  for dimension = 1, #declaration:extents() do inner[dimension] = "d" .. dimension end
-  self.k:expand(declaration)
-  if #inner > 0 then
-    local others = table.concat(inner, ", ")
-    self.k:layout(declaration, ("lane, %s -> %s, lane"):format(others, others))
-  end
-  self.k:set_memory(declaration, self.vector.memory)
-end
-
----Computes part of a statement's value in a statement of its own.
----@param statement Handle
----@param part Expression
-function Vectorizer:extract(statement, part)
-  local name = part.buffer and part.buffer:lower() .. "_v" or "v"
-  local declaration, definition = self.k:bind(statement, part.text, { name = name })
-  self:spread(declaration)
-  self:decompose(definition)
-end
-
----Breaks an assignment into ones that each are a load, a store, a broadcast or one operation.
----@param statement Handle
-function Vectorizer:decompose(statement)
-  if statement:kind() ~= "assignment" then
-    statement:refuse(self.goal, "only assignments and loops can be vectorized")
-  end
-  local lanes = statement:parent()
-  local destination, value = statement:sides()
-  if not nest.varies(destination, lanes) then
-    statement:refuse(self.goal, "every lane would write the same element")
-  end
-  if not destination.memory then
-    if not value.memory then self:extract(statement, value) end
-    return
-  end
-  if value.buffer or not nest.varies(value, lanes) then return end
-  repeat
-    local operands = statement:operands()
-    if not operands then
-      statement:refuse(self.goal, ("%s has no instruction for '%s'"):format(target.name, value.text))
-    end
-    local pending
-    for _, operand in ipairs(operands) do pending = pending or (not operand.memory and operand) end
-    if pending then self:extract(statement, pending) end
-  until not pending
-end
-
----Replaces a loop over the lanes of one such assignment with an instruction.
----@param loop Handle
----@return Handle instruction
-function Vectorizer:select(loop)
-  local k, count = self.k, self.vector.lanes
-  if loop:extent() ~= count then
-    -- Idle lanes run along where that is unobservable; otherwise the access is masked.
-    local destination, value = loop:body()[1]:sides()
-    local is_load = destination.memory and value.buffer and nest.varies(value, loop)
-    if destination.memory and not is_load then
-      k:pad(loop, count)
-    elseif not k:try(k.pad, k, loop, count) and is_load then
-      k:pad(loop, count, { fill = 0 })
+---Moves into the loop each scalar from outside that no iteration needs from another.
+---@param k Kernel
+---@param body Body
+local function privatize(k, body)
+  for _, written in ipairs(body.loop:writes()) do
+    if not written.parts and not body.own[written.buffer] then
+      for _, found in ipairs(k:find_all(written.buffer)) do
+        local is_moved = found:kind() == "declaration"
+          and k:try(k.move, k, found, body.loop:body()[1])
+        if is_moved then body.own[written.buffer] = true end
+      end
     end
   end
-  local name = loop:instructions()[1]
-  if not name then
-    local text = loop:body()[1]:text()
-    loop:refuse(self.goal, ("%s has no instruction for '%s'"):format(target.name, text))
-  end
-  return k:replace(loop, name)
 end
 
----Vectorizes a loop that runs at least once, and at most once for each lane.
----@param loop Handle
----@return Handle[] instructions
-function Vectorizer:one_vector(loop)
-  local function spread(declaration) self:spread(declaration) end
-  local instructions = {}
-  for _, piece in ipairs(nest.sink(self.k, loop, spread)) do
-    self:decompose(piece:body()[1])
-    for _, simple in ipairs(nest.sink(self.k, piece, spread)) do
-      instructions[#instructions + 1] = self:select(simple)
-    end
+---Gives each lane a partial result for an element that all lanes update.
+---@param selector Selector
+---@param body Body
+---@param written Expression
+local function accumulate(selector, body, written)
+  local k, name = selector.k, written.buffer:lower()
+  local options = { count = selector.lanes, name = name .. "_acc" }
+  local partials, start, merge = k:partial(body.loop, written.buffer, options)
+  local others = {}
+  for dimension = 2, #partials:extents() do others[#others + 1] = "d" .. dimension end
+  if #others > 0 then
+    local list = table.concat(others, ", ")
+    return k:layout(partials, ("lane, %s -> %s, lane"):format(list, list))
   end
-  return instructions
+  local _, copy = k:stage(merge, partials, { name = name .. "_lanes" })
+  k:set_memory(partials, selector.memories[written.type])
+  selector:one_vector(start)
+  selector:one_vector(copy)
+  selector.accumulators[options.name] = true
 end
 
 ---Unrolls a short loop over vectors, doing only once what is the same for all of them.
+---@param k Kernel
 ---@param loop Handle
 ---@param instructions Handle[]
-function Vectorizer:unroll(loop, instructions)
+local function unroll(k, loop, instructions)
   for _, instruction in ipairs(instructions) do
     local is_invariant = instruction:parent() == loop
     for _, read in ipairs(instruction:reads()) do
       is_invariant = is_invariant and not nest.varies(read, loop) and not read.memory
     end
-    if is_invariant then self.k:try(self.k.hoist, self.k, instruction) end
+    if is_invariant then k:try(k.hoist, k, instruction) end
   end
-  self.k:unroll(loop)
+  k:unroll(loop)
 end
 
+---@param k Kernel
 ---@param loop Handle
-function Vectorizer:run(loop)
+---@param goal string
+local function run(k, loop, goal)
+  local body = Body.of(loop)
+  local selector = selector_for(k, body, goal)
+  local lanes, reduced = selector.lanes, {}
+  for _, written in ipairs(loop:writes()) do
+    if not body:varies(written) and not reduced[written.buffer] then
+      reduced[written.buffer] = true
+      accumulate(selector, body, written)
+    end
+  end
+  mask_conditions(k, body, goal)
+
   local count, most = loop:extent()
-  local lanes = self.vector.lanes
   local tail = loop
   if not most or most > lanes then
     local vectors, full
-    vectors, full, tail = self.k:split(loop, lanes, { tail = "cut" })
-    local instructions = full and self:one_vector(full)
+    vectors, full, tail = k:split(loop, lanes, { tail = "cut" })
+    local instructions = full and selector:one_vector(full)
     if math.type(count) == "integer" and count <= MOST_UNROLLED * lanes then
-      self:unroll(vectors, instructions)
+      unroll(k, vectors, instructions)
     end
   end
   if tail then
     nest.skip_if_empty(tail, tail)
-    if tail:exists() then self:one_vector(tail) end
+    if tail:exists() then selector:one_vector(tail) end
   end
 end
 
----Runs a loop's iterations in the lanes of the target's vectors, with a masked tail. Loops inside
----it stay loops, over whole vectors. Refuses rather than leave anything scalar.
+---Runs a loop's iterations in the lanes of the target's vectors, with masks for its conditions and
+---its tail, and a partial result in each lane for its reductions. Loops inside it stay loops, over
+---whole vectors. Refuses rather than leave a store or arithmetic on loaded values scalar; only a
+---row that no instruction can fetch or count out is put together lane by lane.
 ---@param k Kernel
 ---@param name Name
 return function(k, name)
   local loop = k:loop(name)
   local goal = ("vectorize '%s'"):format(loop:name())
-  local written = loop:writes()[1]
-  if not written then loop:refuse(goal, "it does nothing") end
-  local vector = target.vectors[written.type]
-  if not vector then
-    loop:refuse(goal, ("%s has no vectors of %s"):format(target.name, written.type))
+  if not loop:writes()[1] then loop:refuse(goal, "it does nothing") end
+  if tostring((loop:extent())):find("[", 1, true) then
+    loop:refuse(goal, "its trip count is read from memory")
   end
-  setmetatable({ k = k, vector = vector, goal = goal }, Vectorizer):run(loop)
+  local body = Body.of(loop)
+  privatize(k, body)
+  for _, bits in ipairs(narrow.widths(body)) do
+    for _, sign in ipairs({ "u", "i" }) do
+      local is_done = k:try(function()
+        narrow.apply(k, body, bits, sign)
+        run(k, loop, goal)
+      end)
+      if is_done then return end
+    end
+  end
+  run(k, loop, goal)
 end

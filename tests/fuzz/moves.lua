@@ -188,7 +188,7 @@ function moves.bind()
   local node = now:pick("assignment")
   if not node then return end
   local part = pick(k:parts(node.handle))
-  return node, part and part.text, { last = node.next and maybe(30, node.next.handle) }
+  return node, part and part.text, { last = node.next and maybe(30, node.next.handle), fill = maybe(50, 0) }
 end
 
 function moves.stage()
@@ -251,6 +251,41 @@ end
 
 function moves.set_precision()
   return now:pick("declaration", function(node) return k:text(node.handle):find("^f64") end), "f32"
+end
+
+local function accumulator(loop)
+  local written = loop and pick(k:writes(loop.handle))
+  return written and written.buffer
+end
+
+function moves.partial()
+  local loop = any_loop()
+  local name = accumulator(loop)
+  if not name then return end
+  return loop, name, { count = maybe(60, factor()), around = loop.parent and maybe(25, loop.parent.handle) }
+end
+
+function moves.parallelize()
+  local loop = any_loop()
+  return loop, { atomic = maybe(25, accumulator(loop)) }
+end
+
+function moves.if_to_select() return now:pick("if") end
+
+-- Some of these are equal to `A @ B`, and some only nearly.
+local REPLACEMENTS = {
+  "B @ A", "B @ A", "A @ B", "-(-A @ -B)", "-(-A @ B)", "A + -B", "A @ B + 0", "(A @ B) * 1", "A @ B + B - B",
+  "(A @ B) * 2 / 2", "T(i8(A)) @ B", "T(u16(A) @ u16(B))", "T(u32(A) @ u32(B))", "T(i64(A) @ i64(B))",
+}
+
+function moves.rewrite()
+  local node = now:pick("assignment")
+  local part = node and dice.pick_where(k:parts(node.handle), function(one) return one.op and #one.parts == 2 end)
+  if not part then return end
+  local words = { A = "(" .. part.parts[1].text .. ")", B = "(" .. part.parts[2].text .. ")", T = part.type }
+  words["@"] = part.op
+  local form = part.op:match("%a") and pick({ "@(B, A)", "A < B ? A : B", "A < B ? B : A" }) or pick(REPLACEMENTS)
+  return node, part.text, (form:gsub("[ABT@]", words))
 end
 
 function moves.tile()

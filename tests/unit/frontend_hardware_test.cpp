@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <sstream>
 
 #include "frontend/hardware_library.h"
+#include "ir/traverse.h"
 #include "support/files.h"
 #include "tests/unit/frontend_source.h"
 
@@ -37,6 +40,17 @@ ir::Target library(const std::string& text) {
   return read_hardware_library(folder.path(), kIncludeFolder);
 }
 
+/// The arguments of a `conformance::Domain` for the instruction.
+std::string domain_of(const ir::Instruction& instruction, int lanes) {
+  const std::string body = ir::to_string(instruction.body);
+  if (instruction.preconditions.empty()) {
+    if (holds(body, "<<") || holds(body, ">>")) return fmt::format("0, {}", 256 / lanes - 1);
+    return fmt::format("-3, {}, {}", lanes + 3, holds(body, "[offsets["));
+  }
+  const std::int64_t most = *ir::constant(ir::children(instruction.preconditions.back())[1]);
+  return fmt::format("1, {}, {}", most, holds(body, "[offsets["));
+}
+
 /// A statement that checks the instruction's printed form against its description.
 std::string conformance_check(const ir::Instruction& instruction) {
   std::string parameters;
@@ -50,7 +64,7 @@ std::string conformance_check(const ir::Instruction& instruction) {
     }
     if (parameter.memory) {
       const ir::RegisterType& row = *parameter.memory->type_for(parameter.type);
-      argument = fmt::format("__builtin_bit_cast({}, {})", row.spelling, argument);
+      argument = fmt::format("conformance::held<{}>({})", row.spelling, argument);
       lanes = row.lanes;
     }
     const std::string hole = fmt::format("{{{}}}", i);
@@ -58,10 +72,18 @@ std::string conformance_check(const ir::Instruction& instruction) {
       form.replace(at, hole.size(), argument);
     }
   }
-  return fmt::format(
-      "ok &= conformance::conforms(\"{0}\", described::{0}.meaning, {1}, []({2}) {{ return {3}; "
-      "}});\n",
-      instruction.name, lanes, parameters, form);
+  const std::string lead = fmt::format("(\"{0}\", described::{0}.meaning", instruction.name);
+  const std::string real = fmt::format("[]({}) {{ return {}; }}", parameters, form);
+  // An approximation is held to the bound that its helper's comment states.
+  std::istringstream comment(instruction.helper);
+  std::array<std::string, 5> words;
+  for (std::string& word : words) comment >> word;
+  if (words[3] == "within") {
+    return fmt::format("ok &= conformance::approximates{}, std::{}, {}, 1021, {});\n", lead,
+                       words[1], words[4], real);
+  }
+  return fmt::format("ok &= conformance::conforms{}, {{{}}}, {});\n", lead,
+                     domain_of(instruction, lanes), real);
 }
 
 TEST_CASE("the bundled libraries are read into normal form") {
@@ -114,7 +136,8 @@ TEST_CASE("each AVX2 instruction does what its description says") {
   write_atomically(folder.path() + "/check.cpp",
                    program + "int main() {\nbool ok = true;\n" + checks + "return !ok;\n}\n");
   std::string command = fmt::format(
-      "cd '{0}' && c++ -std=c++20 -ffp-contract=off -I'{1}' -I'{1}/include' check.cpp -o check",
+      "cd '{0}' && c++ -std=c++20 -ffp-contract=off -Wno-ignored-attributes -I'{1}' "
+      "-I'{1}/include' check.cpp -o check",
       folder.path(), LW_SOURCE_DIR);
   for (const std::string& flag : avx2.flags) command += " " + flag;
   CHECK(std::system((command + " && ./check").c_str()) == 0);

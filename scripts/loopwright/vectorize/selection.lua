@@ -1,0 +1,216 @@
+-- Turns loops of at most one vector into instructions, which it knows only by what they do.
+
+local Body = require("loopwright.vectorize.body")
+local nest = require("loopwright.nest")
+
+---@class Selector
+---@field k Kernel
+---@field goal string for refusals
+---@field lanes integer
+---@field memories table<string, string> for each type, where a row of that many lanes lives
+---@field accumulators table<string, boolean> the names of partial results in registers
+local Selector = {}
+Selector.__index = Selector
+
+---@param expression Expression
+---@return boolean
+local function is_masked_read(expression)
+  local arm = expression.op == "?" and expression.parts[2]
+  return arm and arm.buffer ~= nil and not arm.memory
+end
+
+---@param statement Handle
+---@param text string
+function Selector:lacks(statement, text)
+  statement:refuse(self.goal, ("%s has no instruction for '%s'"):format(target.name, text))
+end
+
+---Gives each lane its own copy of a local, in registers.
+---@param declaration Handle
+function Selector:spread(declaration)
+  local memory = self.memories[declaration:text():match("^%w+")]
+  if not memory then
+    declaration:refuse(self.goal, ("%s has no row of %d of these"):format(target.name, self.lanes))
+  end
+  local inner = {}
+  for dimension = 1, #declaration:extents() do inner[dimension] = "d" .. dimension end
+  self.k:expand(declaration)
+  if #inner > 0 then
+    local others = table.concat(inner, ", ")
+    self.k:layout(declaration, ("lane, %s -> %s, lane"):format(others, others))
+  end
+  self.k:set_memory(declaration, memory)
+end
+
+---Computes part of a statement in a statement of its own.
+---@param statement Handle
+---@param part Expression
+---@param lanes Handle the loop around it
+function Selector:extract(statement, part, lanes)
+  local name = part.buffer and part.buffer:lower() .. "_v" or "v"
+  local declaration, definition = self.k:bind(statement, part.text, { name = name })
+  self:spread(declaration)
+  self:decompose(definition, lanes)
+end
+
+---The operand that must go into a register next. Constants come last, since binding one would
+---take it from the shifts and divisions inside the others too.
+---@param operands Expression[]
+---@param lanes Handle
+---@return Expression?
+local function pending(operands, lanes)
+  local invariant
+  for _, operand in ipairs(operands) do
+    if not operand.memory then
+      if nest.varies(operand, lanes) then return operand end
+      invariant = invariant or operand
+    end
+  end
+  return invariant
+end
+
+---Breaks a statement into ones that each are a load, a store, a broadcast or one operation.
+---@param statement Handle
+---@param lanes Handle the loop around it
+function Selector:decompose(statement, lanes)
+  local assignment = statement:kind() == "if" and statement:body()[1] or statement
+  if assignment:kind() ~= "assignment" then
+    statement:refuse(self.goal, "only assignments, conditions and loops can be vectorized")
+  end
+  local destination, value = assignment:sides()
+  if not nest.varies(destination, lanes) then
+    statement:refuse(self.goal, "every lane would write the same element")
+  end
+  local keeps_idle_lanes = self.accumulators[destination.buffer] and lanes:extent() ~= self.lanes
+  if not destination.memory or keeps_idle_lanes then
+    if not value.memory then self:extract(statement, value, lanes) end
+    return
+  end
+  if value.buffer or not nest.varies(value, lanes) then return end
+  if is_masked_read(value) then
+    if not value.parts[1].memory then self:extract(statement, value.parts[1], lanes) end
+    return
+  end
+  repeat
+    local operands = assignment:operands(self.lanes)
+    if not operands and Body.reads_memory(value) then self:lacks(statement, value.text) end
+    local operand = pending(operands or {}, lanes)
+    if operand then self:extract(statement, operand, lanes) end
+  until not operand
+end
+
+---Lets the idle lanes of a short loop run along where that is unobservable, and else masks them.
+---@param loop Handle
+---@param destination Expression
+---@param value Expression
+function Selector:pad(loop, destination, value)
+  local k = self.k
+  if k:try(k.pad, k, loop, self.lanes) or not destination.memory then return end
+  if value.memory then
+    k:pad(loop, self.lanes, { keep = destination.buffer })
+  else
+    k:pad(loop, self.lanes, { fill = 0 })
+  end
+end
+
+---Replaces a loop around one such statement with an instruction.
+---@param loop Handle
+---@return Handle instruction
+function Selector:replace(loop)
+  local statement = loop:body()[1]
+  local text = statement:text()
+  if loop:extent() ~= self.lanes and statement:kind() == "assignment" then
+    self:pad(loop, statement:sides())
+  end
+  local name = loop:instructions()[1]
+  if not name then self:lacks(loop, (text:gsub("%s+", " "))) end
+  return self.k:replace(loop, name)
+end
+
+---Fetches a row that no instruction can, one lane at a time, through ordinary memory.
+---@param loop Handle around one assignment
+function Selector:assemble(loop)
+  local k, assignment = self.k, loop:body()[1]
+  local function through_memory(part)
+    local name = (part.buffer or "v"):lower() .. "_lanes"
+    local declaration, definition = k:bind(assignment, part.text, { name = name })
+    k:expand(declaration)
+    return (k:fission(definition))
+  end
+  repeat
+    local _, value = assignment:sides()
+    local register = Body.find(value, function(part) return part.memory ~= nil end)
+    if register then self:replace(through_memory(register)) end
+  until not register
+  through_memory(select(2, assignment:sides()))
+  self:replace(assignment:parent())
+end
+
+---@param loop Handle around one statement that `decompose` left
+---@param instructions Handle[] is added to
+function Selector:select(loop, instructions)
+  local k, statement = self.k, loop:body()[1]
+  local function replace(simple) instructions[#instructions + 1] = self:replace(simple) end
+  if statement:kind() ~= "assignment" then return replace(loop) end
+  local _, value = statement:sides()
+  local is_read = (value.buffer and not value.memory) or is_masked_read(value)
+  if not nest.varies(value, loop) or (Body.reads_memory(value) and not is_read) then
+    return replace(loop)
+  end
+  if k:try(replace, loop) then return end
+
+  local offsets = value.buffer and Body.find(value, function(part)
+    return part ~= value and part.buffer and not part.memory and nest.varies(part, loop)
+  end)
+  local is_gathered = offsets and k:try(function()
+    self:extract(statement, offsets, loop)
+    for _, simple in ipairs(nest.sink(k, loop, error)) do self:replace(simple) end
+  end)
+  if not is_gathered then self:assemble(loop) end
+end
+
+---Vectorizes a loop that runs at least once, and at most once for each lane.
+---@param loop Handle
+---@return Handle[] instructions
+function Selector:one_vector(loop)
+  local function spread(declaration) self:spread(declaration) end
+  local instructions = {}
+  for _, piece in ipairs(nest.sink(self.k, loop, spread)) do
+    local statement = piece:body()[1]
+    if statement:kind() == "if" and not nest.varies(statement:condition(), piece) then
+      for _, version in pairs({ self.k:unswitch(statement) }) do self:one_vector(version) end
+    else
+      self:decompose(statement, piece)
+      for _, simple in ipairs(nest.sink(self.k, piece, spread)) do
+        self:select(simple, instructions)
+      end
+    end
+  end
+  return instructions
+end
+
+---Takes the most lanes at which the target has a row for each type that the body needs.
+---@param k Kernel
+---@param body Body
+---@param goal string
+---@return Selector
+return function(k, body, goal)
+  local by_lanes = {}
+  for _, row in ipairs(target.rows) do
+    by_lanes[row.lanes] = by_lanes[row.lanes] or {}
+    by_lanes[row.lanes][row.type] = by_lanes[row.lanes][row.type] or row.memory
+  end
+  local types, names, most = body:types(), {}, nil
+  for name in pairs(types) do names[#names + 1] = name end
+  for lanes, memories in pairs(by_lanes) do
+    local has_all = true
+    for _, name in ipairs(names) do has_all = has_all and memories[name] ~= nil end
+    if has_all then most = lanes end
+  end
+  if not most then
+    local wanted = table.concat(names, " with ")
+    body.loop:refuse(goal, ("%s has no vectors of %s"):format(target.name, wanted))
+  end
+  local selector = { k = k, goal = goal, lanes = most, memories = by_lanes[most], accumulators = {} }
+  return setmetatable(selector, Selector)
+end
