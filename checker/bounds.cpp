@@ -76,7 +76,7 @@ class Bounder {
     ir::Term steady = term;
     const auto factor =
         std::ranges::find_if(steady.factors, [&](const Expr& part) { return varies(part); });
-    const Expr moving = *factor;
+    const Expr moving = std::move(*factor);
     steady.factors.erase(factor);
     const Expr slope = Polynomial(steady).expr();
     return varies(slope) ? Expr() : scaled(slope, moving, above);

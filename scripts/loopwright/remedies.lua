@@ -85,7 +85,8 @@ return function(k, ...)
   if loops[1] and math.type(factor) == "integer" then
     local extent = tostring((loops[1]:extent()))
     add("assume", ("%s >= %d"):format(extent, factor))
-    add("assume", ("%s %% %d == 0"):format(extent:match("^[%w_]+$") or "(" .. extent .. ")", factor))
+    local operand = extent:match("^[%w_]+$") or "(" .. extent .. ")"
+    add("assume", ("%s %% %d == 0"):format(operand, factor))
   end
   for _, opt_in in ipairs(OPT_INS) do add("allow", opt_in) end
   return remedies
