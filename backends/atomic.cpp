@@ -19,7 +19,9 @@ std::string begin_atomic(Printer& printer, const ir::Assign& assign) {
   printer.out.add("#endif");
   if (needs_lock) return printer.expressions.assignment(assign);
   const ir::Expr& operand = update->operation.operands[1 - update->position];
-  const Code code = printer.dialect.convert(operand.type(), printer.expressions.print(operand));
+  // C would multiply two of these as `int`, which can overflow.
+  const ir::Type type = operand.type() == ir::Type::U16 ? ir::Type::U32 : operand.type();
+  const Code code = printer.dialect.convert(type, printer.expressions.print(operand));
   return fmt::format("{}= {}", ir::spelling(kind), code.text);
 }
 

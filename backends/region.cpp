@@ -31,6 +31,7 @@ class Search {
  public:
   explicit Search(const Scheduled& kernel)
       : kernel_(kernel.before),
+        scheduled_(kernel.after),
         new_body_(kernel.after.body),
         source_(*kernel.before.source),
         owners_(find_owners()) {}
@@ -88,7 +89,7 @@ class Search {
   std::size_t earliest_needed(const Region& region) const {
     for (std::size_t number = 0; number < first_; ++number) {
       if (changes_a_parameter(number) || holds_nameless_local(number, region) ||
-          may_be_substituted_past_a_store(number, region)) {
+          may_be_substituted_past_a_store(number, region) || may_break_a_range(number)) {
         return number;
       }
     }
@@ -128,6 +129,19 @@ class Search {
       }
     }
     return false;
+  }
+
+  /// A declared range holds on entry. It lasts only if what is stored lies apart from its array,
+  /// and only the region's guard tests that.
+  bool may_break_a_range(std::size_t number) const {
+    const std::vector<Sym> written = written_buffers(meaning_of(number));
+    const Block since = slice(kernel_.body, position_of(number), position_of(last_ + 1));
+    return std::ranges::any_of(scheduled_.ranges, [&](const ValueRange& range) {
+      return range.array->read_only && mentions(since, range.array) &&
+             std::ranges::any_of(written, [&](const Sym& array) {
+               return scheduled_.may_overlap(array, range.array);
+             });
+    });
   }
 
   /// Whether it is a declaration such as `int i, j;`, which would be left unused, and would keep
@@ -186,6 +200,7 @@ class Search {
   }
 
   const Kernel& kernel_;
+  const Kernel& scheduled_;
   const Block& new_body_;
   const KernelSource& source_;
   std::vector<std::size_t> owners_;

@@ -11,10 +11,14 @@ namespace {
 using ir::Expr;
 
 /// The accesses to `buffer` of the statements that have run to their end when the site is reached.
-std::vector<Access> earlier_accesses(const ir::Site& site, const ir::Sym& buffer) {
-  ir::Block earlier = site.before();
-  for (const ir::Enclosure& enclosure : site.path)
-    earlier = ir::concat(ir::locate(site.root, enclosure.owner->id).value().before(), earlier);
+/// Without `from_the_top`, only those inside the site's own top-level statement.
+std::vector<Access> earlier_accesses(const ir::Site& site, const ir::Sym& buffer,
+                                     bool from_the_top) {
+  ir::Block earlier = from_the_top || !site.path.empty() ? site.before() : ir::Block();
+  for (std::size_t depth = from_the_top ? 0 : 1; depth < site.path.size(); ++depth) {
+    earlier =
+        ir::concat(ir::locate(site.root, site.path[depth].owner->id).value().before(), earlier);
+  }
   std::erase_if(earlier,
                 [&](const ir::Stmt& stmt) { return !ir::mentions(ir::Block{stmt}, buffer); });
   return accesses_to(earlier, buffer);
@@ -23,7 +27,12 @@ std::vector<Access> earlier_accesses(const ir::Site& site, const ir::Sym& buffer
 bool is_reached(const Context& entry, const ir::Site& site, const ir::Load& element,
                 bool by_write) {
   if (std::ranges::any_of(element.index, ir::can_trap)) return false;
-  std::vector<Access> sources = earlier_accesses(site, element.buffer);
+  // The overlap guard covers only what the region stores, and earlier statements may stay outside.
+  const bool needs_guard =
+      by_write && std::ranges::any_of(entry.kernel().parameters, [&](const ir::Sym& other) {
+        return entry.kernel().may_overlap(element.buffer, other);
+      });
+  std::vector<Access> sources = earlier_accesses(site, element.buffer, !needs_guard);
   if (by_write) std::erase_if(sources, [](const Access& source) { return !source.is_write; });
   const Expr alternative = by_write ? ir::boolean(false) : in_shape(element.buffer, element.index);
   const Access access{element.buffer, element.index, false, site.stmt()};

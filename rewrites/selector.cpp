@@ -66,7 +66,10 @@ std::string target_pattern(const ir::Sym& buffer) {
 std::string general_selector(const ir::Stmt& stmt, Kind kind) {
   return std::visit(
       Overloaded{
-          [](const ir::For& loop) { return loop.counter->name; },
+          [&](const ir::For& loop) {
+            const bool reads_as_a_pattern = kind == Kind::Statement && loop.counter->name == "return";
+            return reads_as_a_pattern ? std::string("_") : loop.counter->name;
+          },
           [](const ir::If&) { return std::string("if (_)"); },
           [](const ir::Assign& assign) { return target_pattern(assign.buffer) + "_"; },
           [&](const ir::Alloc& alloc) {
