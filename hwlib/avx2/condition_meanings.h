@@ -109,6 +109,13 @@ V load_where(const typename V::element* p, M m) {
 }
 
 template <class V, class M>
+V broadcast_where(const typename V::element* p, M m) {
+  V r;
+  for (lw::index l = 0; l < V::lanes; ++l) r[l] = m[l] ? p[0] : 0;
+  return r;
+}
+
+template <class V, class M>
 V load_first_where(const typename V::element* p, M m, lw::index count) {
   lw::assume(1 <= count && count <= V::lanes);
   V r;

@@ -103,3 +103,52 @@ LW_BLEND(u16x8, boolx8);
 LW_BLEND(i8x8, boolx8);
 LW_BLEND(u8x8, boolx8);
 LW_BLEND(i64x4, boolx4);
+
+// 32-bit values beside 64-bit ones. A double holds each of them exactly.
+
+#define LW_WIDENED(meaning, V, widen, predicate) \
+  LW_ON2(meaning, V, boolx4, 2,                  \
+         "_mm256_castpd_si256(_mm256_cmp_pd(" #widen "({0}), " #widen "({1}), " #predicate "))")
+#define LW_HALF(V, widen)                     \
+  LW_WIDENED(less, V, widen, _CMP_LT_OQ);     \
+  LW_WIDENED(at_most, V, widen, _CMP_LE_OQ);  \
+  LW_WIDENED(greater, V, widen, _CMP_GT_OQ);  \
+  LW_WIDENED(at_least, V, widen, _CMP_GE_OQ); \
+  LW_WIDENED(equal, V, widen, _CMP_EQ_OQ);    \
+  LW_WIDENED(unequal, V, widen, _CMP_NEQ_UQ)
+LW_HALF(f32x4, _mm256_cvtps_pd);
+LW_HALF(i32x4, _mm256_cvtepi32_pd);
+#define LW_HALF_MASK                                                                             \
+  "_mm256_castsi256_si128(_mm256_permutevar8x32_epi32({0}, _mm256_setr_epi32(0, 2, 4, 6, 0, 0, " \
+  "0, 0)))"
+LW_ON2(blend, f32x4, boolx4, 2, "_mm_blendv_ps({2}, {1}, _mm_castsi128_ps(" LW_HALF_MASK "))");
+LW_ON2(blend, i32x4, boolx4, 2, "_mm_blendv_epi8({2}, {1}, " LW_HALF_MASK ")");
+
+#define LW_BROADCAST_WHERE(V, M, suffix)                                                     \
+  LW_ON2(broadcast_where, V, M, 2,                                                           \
+         "_mm256_testz_si256({1}, {1}) ? _mm256_setzero_" #suffix "() : _mm256_and_" #suffix \
+         "(_mm256_set1_" #suffix "(*({0})), _mm256_castsi256_" #suffix "({1}))")
+LW_BROADCAST_WHERE(f32x8, boolx8, ps);
+LW_BROADCAST_WHERE(f64x4, boolx4, pd);
+LW_ON2(broadcast_where, i32x8, boolx8, 2,
+       "_mm256_testz_si256({1}, {1}) ? {1} : _mm256_and_si256(_mm256_set1_epi32(*({0})), {1})");
+
+// Nothing masks a store of 8 or 16 bits.
+
+constexpr const char* store_chosen =
+    R"(/* Stores the low `size` bytes of the first `count` lanes, where the mask is set. */
+static inline void lw_store_chosen(void* p, int count, int size, __m256i mask, __m256i a) {
+  const int chosen = _mm256_movemask_ps(_mm256_castsi256_ps(mask));
+  unsigned char bytes[32];
+  _mm256_storeu_si256((__m256i*)bytes, a);
+  for (int i = 0; i < count * size; ++i) {
+    if (chosen >> (i / size) & 1) ((unsigned char*)p)[i] = bytes[i / size * 4 + i % size];
+  }
+})";
+#define LW_STORE_CHOSEN(V, size)                                                             \
+  LW_ON2(store_first_where, V, boolx8, 20, "lw_store_chosen({0}, {3}, " #size ", {1}, {2})", \
+         store_chosen)
+LW_STORE_CHOSEN(i16x8, 2);
+LW_STORE_CHOSEN(u16x8, 2);
+LW_STORE_CHOSEN(i8x8, 1);
+LW_STORE_CHOSEN(u8x8, 1);

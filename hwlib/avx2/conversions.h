@@ -45,6 +45,7 @@ LW_EXTENDS_TO_16(u8x16, "_mm256_and_si256({0}, _mm256_set1_epi16(0xFF))");
 LW_ON2(convert, f32x8, i32x8, 0.5, "_mm256_cvtepi32_ps({0})");
 LW_ON2(convert, f64x4, f32x4, 1, "_mm256_cvtps_pd({0})");
 LW_ON2(convert, f32x4, f64x4, 1, "_mm256_cvtpd_ps({0})");
+LW_ON2(convert, f32x4, i32x4, 0.5, "_mm_cvtepi32_ps({0})");
 LW_ON2(convert, f64x4, i32x4, 1, "_mm256_cvtepi32_pd({0})");
 LW_ON2(convert, i64x4, i32x4, 1, "_mm256_cvtepi32_epi64({0})");
 

@@ -14,6 +14,11 @@ LW_ON(add, f32x4, 0.5, "_mm_add_ps({0}, {1})");
 LW_ON(subtract, f32x4, 0.5, "_mm_sub_ps({0}, {1})");
 LW_ON(multiply, f32x4, 0.5, "_mm_mul_ps({0}, {1})");
 LW_ON(divide, f32x4, 3, "_mm_div_ps({0}, {1})");
+LW_ON(square_root, f32x4, 3, "_mm_sqrt_ps({0})");
+LW_ON(minimum_or_second, f32x4, 0.5, "_mm_min_ps({0}, {1})");
+LW_ON(maximum_or_second, f32x4, 0.5, "_mm_max_ps({0}, {1})");
+LW_ON(negate, f32x4, 0.33, "_mm_xor_ps({0}, _mm_set1_ps(-0.0f))");
+LW_ON(magnitude, f32x4, 0.33, "_mm_andnot_ps(_mm_set1_ps(-0.0f), {0})");
 
 constexpr const char* exp_ps = R"(/* exp to within 2 ulp: 2^n exp(r), where |r| <= ln(2) / 2. */
 static inline __m256 lw_exp_ps(__m256 x) {

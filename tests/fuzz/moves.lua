@@ -188,7 +188,8 @@ function moves.bind()
   local node = now:pick("assignment")
   if not node then return end
   local part = pick(k:parts(node.handle))
-  return node, part and part.text, { last = node.next and maybe(30, node.next.handle), fill = maybe(50, 0) }
+  local last = node.next and maybe(30, node.next.handle)
+  return node, part and part.text, { last = last, fill = maybe(50, 0) }
 end
 
 function moves.stage()
@@ -262,7 +263,8 @@ function moves.partial()
   local loop = any_loop()
   local name = accumulator(loop)
   if not name then return end
-  return loop, name, { count = maybe(60, factor()), around = loop.parent and maybe(25, loop.parent.handle) }
+  local around = loop.parent and maybe(25, loop.parent.handle)
+  return loop, name, { count = maybe(60, factor()), around = around }
 end
 
 function moves.parallelize()
@@ -274,17 +276,20 @@ function moves.if_to_select() return now:pick("if") end
 
 -- Some of these are equal to `A @ B`, and some only nearly.
 local REPLACEMENTS = {
-  "B @ A", "B @ A", "A @ B", "-(-A @ -B)", "-(-A @ B)", "A + -B", "A @ B + 0", "(A @ B) * 1", "A @ B + B - B",
-  "(A @ B) * 2 / 2", "T(i8(A)) @ B", "T(u16(A) @ u16(B))", "T(u32(A) @ u32(B))", "T(i64(A) @ i64(B))",
+  "B @ A", "B @ A", "A @ B", "-(-A @ -B)", "-(-A @ B)", "A + -B", "A @ B + 0",
+  "(A @ B) * 1", "A @ B + B - B", "(A @ B) * 2 / 2", "T(i8(A)) @ B",
+  "T(u16(A) @ u16(B))", "T(u32(A) @ u32(B))", "T(i64(A) @ i64(B))",
 }
 
 function moves.rewrite()
   local node = now:pick("assignment")
-  local part = node and dice.pick_where(k:parts(node.handle), function(one) return one.op and #one.parts == 2 end)
+  local function is_binary(part) return part.op and #part.parts == 2 end
+  local part = node and dice.pick_where(k:parts(node.handle), is_binary)
   if not part then return end
-  local words = { A = "(" .. part.parts[1].text .. ")", B = "(" .. part.parts[2].text .. ")", T = part.type }
-  words["@"] = part.op
-  local form = part.op:match("%a") and pick({ "@(B, A)", "A < B ? A : B", "A < B ? B : A" }) or pick(REPLACEMENTS)
+  local words = { ["@"] = part.op, T = part.type }
+  words.A, words.B = ("(%s)"):format(part.parts[1].text), ("(%s)"):format(part.parts[2].text)
+  local is_extreme = part.op:match("%a")
+  local form = pick(is_extreme and { "@(B, A)", "A < B ? A : B", "A < B ? B : A" } or REPLACEMENTS)
   return node, part.text, (form:gsub("[ABT@]", words))
 end
 

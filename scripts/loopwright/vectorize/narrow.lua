@@ -47,7 +47,8 @@ function narrow.widths(body)
   local function visit(expression)
     local bits, op = BITS[expression.type], expression.op
     parts = parts + 1
-    if not bits or parts > MOST_PARTS or (op and op ~= "cast" and not WRAPS[op] and not NEEDS_VALUES[op]) then
+    local is_known = not op or op == "cast" or WRAPS[op] or NEEDS_VALUES[op]
+    if not bits or not is_known or parts > MOST_PARTS then
       widest = math.huge
     elseif op then
       for _, part in ipairs(expression.parts) do visit(part) end

@@ -108,8 +108,11 @@ function Selector:pad(loop, destination, value)
   if k:try(k.pad, k, loop, self.lanes) or not destination.memory then return end
   if value.memory then
     k:pad(loop, self.lanes, { keep = destination.buffer })
-  else
+  elseif nest.varies(value, loop) then
     k:pad(loop, self.lanes, { fill = 0 })
+  else
+    k:hoist(select(2, k:bind(loop:body()[1], value.text, { name = "common" })))
+    k:pad(loop, self.lanes)
   end
 end
 
@@ -211,6 +214,7 @@ return function(k, body, goal)
     local wanted = table.concat(names, " with ")
     body.loop:refuse(goal, ("%s has no vectors of %s"):format(target.name, wanted))
   end
-  local selector = { k = k, goal = goal, lanes = most, memories = by_lanes[most], accumulators = {} }
+  local memories = by_lanes[most]
+  local selector = { k = k, goal = goal, lanes = most, memories = memories, accumulators = {} }
   return setmetatable(selector, Selector)
 end
