@@ -1,6 +1,7 @@
 #include "backends/address.h"
 
 #include "ir/simplify.h"
+#include "ir/target.h"
 
 namespace lw::backends {
 namespace {
@@ -38,6 +39,13 @@ Expr flat_offset(const Load& element, const Ranges& ranges) {
   for (std::size_t d = 1; d < element.index.size(); ++d)
     offset = plus(start_of_row(offset, element.buffer->shape[d]), element.index[d], ranges);
   return offset;
+}
+
+Expr untouched_offset(const Call& call, std::size_t argument) {
+  const Sym& parameter = call.instruction->parameters[argument];
+  const bool is_hint = call.instruction->body.empty() && !call.instruction->returns;
+  if (!is_hint || parameter->rank() == 0 || parameter->memory) return {};
+  return flat_offset(*call.arguments[argument].as<Load>(), {});
 }
 
 }  // namespace lw::backends

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/ranges.h"
+#include "ir/stmt.h"
 
 namespace lw::backends {
 
@@ -9,5 +10,9 @@ namespace lw::backends {
 /// overlap, each intermediate result is a subscript, is an offset in the buffer, or fits by
 /// `ranges`.
 ir::Expr flat_offset(const ir::Load& element, const Ranges& ranges);
+
+/// The offset of a pointer argument, which may lie anywhere, of an instruction that does nothing,
+/// such as a prefetch. Null for any other argument.
+ir::Expr untouched_offset(const ir::Call& call, std::size_t argument);
 
 }  // namespace lw::backends

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "ir/print.h"
 
 namespace lw::backends {
@@ -34,8 +36,11 @@ Items guarded_facts(const Guards& guards) {
   }
   for (const Expr& fact : guards.facts) items.push_back(to_string(fact));
   const std::vector<Span>& spans = guards.overlaps.spans;
-  for (const auto& [a, b] : guards.overlaps.pairs)
-    items.push_back(fmt::format("{} apart from {}", spans[a].array->name, spans[b].array->name));
+  for (const auto& [a, b] : guards.overlaps.pairs) {
+    const bool may_be_same = std::ranges::count(guards.overlaps.in_place, std::pair(a, b)) > 0;
+    items.push_back(fmt::format("{} apart from {}{}", spans[a].array->name, spans[b].array->name,
+                                may_be_same ? " or the same" : ""));
+  }
   return items;
 }
 

@@ -1,5 +1,6 @@
 #include "backends/call.h"
 
+#include "backends/address.h"
 #include "ir/simplify.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
@@ -9,10 +10,33 @@ namespace {
 
 using namespace ir;
 
+/// Pointer arithmetic is undefined outside the array, so this is done on integers.
+Code loose_address(const Printer& printer, const Sym& array, const Expr& offset) {
+  const Dialect& dialect = printer.dialect;
+  const std::string address = dialect.library("uintptr_t", "stdint");
+  const auto reinterpreted = [&](const std::string& type, const std::string& value) {
+    return dialect.is_c() ? fmt::format("({})({})", type, value)
+                          : fmt::format("reinterpret_cast<{}>({})", type, value);
+  };
+  dialect.prelude().define(fmt::format(
+      R"(// The address of an element that need not exist.
+static inline const void* $lw_address(const void* $array, {} $size, {} $offset) {{
+  return {};
+}})",
+      address, dialect.type(Type::Index),
+      reinterpreted("const void*", fmt::format("{} + {} * $size", reinterpreted(address, "$array"),
+                                               dialect.cast(address, {"$offset"})))));
+  return {fmt::format("{}({}, sizeof({}), {})", dialect.prelude().spelling("lw_address"),
+                      printer.names.of(array), dialect.type(array->type),
+                      printer.expressions.print_signed(offset).text)};
+}
+
 Code argument(const Printer& printer, const Call& call, std::size_t number,
               const FoldedCalls& folded) {
   const Symbol& parameter = *call.instruction->parameters[number];
   const Expr& value = call.arguments[number];
+  if (const Expr offset = untouched_offset(call, number))
+    return loose_address(printer, value.as<Load>()->buffer, offset);
   if (parameter.memory) {
     const Load& element = *value.as<Load>();
     const auto found = folded.find(element.buffer);

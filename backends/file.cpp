@@ -27,7 +27,10 @@ bool any_statement(const Block& block, const std::function<bool(const Stmt&)>& t
   return found;
 }
 
-bool is_instruction(const Stmt& stmt) { return as<Call>(stmt) != nullptr; }
+/// A prefetch, which does nothing, needs no header and no flag.
+bool is_instruction(const Stmt& stmt) {
+  return as<Call>(stmt) != nullptr && !as<Call>(stmt)->instruction->body.empty();
+}
 
 bool is_threaded(const Stmt& stmt) {
   return as<For>(stmt) != nullptr && as<For>(stmt)->level == Level::Threads;
@@ -48,12 +51,16 @@ std::string use_of(const std::string& name, const Region& region) {
 
 /// Statements that mark as used the outer names that only the original code used.
 std::string keep_used(const Region& region, const Words& surrounding, std::string_view code) {
-  Words used = words_in(code);
+  const Words used = words_in(code);
+  Words seen;
   std::string text;
   for (const SourceStatement& statement : region.statements) {
+    seen.insert(statement.declares.begin(), statement.declares.end());
     for (const std::string& name : statement.mentions) {
-      if (surrounding.contains(name) && !any_mentions(region.following, name) &&
-          used.insert(name).second) {
+      // What the function does not declare is a helper, and new code calls none.
+      const bool is_unused =
+          surrounding.contains(name) ? !used.contains(name) : !any_mentions(region.preceding, name);
+      if (is_unused && !any_mentions(region.following, name) && seen.insert(name).second) {
         text += use_of(name, region);
       }
     }

@@ -80,7 +80,7 @@ std::string print_span(const Printer& printer, const Span& span) {
 }
 
 std::vector<std::string> print_overlaps(Printer& printer, const Guards& guards) {
-  const auto& [spans, pairs] = guards.overlaps;
+  const auto& [spans, pairs, in_place] = guards.overlaps;
   if (pairs.empty()) return {};
   define_spans(printer.dialect);
   const Prelude& prelude = printer.dialect.prelude();
@@ -94,8 +94,15 @@ std::vector<std::string> print_overlaps(Printer& printer, const Guards& guards) 
                     prelude.spelling("lw_span"), name, std::exchange(texts.back(), name));
   }
   std::vector<std::string> tests;
-  for (const auto& [a, b] : pairs)
+  const bool is_only_test = pairs.size() == 1 && guards.limits.empty() && guards.facts.empty();
+  for (const auto& [a, b] : pairs) {
     tests.push_back(fmt::format("{}({}, {})", prelude.spelling("lw_apart"), texts[a], texts[b]));
+    if (std::ranges::count(in_place, std::pair(a, b)) == 0) continue;
+    const std::string either =
+        fmt::format("{} == {} || {}", spans[a].array->name, spans[b].array->name, tests.back());
+    tests.back() = is_only_test ? either : "(" + either + ")";
+    printer.in_place.insert(printer.in_place.end(), {spans[a].array, spans[b].array});
+  }
   return tests;
 }
 

@@ -40,6 +40,11 @@ class OverflowSearch {
   bool fits(const Stmt& stmt) {
     where = stmt->origin.where;
     if (!fits(expressions(stmt))) return false;
+    const auto* call = as<Call>(stmt);
+    for (std::size_t i = 0; call != nullptr && i < call->arguments.size(); ++i) {
+      const Expr offset = untouched_offset(*call, i);
+      if (offset && !fits(offset)) return false;
+    }
     if (const auto* alloc = as<Alloc>(stmt)) return fits(alloc->buffer->shape);
     if (const auto* loop = as<For>(stmt)) {
       // OpenMP computes the trip count.

@@ -124,8 +124,12 @@ void Locals::plan_folds(const Block& block) {
         places[static_cast<std::size_t>(std::ranges::find(block, user->second) - block.begin())];
     const Block between(block.begin() + static_cast<std::ptrdiff_t>(position + 1),
                         block.begin() + static_cast<std::ptrdiff_t>(last));
-    const bool is_disturbed = std::ranges::any_of(written_buffers(between), [&](const Sym& buffer) {
+    const auto is_read = [&](const Sym& buffer) {
       return mentions(Block{block[position]}, buffer);
+    };
+    const bool is_disturbed = std::ranges::any_of(written_buffers(between), [&](const Sym& buffer) {
+      return is_read(buffer) ||
+             (std::ranges::count(in_place_, buffer) > 0 && std::ranges::any_of(in_place_, is_read));
     });
     if (is_disturbed || depth == kDeepestFold) continue;
     places[position] = {last, depth + 1};

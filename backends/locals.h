@@ -20,7 +20,10 @@ enum class Treatment : std::uint8_t {
 
 class Locals {
  public:
-  explicit Locals(const ir::Block& block) { plan(block); }
+  /// Any two of the arrays `in_place` may be the same.
+  Locals(const ir::Block& block, std::vector<ir::Sym> in_place) : in_place_(std::move(in_place)) {
+    plan(block);
+  }
 
   Treatment treatment(const ir::Stmt& stmt) const;
   /// Whether an instruction is handed a pointer into it.
@@ -31,6 +34,7 @@ class Locals {
   void plan_declaration(const ir::Block& block, std::size_t position);
   void plan_folds(const ir::Block& block);
 
+  std::vector<ir::Sym> in_place_;
   std::unordered_map<ir::Stmt, Treatment> treatments_;
   /// From the only call that writes a register to the only one that reads it, in the same block.
   std::unordered_map<ir::Stmt, ir::Stmt> single_use_;

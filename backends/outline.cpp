@@ -101,20 +101,22 @@ std::optional<Variable> as_parameter(const Printer& printer, const Sym& buffer,
   }
   const auto element = pointee(printer.dialect, *buffer);
   if (!element || !std::ranges::all_of(name, is_word_character)) return std::nullopt;
-  // New code runs only when each array that it writes is apart from all others.
+  // New code runs only when each array that it writes is apart from all others, or else
+  // is used in place.
+  const char* promise = std::ranges::count(printer.in_place, buffer) > 0 ? "" : "__restrict ";
   const char* qualifier = is_written ? "" : "const ";
   if (written_rank == 1)
-    return Variable{name, fmt::format("{}{}* __restrict {}", qualifier, *element, name)};
+    return Variable{name, fmt::format("{}{}* {}{}", qualifier, *element, promise, name)};
   std::string rows;
   for (std::size_t d = 1; d < buffer->rank(); ++d) {
     const auto extent = constant(simplify(buffer->shape[d]));
     if (!extent || *extent <= 0) return std::nullopt;
     rows += fmt::format("[{}]", *extent);
   }
-  return Variable{name, fmt::format("{}{} (*__restrict {}){}", qualifier, *element, name, rows)};
+  return Variable{name, fmt::format("{}{} (*{}{}){}", qualifier, *element, promise, name, rows)};
 }
 
-void print_outlined(Printer& printer, const std::string& body,
+void print_outlined(Printer& printer, const std::string& stem, const std::string& body,
                     const std::vector<Variable>& visible) {
   Words used = words_in(body);
   std::vector<std::string> parameters;
@@ -125,8 +127,7 @@ void print_outlined(Printer& printer, const std::string& body,
     arguments.push_back(name);
   }
   Prelude& prelude = printer.dialect.prelude();
-  const std::string name = prelude.new_function_name(
-      "lw_" + printer.kernel.name.substr(printer.kernel.name.rfind(':') + 1) + "_tiles");
+  const std::string name = prelude.new_function_name("lw_" + stem);
   prelude.define_verbatim(fmt::format("__attribute__((noinline)) static void {}({}) {{\n{}}}", name,
                                       fmt::join(parameters, ", "), body));
   printer.out.add("{}({});", name, fmt::join(arguments, ", "));

@@ -26,9 +26,9 @@ struct Variable {
 std::optional<Variable> as_parameter(const Printer& printer, const ir::Sym& buffer,
                                      std::size_t written_rank, bool is_written);
 
-/// Defines a function with this body, taking the `visible` variables that it uses, and prints a
-/// call of it.
-void print_outlined(Printer& printer, const std::string& body,
+/// Defines a function named after `stem` with this body, taking the `visible` variables that it
+/// uses, and prints a call of it.
+void print_outlined(Printer& printer, const std::string& stem, const std::string& body,
                     const std::vector<Variable>& visible);
 
 }  // namespace lw::backends

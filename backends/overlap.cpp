@@ -8,6 +8,7 @@
 #include "backends/uses.h"
 #include "checker/bounds.h"
 #include "checker/effects.h"
+#include "checker/in_place.h"
 #include "checker/simplify.h"
 #include "ir/simplify.h"
 #include "ir/site.h"
@@ -23,9 +24,29 @@ using checker::Bounds;
 class SpanFinder {
  public:
   SpanFinder(const checker::Context& entry, const Region& region)
-      : entry_(entry), region_(region), written_(written_buffers(region.before)) {}
+      : entry_(entry), region_(region), written_(written_buffers(region.before)) {
+    // A scalar that keeps its value throughout may bound a span, as a parameter may.
+    code_ = region.before;
+    for (const Sym& scalar : buffers_in(region.before)) {
+      if (!is_settled(scalar)) continue;
+      const Sym stand_in = make_symbol({.name = scalar->name, .type = scalar->type});
+      settled_.emplace_back(stand_in, load(scalar, {}));
+      code_ = transform(code_, [&](const Expr& part) {
+        return same(part, settled_.back().second) ? var(stand_in) : part;
+      });
+    }
+  }
 
   std::optional<Span> find(const Sym& array) const {
+    std::optional<Span> span = in_stand_ins(array);
+    if (!span) return span;
+    span->first = substitute(span->first, settled_);
+    for (Expr& factor : span->end) factor = substitute(factor, settled_);
+    return span;
+  }
+
+ private:
+  std::optional<Span> in_stand_ins(const Sym& array) const {
     if (array->rank() == 0) return Span{array, 0, {1}};
     // New code may read all of a declared shape.
     if (array->shape[0] && !array->rows_may_overlap) return shaped(array, array->shape[0]);
@@ -37,9 +58,8 @@ class SpanFinder {
     return Span{array, simplify(min(span->first, 0)), {simplify(max(span->end[0], size))}};
   }
 
- private:
   /// The first `rows` rows.
-  std::optional<Span> shaped(const Sym& array, const Expr& rows) const {
+  static std::optional<Span> shaped(const Sym& array, const Expr& rows) {
     Span span{array, 0, array->shape};
     span.end[0] = rows;
     Expr product = 1;
@@ -55,7 +75,7 @@ class SpanFinder {
   std::optional<Span> accessed(const Sym& array) const {
     std::optional<Bounds> offsets;
     std::optional<Bounds> rows;
-    for (const checker::Access& access : checker::accesses_to(region_.before, array)) {
+    for (const checker::Access& access : checker::accesses_to(code_, array)) {
       Bounds offset;
       for (std::size_t d = 0; d < array->rank(); ++d) {
         const Bounds index = bounds_of(access, d);
@@ -99,26 +119,21 @@ class SpanFinder {
   }
 
   /// Whether it has its value on entry, and computing it there is defined.
-  bool is_safe(const Expr& index) const {
-    return index && !can_trap(transform(index, [&](const Expr& part) {
-             const auto* element = part.as<Load>();
-             return element != nullptr && is_settled(element->buffer) ? unspecified(part.type())
-                                                                      : part;
-           }));
-  }
+  static bool is_safe(const Expr& index) { return index && !can_trap(index); }
 
-  bool is_settled(const Sym& local) const {
+  bool is_settled(const Sym& scalar) const {
     const auto assigns = [&](const Stmt& stmt) {
-      return as<Assign>(stmt) != nullptr && as<Assign>(stmt)->buffer == local;
+      return as<Assign>(stmt) != nullptr && as<Assign>(stmt)->buffer == scalar;
     };
-    return local->role == Role::Local && local->rank() == 0 &&
-           std::ranges::count(written_, local) == 0 &&
-           std::ranges::any_of(region_.earlier, assigns);
+    return scalar->rank() == 0 && std::ranges::count(written_, scalar) == 0 &&
+           (scalar->role == Role::Array || std::ranges::any_of(region_.earlier, assigns));
   }
 
   const checker::Context& entry_;
   const Region& region_;
   std::vector<Sym> written_;
+  Block code_;  ///< The original, with a stand-in for each settled scalar.
+  Substitution settled_;
 };
 
 [[noreturn]] void refuse(const Sym& array, const Sym& other, const Region& region) {
@@ -131,6 +146,15 @@ class SpanFinder {
        .help = fmt::format("declare '{0}' restrict, say k:disjoint(\"{0}\", \"{1}\"), or give its "
                            "extents with lw::shape",
                            array->name, other->name)});
+}
+
+bool may_be_the_same(const checker::Context& entry, const Region& region, const Sym& input,
+                     const Sym& output) {
+  // C must be able to compare the two pointers.
+  const bool have_one_type = input->written_rank == output->written_rank &&
+                             (is_float(input->type) || input->spelling == output->spelling);
+  return have_one_type && checker::works_in_place(entry, region.before, input, output) &&
+         checker::works_in_place(entry, region.after, input, output);
 }
 
 }  // namespace
@@ -155,8 +179,11 @@ Overlaps find_overlaps(const checker::Context& entry, const Region& region) {
   for (auto a = buffers.begin(); a != buffers.end(); ++a) {
     for (auto b = a + 1; b != buffers.end(); ++b) {
       if (!entry.kernel().may_overlap(*a, *b)) continue;
-      if (std::ranges::count(written, *a) + std::ranges::count(written, *b) > 0)
-        overlaps.pairs.push_back({span_of(*a, *b), span_of(*b, *a)});
+      const bool is_a_written = std::ranges::count(written, *a) > 0;
+      if (!is_a_written && std::ranges::count(written, *b) == 0) continue;
+      overlaps.pairs.push_back({span_of(*a, *b), span_of(*b, *a)});
+      if (may_be_the_same(entry, region, is_a_written ? *b : *a, is_a_written ? *a : *b))
+        overlaps.in_place.push_back(overlaps.pairs.back());
     }
   }
   return overlaps;

@@ -20,6 +20,8 @@ struct Span {
 struct Overlaps {
   std::vector<Span> spans;
   std::vector<std::pair<std::size_t, std::size_t>> pairs;  ///< Of spans that must be apart.
+  /// Those of `pairs` whose arrays may instead be the very same.
+  std::vector<std::pair<std::size_t, std::size_t>> in_place;
 };
 
 /// Refuses if an array that needs a span has none.

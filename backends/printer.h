@@ -34,6 +34,8 @@ struct Printer {
   Ranges ranges;
   ExpressionPrinter expressions{dialect, names, ranges};
   Lines out;
+  /// Arrays that the guard lets share their memory, so that their accesses must stay in order.
+  std::vector<ir::Sym> in_place;
 };
 
 /// A C block: the names and named indices declared while it lives end with it.

@@ -55,12 +55,35 @@ bool StatementPrinter::try_outlining(const Block& run) {
   if (!visible) return false;
   std::string caller = std::exchange(printer_.out.text, "");
   outlines_ = false;
-  is_at_file_scope_ = true;
+  const bool was_at_file_scope = std::exchange(is_at_file_scope_, true);
   print_block(run);
-  is_at_file_scope_ = false;
+  is_at_file_scope_ = was_at_file_scope;
   outlines_ = true;
-  print_outlined(printer_, std::exchange(printer_.out.text, std::move(caller)), *visible);
+  const std::string& kernel = printer_.kernel.name;
+  print_outlined(printer_, kernel.substr(kernel.rfind(':') + 1) + "_tiles",
+                 std::exchange(printer_.out.text, std::move(caller)), *visible);
   return true;
+}
+
+void StatementPrinter::print_function(const Stmt& stmt, const For& loop) {
+  const auto visible = variables_for({stmt});
+  if (!visible) {
+    throw Failure(
+        {.problem = Problem::Unsupported,
+         .message = fmt::format("cannot outline '{}'", loop.counter->name),
+         .where = stmt->origin.where,
+         .details = {"it writes an outer scalar or register, declares heap scratch, or uses a "
+                     "variable whose name or type cannot be spelled in a list of parameters"}});
+  }
+  std::string caller = std::exchange(printer_.out.text, "");
+  {
+    const BlockScope scope(printer_);
+    const bool was_at_file_scope = std::exchange(is_at_file_scope_, true);
+    print_loop(stmt, loop);
+    is_at_file_scope_ = was_at_file_scope;
+  }
+  print_outlined(printer_, loop.function, std::exchange(printer_.out.text, std::move(caller)),
+                 *visible);
 }
 
 std::optional<std::vector<Variable>> StatementPrinter::variables_for(const Block& run) const {
@@ -78,7 +101,10 @@ std::optional<std::vector<Variable>> StatementPrinter::variables_for(const Block
     visible.push_back({name, printer_.dialect.type(type) + " " + name});
   };
   for (const Sym& parameter : printer_.kernel.parameters) {
-    if (parameter->role == Role::Parameter) add_scalar(parameter->type, parameter->name);
+    if (parameter->role != Role::Parameter) continue;
+    // A global of another namespace may be a stride, which `run` does not mention.
+    if (!std::ranges::all_of(parameter->name, is_word_character)) return std::nullopt;
+    add_scalar(parameter->type, parameter->name);
   }
   const std::vector<Sym> written = written_buffers(run);
   // Arrays come in the kernel's order, and locals after them.
@@ -104,7 +130,9 @@ std::optional<std::vector<Variable>> StatementPrinter::variables_for(const Block
 
 void StatementPrinter::print_statement(const Stmt& stmt) {
   std::visit(Overloaded{
-                 [&](const For& loop) { print_loop(stmt, loop); },
+                 [&](const For& loop) {
+                   loop.function.empty() ? print_loop(stmt, loop) : print_function(stmt, loop);
+                 },
                  [&](const If&) {
                    print_chain(
                        stmt, [&](const Block& branch) { print_block(branch); },

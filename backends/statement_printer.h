@@ -20,7 +20,7 @@ class StatementPrinter {
       : printer_(printer),
         excerpt_(excerpt),
         original_(std::move(original)),
-        locals_(body),
+        locals_(body, printer.in_place),
         outlines_(has_large_tile(body)) {}
 
   /// `heap` holds the block's scratch, and is null if it needs none.
@@ -41,6 +41,7 @@ class StatementPrinter {
   void print_statement(const ir::Stmt& stmt);
   void print_chain(const ir::Stmt& stmt, const BranchPrinter& print_branch,
                    const std::function<bool(const ir::Stmt&)>& chains);
+  void print_function(const ir::Stmt& stmt, const ir::For& loop);
   void print_loop(const ir::Stmt& stmt, const ir::For& loop);
   void print_pragma(const ir::Stmt& stmt, const ir::For& loop);
   void print_alloc(const ir::Stmt& stmt, const ir::Sym& local);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/globals.h"
 #include "ir/print.h"
 #include "ir/traverse.h"
 
@@ -101,7 +102,7 @@ Listing list_kernel(const ir::Kernel& kernel) {
   Listing listing;
   std::vector<std::string> parameters;
   for (const ir::Sym& parameter : kernel.parameters) {
-    parameters.push_back(declaration(*parameter));
+    if (!ir::is_global(kernel, parameter)) parameters.push_back(declaration(*parameter));
     if (parameter->role == ir::Role::Array) {
       listing.shapes.push_back(parameter->name + extents(*parameter, 0));
     }

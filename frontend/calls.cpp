@@ -4,6 +4,7 @@
 
 #include "frontend/constants.h"
 #include "frontend/expressions.h"
+#include "frontend/helpers.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 
@@ -71,9 +72,10 @@ ir::Expr read_call(Reading& reading, const clang::CallExpr* call) {
                                   : callee->isConstexpr()) {
     if (ir::Expr value = constant_value(parsed, call)) return value;
   }
+  if (calls_helper(reading, call)) return expand_call(reading, call);
   parsed.refuse(call, describe(call),
-                "a kernel may call the standard library's min, max, abs, fabs, sqrt, fma, exp, log "
-                "and tanh");
+                "a kernel may call your own functions whose definitions it can see, and the "
+                "standard library's min, max, abs, fabs, sqrt, fma, exp, log and tanh");
 }
 
 }  // namespace lw::frontend

@@ -81,15 +81,34 @@ class Declaration {
     if (type->isPointerType()) return pointer();
     if (type->isLValueReferenceType()) return fixed(read_place(reading_, variable_->getInit()));
 
-    std::vector<ir::Expr> shape;
-    const clang::QualType element = read_extents(reading_, variable_, type, shape);
-    ir::Symbol symbol = symbol_for(reading_.parsed, variable_, element, ir::Role::Local);
-    symbol.written_rank = shape.size();
-    symbol.shape = std::move(shape);
-    const ir::Sym local = ir::make_symbol(std::move(symbol));
+    const ir::Sym local = ir::make_symbol(read_object(reading_, variable_, ir::Role::Local));
     if (local->rank() == 0) return scalar(local);
     emit(ir::Alloc{local});
     if (variable_->hasInit()) initialise({local}, variable_->getInit());
+    return Place{local};
+  }
+
+  Binding bind(const Binding& argument) {
+    if (const auto* place = std::get_if<Place>(&argument)) return fixed(*place);
+    if (const auto* given = std::get_if<Pointer>(&argument)) {
+      if (reading_.reassigned.contains(variable_)) {
+        refuse("a change to the pointer '{}'", "leave the pointer as it is, and subscript it");
+      }
+      check_pointer_type();
+      return pointing_at(given->target);
+    }
+    ir::Symbol symbol =
+        symbol_for(reading_.parsed, variable_,
+                   variable_->getType().getNonReferenceType().getCanonicalType(), ir::Role::Local);
+    symbol.written_rank = 0;
+    if (symbol.name.empty()) symbol.name = "unnamed";
+    const ir::Expr value = convert(symbol.type, std::get<Folded>(argument).value);
+    const bool is_cheap = !ir::is_float(symbol.type) || ir::children(value).empty();
+    if (is_cheap && !reading_.reassigned.contains(variable_) && can_fold(value))
+      return Folded{value};
+    const ir::Sym local = ir::make_symbol(std::move(symbol));
+    emit(ir::Alloc{local});
+    emit(ir::Assign{local, {}, value});
     return Place{local};
   }
 
@@ -103,7 +122,7 @@ class Declaration {
   Binding scalar(const ir::Sym& local) {
     ir::Expr value = constant_value(reading_.parsed, variable_);
     if (!value && variable_->hasInit()) {
-      value = convert(local->type, read_value(reading_, variable_->getInit()));
+      value = convert(local->type, read_whole_value(reading_, variable_->getInit()));
     }
     if (reading_.outer_counters.contains(variable_)) {
       if (value && ir::reads_memory(value)) {
@@ -125,11 +144,19 @@ class Declaration {
       refuse("the pointer '{}', which is not set once, where it is declared",
              "leave the pointer as it is, and subscript it");
     }
+    check_pointer_type();
+    return pointing_at(read_pointer(reading_, variable_->getInit()).target);
+  }
+
+  void check_pointer_type() const {
     if (variable_->getType().isVolatileQualified()) refuse("the volatile pointer '{}'");
     if (variable_->getType()->isVariablyModifiedType()) {
       refuse("the pointer '{}', whose rows vary in length");
     }
-    Pointer result{fixed(read_pointer(reading_, variable_->getInit()).target)};
+  }
+
+  Binding pointing_at(const Place& target) {
+    Pointer result{fixed(target)};
     result.target.may_leave_row = true;
     return result;
   }
@@ -229,6 +256,26 @@ void read_parameter(Reading& reading, const clang::ParmVarDecl* parameter) {
       is_array ? Binding(Pointer{{symbol, {ir::Expr(0)}}}) : Binding(Folded{ir::var(symbol)});
 }
 
+ir::Symbol read_object(Reading& reading, const clang::VarDecl* variable, ir::Role role) {
+  std::vector<ir::Expr> shape;
+  clang::QualType element = read_extents(reading, variable, variable->getType(), shape);
+  // A helper's name for a type may mean nothing in the kernel.
+  if (!reading.helpers.empty() && role == ir::Role::Local) element = element.getCanonicalType();
+  ir::Symbol symbol = symbol_for(reading.parsed, variable, element, role);
+  symbol.written_rank = shape.size();
+  symbol.shape = std::move(shape);
+  return symbol;
+}
+
+void bind_argument(Reading& reading, const clang::ParmVarDecl* parameter, const Binding& argument,
+                   const SourceRange& where, ir::Block& block) {
+  Binding binding = Declaration(reading, parameter, where, block).bind(argument);
+  reading.bindings[parameter] = std::move(binding);
+  const auto* varying = reading.parsed.ast().getAsVariableArrayType(parameter->getOriginalType());
+  if (varying != nullptr && varying->getSizeExpr()->HasSideEffects(reading.parsed.ast()))
+    reading.parsed.refuse(parameter, "an array parameter whose size has a side effect");
+}
+
 void read_declarations(Reading& reading, const clang::DeclStmt* statement, const SourceRange& where,
                        ir::Block& block) {
   for (const clang::Decl* declaration : statement->decls()) {
@@ -243,6 +290,7 @@ void read_declarations(Reading& reading, const clang::DeclStmt* statement, const
 }
 
 std::vector<ir::Sym> finish_parameters(Reading& reading, const ir::Block& body) {
+  llvm::append_range(reading.parameters, std::exchange(reading.globals, {}));
   const std::vector<ir::Sym> written = ir::written_buffers(body);
   for (const std::shared_ptr<ir::Symbol>& parameter : reading.parameters) {
     parameter->read_only =

@@ -1,7 +1,10 @@
 #include "frontend/expressions.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "frontend/calls.h"
 #include "frontend/constants.h"
+#include "frontend/globals.h"
 #include "frontend/places.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
@@ -36,9 +39,10 @@ std::optional<OpKind> comparison_kind(clang::BinaryOperatorKind opcode) {
 
 ir::Expr read_binary(Reading& reading, const clang::BinaryOperator* binary) {
   if (binary->isLogicalOp()) {
-    return ir::op(
-        binary->getOpcode() == clang::BO_LAnd ? OpKind::And : OpKind::Or,
-        {read_condition(reading, binary->getLHS()), read_condition(reading, binary->getRHS())});
+    const ir::Expr left = read_condition(reading, binary->getLHS());
+    const llvm::SaveAndRestore<ir::Block*> lazy(reading.prefix, nullptr);
+    return ir::op(binary->getOpcode() == clang::BO_LAnd ? OpKind::And : OpKind::Or,
+                  {left, read_condition(reading, binary->getRHS())});
   }
   std::optional<OpKind> kind = comparison_kind(binary->getOpcode());
   if (!kind) kind = arithmetic_kind(binary->getOpcode());
@@ -91,12 +95,12 @@ const clang::VarDecl* root_variable(const clang::Expr* expr) {
 }
 
 ir::Expr read_named(Reading& reading, const clang::Expr* expr) {
-  const Binding* binding = reading.find(root_variable(expr));
-  if (binding == nullptr) {
+  const clang::VarDecl* variable = root_variable(expr);
+  if (reading.find(variable) == nullptr || variable->isFileVarDecl()) {
     if (ir::Expr value = constant_value(reading.parsed, expr)) return value;
-  } else if (const auto* folded = std::get_if<Folded>(binding)) {
-    if (isa<clang::DeclRefExpr>(expr)) return folded->value;
   }
+  const auto* folded = std::get_if<Folded>(binding_of(reading, variable));
+  if (folded != nullptr && isa<clang::DeclRefExpr>(expr)) return folded->value;
   return read_element(reading, expr);
 }
 
@@ -108,9 +112,11 @@ ir::Expr read_node(Reading& reading, const clang::Expr* expr, ir::Type type) {
   }
   if (const auto* unary = dyn_cast<clang::UnaryOperator>(expr)) return read_unary(reading, unary);
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(expr)) {
-    return ir::op(OpKind::Select, {read_condition(reading, choice->getCond()),
-                                   convert(type, read_value(reading, choice->getTrueExpr())),
-                                   convert(type, read_value(reading, choice->getFalseExpr()))});
+    const ir::Expr condition = read_condition(reading, choice->getCond());
+    const llvm::SaveAndRestore<ir::Block*> lazy(reading.prefix, nullptr);
+    return ir::op(OpKind::Select,
+                  {condition, convert(type, read_value(reading, choice->getTrueExpr())),
+                   convert(type, read_value(reading, choice->getFalseExpr()))});
   }
   if (isa<clang::DeclRefExpr, clang::ArraySubscriptExpr>(expr)) return read_named(reading, expr);
   if (is_lane(expr)) return read_element(reading, expr);
@@ -140,6 +146,11 @@ ir::Expr read_value(Reading& reading, const clang::Expr* expr) {
   expr = expr->IgnoreParens();
   const ir::Type type = type_of(reading.parsed, expr);
   return convert(type, read_node(reading, expr, type));
+}
+
+ir::Expr read_whole_value(Reading& reading, const clang::Expr* expr) {
+  const llvm::SaveAndRestore whole(reading.whole_value, expr->IgnoreParenCasts());
+  return read_value(reading, expr);
 }
 
 ir::Expr read_index(Reading& reading, const clang::Expr* expr) {

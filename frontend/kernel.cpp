@@ -3,6 +3,7 @@
 #include "frontend/annotations.h"
 #include "frontend/arithmetic_modes.h"
 #include "frontend/declarations.h"
+#include "frontend/globals.h"
 #include "frontend/statements.h"
 #include "frontend/surroundings.h"
 #include "frontend/syntax.h"
@@ -71,12 +72,9 @@ std::optional<ir::Type> result_type(const Parsed& parsed, const clang::FunctionD
   return result;
 }
 
-}  // namespace
-
-ir::Kernel read_kernel(const Parsed& parsed, std::span<const Token> tokens,
-                       const clang::FunctionDecl& function) {
-  check_kind(parsed, function);
-  Reading reading(parsed, function);
+ir::Kernel read_once(Reading& reading, std::span<const Token> tokens) {
+  const Parsed& parsed = reading.parsed;
+  const clang::FunctionDecl& function = reading.function;
   ir::KernelSource source = read_surroundings(parsed, tokens, function);
   reading.tokens = between(tokens, source.body.begin, source.body.end);
   reading.comments = CommentQueue(reading.tokens);
@@ -90,6 +88,7 @@ ir::Kernel read_kernel(const Parsed& parsed, std::span<const Token> tokens,
     read_parameter(reading, parameter);
   }
   read_annotations(reading, kernel);
+  reading.is_kernel = true;
   for (const clang::Stmt* statement : reading.body.body()) {
     const std::size_t first = kernel.body.size();
     read_statement(reading, statement, kernel.body);
@@ -107,6 +106,21 @@ ir::Kernel read_kernel(const Parsed& parsed, std::span<const Token> tokens,
   kernel.obligations = std::move(reading.obligations);
   kernel.source = std::make_shared<const ir::KernelSource>(std::move(source));
   return kernel;
+}
+
+}  // namespace
+
+ir::Kernel read_kernel(const Parsed& parsed, std::span<const Token> tokens,
+                       const clang::FunctionDecl& function) {
+  check_kind(parsed, function);
+  Reading first(parsed, function);
+  ir::Kernel kernel = read_once(first, tokens);
+  // Only now is it known which globals can be sizes and strides, as parameters can.
+  std::set<const clang::VarDecl*> unchanging = unchanging_globals(first, kernel);
+  if (unchanging.empty()) return kernel;
+  Reading second(parsed, function);
+  second.unchanging = std::move(unchanging);
+  return read_once(second, tokens);
 }
 
 }  // namespace lw::frontend

@@ -1,6 +1,7 @@
 #include "frontend/places.h"
 
 #include "frontend/expressions.h"
+#include "frontend/globals.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "ir/simplify.h"
@@ -106,7 +107,8 @@ Place read_place(Reading& reading, const clang::Expr* object) {
   if (!isa<clang::DeclRefExpr>(object) || named_variable(object) == nullptr) {
     reading.parsed.refuse(object, describe(object));
   }
-  if (const auto* place = std::get_if<Place>(reading.find(named_variable(object)))) return *place;
+  if (const auto* place = std::get_if<Place>(binding_of(reading, named_variable(object))))
+    return *place;
   refuse_variable(reading, object, named_variable(object));
 }
 

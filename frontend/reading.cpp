@@ -14,16 +14,26 @@ const clang::CompoundStmt& plain_body(const Parsed& parsed, const clang::Functio
   return *body;
 }
 
+void check_depth(const Reading& reading) {
+  if (reading.depth <= kDeepestTree) return;
+  reading.parsed.refuse(
+      &reading.function,
+      fmt::format("a function whose statements and expressions nest more than {} deep",
+                  kDeepestTree));
+}
+
 }  // namespace
 
 Reading::Reading(const Parsed& file, const clang::FunctionDecl& definition)
     : parsed(file), function(definition), body(plain_body(file, definition)) {
-  for_each_node(&body, [&](const clang::Stmt* node, int depth) {
-    if (depth > kDeepestTree) {
-      parsed.refuse(&function, fmt::format("a function whose statements and expressions nest more "
-                                           "than {} deep",
-                                           kDeepestTree));
-    }
+  depth = survey(function);
+  check_depth(*this);
+}
+
+int Reading::survey(const clang::FunctionDecl& definition) {
+  int deepest = 0;
+  for_each_node(definition.getBody(), [&](const clang::Stmt* node, int level) {
+    deepest = std::max(deepest, level);
     if (const auto* variable = named_variable(store_target(node))) reassigned.insert(variable);
     const auto* loop = dyn_cast<clang::ForStmt>(node);
     if (loop == nullptr || loop->getInit() == nullptr) return;
@@ -31,6 +41,7 @@ Reading::Reading(const Parsed& file, const clang::FunctionDecl& definition)
       outer_counters.insert(counter);
     }
   });
+  return deepest;
 }
 
 const Binding* Reading::find(const clang::VarDecl* variable) const {
@@ -44,8 +55,24 @@ void Reading::oblige(const ir::Expr& condition, std::string otherwise) {
 
 ir::StmtId Reading::next_id() { return ++last_id; }
 
+ir::Origin Reading::origin(const SourceRange& where) {
+  ir::Origin result{.where = where};
+  for (const clang::FunctionDecl* helper : helpers)
+    result.expanded_from.push_back(helper->getQualifiedNameAsString());
+  for (std::string& name : std::exchange(dissolved, {})) {
+    if (!llvm::is_contained(result.expanded_from, name))
+      result.expanded_from.push_back(std::move(name));
+  }
+  return result;
+}
+
 void Reading::emit(ir::Block& block, const SourceRange& where, ir::StmtKind node) {
-  block.push_back(ir::make_stmt(next_id(), {.where = where}, std::move(node)));
+  block.push_back(ir::make_stmt(next_id(), origin(where), std::move(node)));
+}
+
+Deeper::Deeper(Reading& reading, int levels) : reading_(reading), levels_(levels) {
+  reading.depth += levels;
+  check_depth(reading);
 }
 
 }  // namespace lw::frontend

@@ -42,18 +42,22 @@ struct Reading {
   /// Refuses a function that nests too deeply to be read by recursion.
   Reading(const Parsed& file, const clang::FunctionDecl& definition);
 
+  /// Notes what the kernel's or a helper's body assigns, and returns the depth of its tree.
+  int survey(const clang::FunctionDecl& definition);
   /// Null for a variable that the function has not declared.
   const Binding* find(const clang::VarDecl* variable) const;
   /// Adds to what must hold before the next statement.
   void oblige(const ir::Expr& condition, std::string otherwise);
   /// The next statement's id, which takes on the obligations that wait.
   ir::StmtId next_id();
+  /// The next statement's origin, which takes on the `dissolved` calls.
+  ir::Origin origin(const SourceRange& where);
   void emit(ir::Block& block, const SourceRange& where, ir::StmtKind node);
 
   const Parsed& parsed;
   const clang::FunctionDecl& function;
   const clang::CompoundStmt& body;
-  /// Empty for an instruction, whose text is never edited.
+  /// Empty for an instruction or a helper, whose text is never edited.
   std::span<const Token> tokens;
   CommentQueue comments;
 
@@ -66,6 +70,34 @@ struct Reading {
   std::vector<ir::Obligation> obligations;
   ir::StmtId last_id = 0;
   int nesting = 0;  ///< Loops, branches and blocks around the statement being read.
+  int depth = 0;    ///< Of the trees being read, the helpers' included.
+
+  /// In a kernel's statements. Instructions and annotations use no globals and no helpers.
+  bool is_kernel = false;
+  std::vector<std::shared_ptr<ir::Symbol>> globals;
+  std::set<const clang::VarDecl*> unchanging;  ///< Global scalars that are read as parameters.
+
+  std::vector<const clang::FunctionDecl*> helpers;  ///< Being expanded, outermost first.
+  std::vector<std::string> dissolved;  ///< Those that became expressions since the last statement.
+  int expansions = 0;
+  /// Takes the statements that must run before the expression being read. Null where that is not
+  /// evaluated exactly once.
+  ir::Block* prefix = nullptr;
+  /// An expression whose statement reads no memory outside it.
+  const clang::Expr* whole_value = nullptr;
+};
+
+/// Adds to `Reading::depth` while it lives. Refuses what nests too deeply to be read by recursion.
+class Deeper {
+ public:
+  Deeper(Reading& reading, int levels);
+  ~Deeper() { reading_.depth -= levels_; }
+  Deeper(const Deeper&) = delete;
+  Deeper& operator=(const Deeper&) = delete;
+
+ private:
+  Reading& reading_;
+  int levels_;
 };
 
 }  // namespace lw::frontend

@@ -1,8 +1,11 @@
 #include "frontend/statements.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "frontend/annotations.h"
 #include "frontend/declarations.h"
 #include "frontend/expressions.h"
+#include "frontend/helpers.h"
 #include "frontend/loops.h"
 #include "frontend/places.h"
 #include "frontend/syntax.h"
@@ -43,9 +46,10 @@ ir::Block read_block(Reading& reading, const clang::Stmt* statement) {
 
 void read_loop(Reading& reading, const clang::ForStmt* loop, const std::string& label,
                const SourceRange& where, ir::Block& block) {
+  const llvm::SaveAndRestore<ir::Block*> repeated(reading.prefix, nullptr);
   const LoopHead head = read_loop_head(reading, loop);
   const ir::StmtId id = reading.next_id();
-  ir::Origin origin{where};
+  ir::Origin origin = reading.origin(where);
   take_comments(reading, reading.parsed.where(loop->getRParenLoc()).end, origin.comments);
 
   reading.bindings[head.variable] = Folded{head.value};
@@ -71,14 +75,9 @@ void read_loop(Reading& reading, const clang::ForStmt* loop, const std::string& 
 
 void read_if(Reading& reading, const clang::IfStmt* branch, const SourceRange& where,
              ir::Block& block) {
-  if (branch->getInit() != nullptr || branch->getConditionVariable() != nullptr ||
-      branch->isConsteval()) {
-    reading.parsed.refuse(reading.parsed.where(branch->getIfLoc()),
-                          "an 'if' with anything but a condition in its parentheses");
-  }
-  ir::If node{read_condition(reading, branch->getCond())};
+  ir::If node{read_branch_condition(reading, branch, block)};
   const ir::StmtId id = reading.next_id();
-  ir::Origin origin{where};
+  ir::Origin origin = reading.origin(where);
   take_comments(reading, reading.parsed.where(branch->getRParenLoc()).end, origin.comments);
   node.then = read_block(reading, branch->getThen());
   if (branch->getElse() != nullptr) node.otherwise = read_block(reading, branch->getElse());
@@ -93,8 +92,11 @@ ir::Expr stored_value(Reading& reading, const clang::Expr* store, const ir::Expr
     return ir::op(unary->isIncrementOp() ? ir::OpKind::Add : ir::OpKind::Sub,
                   {convert(type, old), number(type, 1)});
   }
-  const ir::Expr right = read_value(reading, llvm::cast<clang::BinaryOperator>(store)->getRHS());
+  const clang::Expr* operand = llvm::cast<clang::BinaryOperator>(store)->getRHS();
   const auto* update = dyn_cast<clang::CompoundAssignOperator>(store);
+  const bool is_whole = update == nullptr && llvm::none_of(ir::children(old), ir::reads_memory);
+  const ir::Expr right =
+      is_whole ? read_whole_value(reading, operand) : read_value(reading, operand);
   if (update == nullptr) return right;
   const ir::Type type =
       arithmetic_type(reading.parsed.ast(), update->getComputationResultType()).value();
@@ -127,11 +129,18 @@ void read_effect(Reading& reading, const clang::Expr* expr, const SourceRange& w
   if (const auto* cleaned = dyn_cast<clang::ExprWithCleanups>(expr)) expr = cleaned->getSubExpr();
   expr = expr->IgnoreParens();
   if (annotation_call(expr) != nullptr) {
-    if (reading.nesting == 0) return;
+    // What a helper declares is left unused.
+    if (reading.nesting == 0 || !reading.helpers.empty()) return;
     reading.parsed.refuse(expr, "an annotation inside a loop, a branch or a block",
                           "move it to the top of the function");
   }
   if (only_silences_a_warning(expr)) return;
+  const auto* call = dyn_cast<clang::CallExpr>(expr->IgnoreParenCasts());
+  if (call != nullptr && calls_helper(reading, call)) {
+    const llvm::SaveAndRestore<const clang::Expr*> whole(reading.whole_value, call);
+    expand_call(reading, call);
+    return;
+  }
   const clang::Expr* target = store_target(expr);
   if (target == nullptr) refuse_effect(reading.parsed, expr);
   const ir::Expr old = read_element(reading, target);
@@ -149,12 +158,13 @@ void read_simple(Reading& reading, const clang::Stmt* statement, ir::Block& bloc
   }
   const SourceRange where = range_of(reading, statement);
   const std::size_t first = block.size();
+  const llvm::SaveAndRestore prefix(reading.prefix, &block);
   if (const auto* declarations = dyn_cast<clang::DeclStmt>(statement)) {
     read_declarations(reading, declarations, where, block);
   } else if (const auto* expr = dyn_cast<clang::Expr>(statement)) {
     read_effect(reading, expr, where, block);
   } else if (const clang::Expr* result = exit->getRetValue()) {
-    reading.emit(block, where, ir::Return{read_value(reading, result)});
+    reading.emit(block, where, ir::Return{read_whole_value(reading, result)});
   }
   if (block.size() == first) return;
   ir::Comments comments;
@@ -177,6 +187,16 @@ void read_statement(Reading& reading, const clang::Stmt* statement, ir::Block& b
   } else if (!isa<clang::NullStmt>(statement)) {
     read_simple(reading, statement, block);
   }
+}
+
+ir::Expr read_branch_condition(Reading& reading, const clang::IfStmt* branch, ir::Block& block) {
+  if (branch->getInit() != nullptr || branch->getConditionVariable() != nullptr ||
+      branch->isConsteval()) {
+    reading.parsed.refuse(reading.parsed.where(branch->getIfLoc()),
+                          "an 'if' with anything but a condition in its parentheses");
+  }
+  const llvm::SaveAndRestore prefix(reading.prefix, &block);
+  return read_condition(reading, branch->getCond());
 }
 
 void close_block(Reading& reading, std::size_t offset, ir::Block& block) {

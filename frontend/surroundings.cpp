@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/helpers.h"
 #include "frontend/syntax.h"
 
 namespace lw::frontend {
@@ -220,6 +221,7 @@ ir::SourceStatement source_statement(const Reading& reading, const clang::Stmt* 
       }
     }
   }
+  llvm::append_range(source.mentions, private_helpers(reading, statement));
   return source;
 }
 

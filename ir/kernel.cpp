@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/globals.h"
+
 namespace lw::ir {
 namespace {
 
@@ -32,6 +34,7 @@ bool Kernel::allows(OptIn opt_in) const { return std::ranges::count(allowed, opt
 bool Kernel::may_overlap(const Sym& a, const Sym& b) const {
   if (a == b || a->role != Role::Array || b->role != Role::Array) return false;
   if (a->is_restrict || b->is_restrict) return false;
+  if (is_global(*this, a) && is_global(*this, b)) return false;
   if (strict_aliasing && !types_may_alias(a->type, b->type)) return false;
   return std::ranges::none_of(disjoint, [&](const auto& pair) {
     return pair == std::pair(a, b) || pair == std::pair(b, a);

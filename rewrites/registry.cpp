@@ -21,6 +21,7 @@ const std::vector<Primitive>& primitives() {
       specialize_primitive(),  hoist_primitive(),         bind_primitive(),
       swap_primitive(),        remove_primitive(),        substitute_primitive(),
       reuse_primitive(),       unroll_buffer_primitive(), set_precision_primitive(),
+      prefetch_primitive(),    inline_primitive(),        outline_primitive(),
       stage_primitive(),       layout_primitive(),        expand_primitive(),
       move_primitive(),        set_memory_primitive(),    replace_primitive(),
       parallelize_primitive(), partial_primitive(),       if_to_select_primitive(),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/globals.h"
 #include "ir/interval.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
@@ -70,6 +71,12 @@ void collect_subscripts(const ir::Expr& expr, std::vector<ir::Expr>& subscripts)
 void require_inventable_inputs(const KernelPair& kernel) {
   const Sources sources = find_sources(kernel);
   const std::string refusal = fmt::format("cannot invent inputs for '{}'", kernel.before.name);
+  for (const ir::Sym& parameter : kernel.before.parameters) {
+    if (!ir::is_global(kernel.before, parameter)) continue;
+    fail(Problem::Unsupported,
+         fmt::format("{}: it uses the global variable '{}'", refusal, parameter->name),
+         parameter->where);
+  }
   ir::walk(kernel.before.body, [&](const ir::Stmt& stmt) {
     if (const auto* opaque = ir::as<ir::Opaque>(stmt)) {
       throw Failure({.problem = Problem::Unsupported,

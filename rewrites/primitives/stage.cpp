@@ -32,7 +32,7 @@ ir::Sym buffer_named(const Rewrite& rw, const ir::Site& site, const Value& name)
   for (auto buffer = visible.rbegin(); buffer != visible.rend(); ++buffer) {
     const bool is_named = text != nullptr ? (*buffer)->name == *text : *buffer == given;
     if (is_named && (*buffer)->role != ir::Role::Parameter &&
-        ir::mentions(ir::Block{site.stmt()}, *buffer))
+        !checker::accesses_to({site.stmt()}, *buffer).empty())
       return *buffer;
   }
   fail(Problem::BadInput, fmt::format("{} uses no buffer '{}' that is declared outside it",

@@ -42,7 +42,7 @@ Uses find_uses(const Rewrite& rw, const checker::Flow& flow, const ir::Stmt& stm
   const ir::Assign& assign = *ir::as<ir::Assign>(stmt);
   std::vector<Access> others = flow.writes_of(assign.buffer);
   const auto own = std::ranges::find(others, stmt, &Access::stmt);
-  const Access write = *own;
+  const Access write = std::move(*own);
   others.erase(own);
 
   Uses uses;

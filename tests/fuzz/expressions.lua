@@ -15,6 +15,7 @@ local chance, pick, weighted = dice.chance, dice.pick, dice.weighted
 ---@class Writer one function, as it is being written
 ---@field type string of its elements
 ---@field index string the type of its sizes and counters
+---@field helper string the name of a function of two elements that it may call
 ---@field layouts table<string, string> "line", "grid" (a[i][j]), or the stride of a flat matrix
 ---@field uses table<string, boolean> the parameters that it mentions
 ---@field is_plain boolean it keeps to subscripts and operations that most rewrites can handle
@@ -108,9 +109,11 @@ function Writer:value(scope, depth)
     6, "(%s + %s)", 2, "(%s - %s)", 4, "(%s * %s)", 0.7, "min", 0.7, "max", 1.5 * wild, "select",
     0.4 * wild, "(-(%s))", bits, "(%s ^ %s)", bits, "(%s & %s)", bits * wild, "(%s >> 1)",
     bits * wild, "(%s / 3)", (1 - bits) * 0.5, "(%s / %s)", bits * wild * 0.5, "quotient",
+    1.5, "helper",
   })
   local a, b = self:value(scope, depth - 1), self:value(scope, depth - 1)
   if form == "select" then return ("(%s ? %s : %s)"):format(self:condition(scope), a, b) end
+  if form == "helper" then return ("%s(%s, %s)"):format(self:use(self.helper), a, b) end
   if form == "quotient" then return ("(%s != 0 ? %s / %s : 1)"):format(b, a, b) end
   if form == "min" or form == "max" then return ("std::%s<%s>(%s, %s)"):format(form, self.type, a, b) end
   return form:format(a, b)

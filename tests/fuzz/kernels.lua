@@ -248,6 +248,7 @@ function _G.draw_kernel(seed, name)
     other = chance(88) and element or pick({ "unsigned char", "short", "int", "float" }),
     index = weighted({ 14, "int", 2, "long", 1, "unsigned", 1.5, "unsigned long" }),
     is_plain = chance(60),
+    helper = "blend_" .. name,
     layouts = {}, uses = {}, lines = {}, depth = 1, locals = 0,
   }, Writer)
   if not writer:is_float() and writer.other == "float" then writer.other = "int" end
@@ -263,6 +264,8 @@ function _G.draw_kernel(seed, name)
   if pattern ~= "product" and #writer.lines < 8 and chance(25) then patterns.nest(writer, scope) end
   local result = pick(scope.scalars)
   if result then writer:line("return %s;", result) end
-  return ("%s %s(%s) {\n%s\n}\n"):format(
+  local helper = ("inline T %s(T x, T y) { if (x < y) return y; x += y; return x; }\n")
+    :gsub("T", element):format(writer.helper)
+  return (writer.uses[writer.helper] and helper or "") .. ("%s %s(%s) {\n%s\n}\n"):format(
     result and element or "void", name, writer:parameters(), table.concat(writer.lines, "\n"))
 end

@@ -5,7 +5,7 @@ local dice = require("dice")
 local Outline = require("outline")
 local chance, pick = dice.chance, dice.pick
 
-local k, now
+local k, now, helper
 local weights = { first = {}, later = {} }
 
 ---@type table<string, fun(): ...> each gives a call's arguments, or nothing; a node stands for its handle
@@ -15,6 +15,7 @@ local WEIGHTS = {
   split = 2, stage = 2, reorder = 2, fission = 1.5, fuse = 1.5, pack = 0.4, tile = 0.5,
   unroll_and_jam = 0.5, register_tile = 0.1, compute_at = 0.3, store_at = 0.5, slide = 0.5,
   reverse = 0.5, remove_loop = 0.3, shift = 0.3, skew = 0.5, interleave = 0.3, pipeline = 0.5,
+  prefetch = 0.3, outline = 0.2, inline = 0.3,
 }
 -- These are drawn only before the first rewrite.
 local FACTS = { allow = 7, assume = 2, disjoint = 2, range = 1.5, shape = 3 }
@@ -293,6 +294,16 @@ function moves.rewrite()
   return node, part.text, (form:gsub("[ABT@]", words))
 end
 
+function moves.prefetch()
+  local node = now:pick(nil, is_in_loop)
+  if not node then return end
+  return node, now:buffer(node), pick({ "%s + 64", "%s - 9, n" }):format(node.parent.name)
+end
+
+function moves.outline() return any_loop(), "part" end
+
+function moves.inline() return helper end
+
 function moves.tile()
   local outer = now:pick("loop", is_nest)
   if not outer then return end
@@ -344,7 +355,7 @@ end
 
 function _G.open(name, registry)
   k = kernel(name)
-  _G.k = k
+  _G.k, helper = k, "blend_" .. name
   for primitive, parameters in pairs(registry) do moves[primitive] = moves[primitive] or by_kinds(parameters) end
   for move in pairs(moves) do
     table.move({ FACTS[move] or WEIGHTS[move] or 1, move }, 1, 2, #weights.first + 1, weights.first)

@@ -25,7 +25,8 @@ TEST_CASE("a kernel of ints and restrict pointers needs no guard") {
 TEST_CASE("only pairs with a written array are tested for overlap") {
   const std::string text = printed("int n, const float* a, const float* b, float* y",
                                    "  for (int i = 0; i < n; ++i) y[i] = a[i] + b[i + 2];");
-  CHECK_HAS(text, "if (lw_apart(y_span, a_span) && lw_apart(y_span, b_span))");
+  CHECK_HAS(text,
+            "if ((y == a || lw_apart(y_span, a_span)) && (y == b || lw_apart(y_span, b_span)))");
   CHECK_HAS(text, "lw_elements(b, sizeof(float), 2, std::ptrdiff_t{n} + 2)");
   CHECK_HAS(text, "} else { for (int i = 0; i < n; ++i) y[i] = a[i] + b[i + 2]; }");
 }
@@ -49,7 +50,7 @@ TEST_CASE("an array that loaded values index needs a shape") {
 TEST_CASE("wide parameters are limited first, and no more than needed") {
   const std::string loop = "for (std::size_t i = 0; i < n; ++i) y[i] = x[i] + unused;";
   CHECK_HAS(printed("std::size_t n, long unused, const long* x, long* y", loop),
-            "if (n <= (1ULL << 62) && lw_apart(");
+            "if (n <= (1ULL << 62) && (y == x || lw_apart(");
   CHECK(!has(printed("std::size_t n, long unused, const long* __restrict x, long* y",
                      "lw::assume(n <= 1000);\n" + loop),
              "else"));

@@ -52,8 +52,7 @@ constexpr Refusal kStatements[] = {
     {"*(volatile float*)x = 1;", "a value of type 'volatile float'"},
     {"if (x) *x = 0;", "a conversion from 'float *' to 'bool'"},
     {"*key = x + n - x;", "a difference of pointers"},
-    {"*x = global;", "the global variable 'global'"},
-    {"*x = table[n];", "the global variable 'table'"},
+    {"*x = *global;", "the global variable 'global'"},
     {"n = 0;", "changes the parameter 'n'"},
     {"int* p = &n;", "changes the parameter 'n' or takes its address"},
     {"int k = 1; int& r = k; r = 2;", "changes 'k'"},
@@ -121,7 +120,7 @@ constexpr Refusal kFunctions[] = {
     {"enum E {}; void f(E e) {}", "the type 'E'"},
     {"typedef int __attribute__((may_alias)) Word; void f(Word* w) {}", "the type 'Word *'"},
     {"constexpr int g() { return __builtin_is_constant_evaluated(); } int f() { return g(); }",
-     "a call to 'g'"},
+     "a call to '__builtin_is_constant_evaluated'"},
     {"#pragma STDC FP_CONTRACT ON\nvoid f() {}", "whose arithmetic a pragma"},
     {"#pragma clang fp reassociate(on)\nvoid f() {}", "whose arithmetic a pragma"},
     {"#pragma GCC optimize(\"fast-math\")\nvoid f() {}", "whose arithmetic a pragma"},
@@ -133,7 +132,7 @@ TEST_CASE("statements that are not read") {
     #define BOTH(a, b) a; b
     #define CLEAR(p) *p = 0;
     struct Pair { float first; } pair;
-    float global;
+    float* global;
     const float table[2] = {1, 2};
     void (*hook)();
     void release(int*);

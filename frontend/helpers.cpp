@@ -1,0 +1,267 @@
+#include "frontend/helpers.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "frontend/arithmetic_modes.h"
+#include "frontend/declarations.h"
+#include "frontend/expressions.h"
+#include "frontend/globals.h"
+#include "frontend/places.h"
+#include "frontend/statements.h"
+#include "frontend/straight_line.h"
+#include "frontend/syntax.h"
+#include "frontend/types.h"
+#include "ir/traverse.h"
+
+namespace lw::frontend {
+namespace {
+
+/// Helpers that each call the next twice double at each link.
+constexpr int kMostExpansions = 2000;
+
+using Statements = std::vector<const clang::Stmt*>;
+
+bool is_users(const Parsed& parsed, const clang::FunctionDecl* function) {
+  return function != nullptr && function->getIdentifier() != nullptr &&
+         !isa<clang::CXXMethodDecl>(function) && function->getBuiltinID() == 0 &&
+         !function->isInStdNamespace() && loopwright_name(function).empty() &&
+         !parsed.sources().isInSystemHeader(function->getLocation());
+}
+
+bool holds_return(const clang::Stmt* statement) {
+  bool found = false;
+  for_each_node(statement, [&](const clang::Stmt* node, int /*depth*/) {
+    found = found || isa<clang::ReturnStmt>(node);
+  });
+  return found;
+}
+
+bool always_returns(const clang::Stmt* statement) {
+  if (const auto* braces = dyn_cast_or_null<clang::CompoundStmt>(statement))
+    return llvm::any_of(braces->body(), always_returns);
+  if (const auto* branch = dyn_cast_or_null<clang::IfStmt>(statement))
+    return always_returns(branch->getThen()) && always_returns(branch->getElse());
+  return llvm::isa_and_nonnull<clang::ReturnStmt>(statement);
+}
+
+void check_helper(const Reading& reading, const clang::CallExpr* call,
+                  const clang::FunctionDecl& helper) {
+  const Parsed& parsed = reading.parsed;
+  const auto refuse_if = [&](bool condition, const char* reason) {
+    if (condition) parsed.refuse(call, fmt::format("{}, {}", describe(call), reason));
+  };
+  const clang::Stmt* body = helper.getBody();
+  const clang::QualType result = helper.getReturnType();
+  refuse_if(&helper == &reading.function || llvm::is_contained(reading.helpers, &helper),
+            "which is recursive");
+  refuse_if(helper.isVariadic() || !call->getDirectCallee()->hasPrototype() ||
+                call->getNumArgs() != helper.getNumParams(),
+            "which has no fixed list of parameters");
+  refuse_if(helper.isWeak() || helper.isMultiVersion(), "which may have another definition");
+  refuse_if(!isa<clang::CompoundStmt>(body), "whose body is not a plain block");
+  refuse_if(!result->isVoidType() && !arithmetic_type(parsed.ast(), result),
+            "which does not return a number");
+  refuse_if(!result->isVoidType() && !always_returns(body), "which may end without 'return'");
+  refuse_if(llvm::any_of(parsed.pragmas(),
+                         [&](clang::SourceLocation pragma) {
+                           return parsed.sources().isPointWithin(pragma, body->getBeginLoc(),
+                                                                 body->getEndLoc());
+                         }),
+            "which holds a pragma");
+  check_arithmetic_pragmas(parsed, helper);
+  if (reading.expansions > kMostExpansions) {
+    parsed.refuse(&reading.function,
+                  fmt::format("a function with more than {} calls to expand", kMostExpansions));
+  }
+}
+
+/// A value is given as `Folded`.
+Binding read_argument(Reading& reading, const clang::ParmVarDecl* parameter,
+                      const clang::Expr* argument) {
+  if (const auto* given = dyn_cast<clang::CXXDefaultArgExpr>(argument)) argument = given->getExpr();
+  const clang::QualType type = parameter->getType();
+  if (type->isPointerType()) return read_pointer(reading, argument);
+  if (type->isLValueReferenceType()) {
+    const clang::Expr* object = argument->IgnoreParenNoopCasts(reading.parsed.ast());
+    const bool is_temporary = isa<clang::MaterializeTemporaryExpr>(argument->IgnoreParens());
+    const bool is_fixed =
+        type->getPointeeType().isConstQualified() &&
+        std::get_if<Folded>(binding_of(reading, named_variable(object))) != nullptr;
+    if (!is_temporary && !is_fixed) return read_place(reading, argument);
+  }
+  return Folded{read_value(reading, argument)};
+}
+
+/// Reads a helper's statements, turning early returns into branches.
+class Body {
+ public:
+  /// `result` is null for a `void` helper.
+  Body(Reading& reading, ir::Sym result) : reading_(reading), result_(std::move(result)) {}
+
+  void read(llvm::ArrayRef<const clang::Stmt*> statements, ir::Block& block) {
+    while (!statements.empty() && !holds_return(statements.front())) {
+      if (statements.front() != nullptr) read_statement(reading_, statements.front(), block);
+      statements = statements.drop_front();
+    }
+    if (statements.empty()) return;
+    const clang::Stmt* first = statements.front();
+    const auto* branch = dyn_cast<clang::IfStmt>(first);
+    if (const auto* exit = dyn_cast<clang::ReturnStmt>(first)) {
+      read_return(exit, block);
+    } else if (const auto* braces = dyn_cast<clang::CompoundStmt>(first)) {
+      Statements all(braces->body_begin(), braces->body_end());
+      llvm::append_range(all, statements.drop_front());
+      read(all, block);
+    } else if (branch != nullptr &&
+               (always_returns(branch->getThen()) || always_returns(branch->getElse()))) {
+      read_branches(branch, statements.drop_front(), block);
+    } else {
+      reading_.parsed.refuse(reading_.parsed.where(first).first_line(),
+                             "a 'return' in a loop, or in a branch that may also go on");
+    }
+  }
+
+ private:
+  void read_return(const clang::ReturnStmt* exit, ir::Block& block) {
+    const clang::Expr* value = exit->getRetValue();
+    if (value == nullptr) return;
+    if (!result_) return read_statement(reading_, value, block);
+    const llvm::SaveAndRestore prefix(reading_.prefix, &block);
+    const ir::Expr returned = convert(result_->type, read_whole_value(reading_, value));
+    reading_.emit(block, reading_.parsed.where(exit), ir::Assign{result_, {}, returned});
+  }
+
+  /// At most one branch goes on to `rest`.
+  void read_branches(const clang::IfStmt* branch, llvm::ArrayRef<const clang::Stmt*> rest,
+                     ir::Block& block) {
+    ir::If node{read_branch_condition(reading_, branch, block)};
+    const ir::StmtId id = reading_.next_id();
+    ir::Origin origin = reading_.origin(reading_.parsed.where(branch));
+    const Deeper deeper(reading_, 1);
+    const auto read_side = [&](const clang::Stmt* side, ir::Block& into) {
+      Statements all = {side};
+      if (!always_returns(side)) llvm::append_range(all, rest);
+      read(all, into);
+    };
+    read_side(branch->getThen(), node.then);
+    read_side(branch->getElse(), node.otherwise);
+    block.push_back(ir::make_stmt(id, std::move(origin), std::move(node)));
+  }
+
+  Reading& reading_;
+  ir::Sym result_;
+};
+
+ir::Block read_body(Reading& reading, const clang::FunctionDecl& helper,
+                    const std::vector<Binding>& arguments, const ir::Sym& result,
+                    const SourceRange& where) {
+  // The helper's text stays where it is, with its comments.
+  const llvm::SaveAndRestore tokens(reading.tokens, std::span<const Token>());
+  const llvm::SaveAndRestore comments(reading.comments, CommentQueue());
+  const llvm::SaveAndRestore nesting(reading.nesting, reading.nesting + 1);
+  const Deeper deeper(reading, reading.survey(helper));
+  reading.helpers.push_back(&helper);
+  ir::Block block;
+  if (result) reading.emit(block, where, ir::Alloc{result});
+  for (unsigned i = 0; i < helper.getNumParams(); ++i)
+    bind_argument(reading, helper.getParamDecl(i), arguments[i], where, block);
+  Body(reading, result).read({helper.getBody()}, block);
+  reading.helpers.pop_back();
+  return block;
+}
+
+/// The block's result as an expression, if it has that form. The statement that will hold the
+/// expression then takes over the block's obligations and its marks.
+ir::Expr dissolve(Reading& reading, const ir::Block& block, const ir::Sym& result) {
+  const auto is_inside = [&](const ir::Obligation& obligation) {
+    return obligation.before >= block.front()->id;
+  };
+  auto inside = llvm::make_filter_range(reading.obligations, is_inside);
+  const auto needs_locals = [](const ir::Obligation& obligation) {
+    return ir::reads_memory(obligation.condition);
+  };
+  const ir::Expr value = as_expression(block, result);
+  if (!value || llvm::any_of(inside, needs_locals)) return {};
+  for (ir::Obligation& obligation : inside) obligation.before = reading.last_id + 1;
+  ir::walk(block, [&](const ir::Stmt& stmt) {
+    for (const std::string& name : stmt->origin.expanded_from) {
+      if (!llvm::is_contained(reading.dissolved, name)) reading.dissolved.push_back(name);
+    }
+  });
+  return value;
+}
+
+bool writes_outside(const ir::Block& block) {
+  std::vector<ir::Sym> written = ir::written_buffers(block);
+  ir::walk(block, [&](const ir::Stmt& stmt) {
+    if (const auto* alloc = ir::as<ir::Alloc>(stmt)) std::erase(written, alloc->buffer);
+  });
+  return !written.empty();
+}
+
+}  // namespace
+
+bool calls_helper(const Reading& reading, const clang::CallExpr* call) {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  return reading.is_kernel && is_users(reading.parsed, callee) && callee->getBody() != nullptr &&
+         isa<clang::DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts());
+}
+
+ir::Expr expand_call(Reading& reading, const clang::CallExpr* call) {
+  const Parsed& parsed = reading.parsed;
+  const clang::FunctionDecl& helper = *call->getDirectCallee()->getDefinition();
+  const bool is_whole = call == reading.whole_value;
+  ++reading.expansions;
+  check_helper(reading, call, helper);
+  std::vector<Binding> arguments;
+  for (unsigned i = 0; i < call->getNumArgs(); ++i)
+    arguments.push_back(read_argument(reading, helper.getParamDecl(i), call->getArg(i)));
+
+  ir::Sym result;
+  if (!helper.getReturnType()->isVoidType()) {
+    result = ir::make_symbol({.name = helper.getNameAsString() + "_result",
+                              .role = ir::Role::Local,
+                              .type = type_of(parsed, call),
+                              .where = parsed.where(call),
+                              .written_rank = 0});
+  }
+  const ir::Block block = read_body(reading, helper, arguments, result, parsed.where(call));
+  if (ir::Expr value = result ? dissolve(reading, block, result) : ir::Expr()) return value;
+
+  const char* help = "call it in a statement of its own, and keep the result in a local";
+  if (reading.prefix == nullptr) {
+    parsed.refuse(
+        call,
+        describe(call) +
+            ", which is more than an expression, in a loop's head or under '?:', '&&' or '||'",
+        help);
+  }
+  // C leaves open whether the rest of the expression comes before the call or after it.
+  if (!is_whole && writes_outside(block))
+    parsed.refuse(call, describe(call) + ", which stores, inside a larger expression", help);
+  llvm::append_range(*reading.prefix, block);
+  return result ? ir::load(result, {}) : ir::Expr();
+}
+
+std::vector<std::string> private_helpers(const Reading& reading, const clang::Stmt* statement) {
+  const clang::ASTContext& ast = reading.parsed.ast();
+  std::set<std::string> found;
+  for_each_node(statement, [&](const clang::Stmt* node, int /*depth*/) {
+    const auto* use = dyn_cast<clang::DeclRefExpr>(node);
+    const auto* helper = use != nullptr ? dyn_cast<clang::FunctionDecl>(use->getDecl()) : nullptr;
+    if (!is_users(reading.parsed, helper) || helper->isExternallyVisible() ||
+        helper->isTemplateInstantiation() || helper->isFunctionTemplateSpecialization() ||
+        helper->isConsteval()) {
+      return;
+    }
+    std::string name = outer_name(reading, helper);
+    if (use->hadMultipleCandidates()) {
+      const clang::QualType pointer = ast.getPointerType(helper->getType().getCanonicalType());
+      name = fmt::format("static_cast<{}>({})", pointer.getAsString(ast.getPrintingPolicy()), name);
+    }
+    found.insert(name);
+  });
+  return {found.begin(), found.end()};
+}
+
+}  // namespace lw::frontend

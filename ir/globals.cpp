@@ -1,0 +1,12 @@
+#include "ir/globals.h"
+
+namespace lw::ir {
+
+bool is_global(const Kernel& kernel, const Sym& parameter) {
+  const SourceRange& where = parameter->where;
+  if (!kernel.source || !kernel.where || !where) return false;
+  return where.file != kernel.where.file || where.begin < kernel.where.begin ||
+         where.begin >= kernel.source->body.end;
+}
+
+}  // namespace lw::ir

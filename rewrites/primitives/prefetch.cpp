@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "checker/effects.h"
+#include "ir/target.h"
+#include "rewrites/parse.h"
+#include "rewrites/primitives/all.h"
+#include "rewrites/rewrite.h"
+
+namespace lw::rewrites {
+namespace {
+
+/// Its body is empty: it takes an address, and touches nothing.
+std::shared_ptr<const ir::Instruction> prefetch_of(ir::Type type) {
+  const ir::Sym address = ir::make_symbol({.name = "address",
+                                           .role = ir::Role::Array,
+                                           .type = type,
+                                           .shape = {ir::Expr()},
+                                           .read_only = true});
+  return std::make_shared<const ir::Instruction>(ir::Instruction{
+      .name = "prefetch", .parameters = {address}, .form = "__builtin_prefetch({0})"});
+}
+
+List prefetch(Rewrite& rw, const Arguments& args) {
+  const ir::Site site = rw.site(args["statement"]);
+  const ir::Stmt& stmt = site.stmt();
+  const std::string name = args.text("array");
+  rw.intend(fmt::format("prefetch '{}'", name));
+  const std::vector<checker::Access> uses = checker::accesses({stmt});
+  const auto use = std::ranges::find_if(uses, [&](const checker::Access& access) {
+    return access.buffer->name == name && access.private_depth == 0;
+  });
+  if (use == uses.end()) {
+    fail(Problem::BadInput,
+         fmt::format("{} uses no array '{}' that is declared outside it", quoted(stmt), name));
+  }
+  const ir::Sym& array = use->buffer;
+  if (array->memory || array->rank() == 0) rw.unsupported("it is not an array in memory", stmt);
+  std::vector<ir::Expr> index =
+      parse_list(args.text("subscripts"), rw.scope(site), ir::Type::Index);
+  if (index.size() != array->rank())
+    fail(Problem::BadInput, fmt::format("'{}' takes {} subscripts", name, array->rank()));
+
+  const ir::Stmt hint =
+      rw.make(ir::Call{prefetch_of(array->type), {ir::load(array, std::move(index))}}, stmt);
+  // The statement is renewed so that it shares the printed region with its hint.
+  rw.replace(site, {hint, ir::with_node(stmt, stmt->node)});
+  return {handle(hint)};
+}
+
+}  // namespace
+
+Primitive prefetch_primitive() {
+  return Primitive{"prefetch", prefetch,
+                   "Ask for an element to be brought into the cache. This is no access, so the "
+                   "element need not exist. Use it after `vectorize` and `layout`."}
+      .param("statement", Kind::Statement, "the request goes just before it")
+      .param("array", Kind::Name, "one that the statement uses")
+      .param("subscripts", Kind::Text,
+             "in the parameters and the enclosing counters, such as `\"i + 1, 0\"`")
+      .returns("the request");
+}
+
+}  // namespace lw::rewrites
