@@ -221,11 +221,13 @@ class Prover {
         });
       }
     }
-    // Constants that were folded may have been rounded.
-    const double slack = a.type() == ir::Type::F32 ? 0x1p-23 : 0x1p-52;
+    // Constants that were folded have been rounded.
+    const auto rounded = [&](double value) -> double {
+      return a.type() == ir::Type::F32 ? static_cast<float>(value) : value;
+    };
     return std::ranges::equal(left, right, [&](const auto& x, const auto& y) {
-      return x.first == y.first && std::isfinite(x.second) &&
-             std::abs(x.second - y.second) <= slack * std::abs(x.second);
+      return x.first == y.first && std::isfinite(rounded(x.second)) &&
+             rounded(x.second) == rounded(y.second);
     });
   }
 
