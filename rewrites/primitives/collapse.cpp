@@ -36,9 +36,9 @@ List collapse(Rewrite& rw, const Arguments& args) {
   flat.upper = ir::max(outer.upper - outer.lower, 0) * width;
   flat.level = std::max(outer.level, inner.level);
   const Expr position = ir::var(flat.counter);
-  flat.body =
-      ir::substitute(ir::substitute(inner.body, {{inner.counter, inner.lower + position % divisor}}),
-                     {{outer.counter, outer.lower + position / divisor}});
+  flat.body = ir::substitute(
+      ir::substitute(inner.body, {{inner.counter, inner.lower + position % divisor}}),
+      {{outer.counter, outer.lower + position / divisor}});
   rw.replace(site, {inheriting_comments(ir::with_node(stmt, std::move(flat)), nested)});
   rw.merge(nested, stmt);
   return {handle(stmt)};
