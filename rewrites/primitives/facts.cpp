@@ -79,7 +79,7 @@ List shape(Rewrite& rw, const Arguments& args) {
   if (rw.has_edits()) fail(Problem::BadInput, "a shape must be declared before the first rewrite");
   rw.declare([&](ir::Kernel& kernel) {
     const ir::Sym array = array_named(kernel, args.text("array"));
-    if (array->rank() > 1 || array->shape.front())
+    if (array->rank() != 1 || array->shape.front())
       fail(Problem::BadInput, fmt::format("'{}' has a shape already", array->name));
     ir::Symbol symbol = *array;
     symbol.shape.clear();
@@ -113,13 +113,13 @@ Primitive assume_primitive() {
 Primitive disjoint_primitive() {
   return Primitive{"disjoint", disjoint,
                    "Declare that no two of these arrays overlap, as `lw::disjoint` does."}
-      .rest("array", Kind::Name, "a parameter");
+      .rest("array", Kind::Text, "a parameter or a global");
 }
 
 Primitive range_primitive() {
   return Primitive{"range", range,
                    "Declare the range of an array's elements on entry, as `lw::range` does."}
-      .param("array", Kind::Name, "a parameter")
+      .param("array", Kind::Text, "a parameter or a global")
       .param("low", Kind::Number, "the least value")
       .param("high", Kind::Number, "the greatest value");
 }

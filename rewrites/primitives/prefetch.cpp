@@ -56,7 +56,7 @@ Primitive prefetch_primitive() {
                    "Ask for an element to be brought into the cache. This is no access, so the "
                    "element need not exist. Use it after `vectorize` and `layout`."}
       .param("statement", Kind::Statement, "the request goes just before it")
-      .param("array", Kind::Name, "one that the statement uses")
+      .param("array", Kind::Text, "one that the statement uses")
       .param("subscripts", Kind::Text,
              "in the parameters and the enclosing counters, such as `\"i + 1, 0\"`")
       .returns("the request");

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "checker/flow.h"
+#include "rewrites/guarded.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/prune.h"
 #include "rewrites/rewrite.h"
@@ -49,20 +50,6 @@ void require_unobserved(Rewrite& rw, const ir::Stmt& stmt) {
   }
 }
 
-/// The proof takes arrays as apart, which only the region's guard tests. So the region must reach
-/// the last statement that could overwrite one of them.
-void extend_region(Rewrite& rw, const ir::Stmt& stmt) {
-  std::vector<ir::Sym> arrays = ir::written_buffers({stmt});
-  std::erase_if(arrays, [](const ir::Sym& buffer) { return buffer->role != ir::Role::Array; });
-  const ir::Block body = rw.kernel().body;
-  const auto last = std::find_if(body.rbegin(), body.rend(), [&](const ir::Stmt& other) {
-    const std::vector<ir::Sym> written = ir::written_buffers({other});
-    return std::ranges::find_first_of(written, arrays) != written.end();
-  });
-  if (last != body.rend())
-    rw.replace(rw.site(handle(*last)), {ir::with_node(*last, (*last)->node)});
-}
-
 List remove_statement(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
   const ir::Stmt& stmt = site.stmt();
@@ -77,7 +64,7 @@ List remove_statement(Rewrite& rw, const Arguments& args) {
 
   const ir::Site top = site.path.empty() ? site : rw.site(handle(site.path.front().owner));
   rw.replace(top, pruned({top.stmt()}, [&](const ir::Stmt& other) { return other == stmt; }));
-  extend_region(rw, stmt);
+  guard_all_uses(rw, ir::written_buffers({stmt}));
   return {};
 }
 

@@ -7,6 +7,7 @@
 #include "checker/definition.h"
 #include "ir/index_form.h"
 #include "ir/target.h"
+#include "rewrites/guarded.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/prune.h"
 #include "rewrites/rewrite.h"
@@ -115,6 +116,7 @@ List substitute(Rewrite& rw, const Arguments& args) {
   result = pruned(result, [&](const ir::Stmt& other) { return other == stmt; });
   if (!ir::mentions(result, local)) result.erase(result.begin());
   rw.replace(site, result, scope.size());
+  guard_all_uses(rw, {local});
   return {};
 }
 
