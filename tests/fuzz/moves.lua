@@ -296,7 +296,7 @@ end
 
 function moves.prefetch()
   local node = now:pick(nil, is_in_loop)
-  if not node then return end
+  if not node or not is_in_loop(node) then return end
   return node, now:buffer(node), pick({ "%s + 64", "%s - 9, n" }):format(node.parent.name)
 end
 
