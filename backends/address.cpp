@@ -1,7 +1,11 @@
 #include "backends/address.h"
 
+#include <algorithm>
+
+#include "checker/effects.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
+#include "ir/traverse.h"
 
 namespace lw::backends {
 namespace {
@@ -31,6 +35,16 @@ Expr plus(const Expr& start, const Expr& column, const Ranges& ranges) {
   return op(sum->kind, {plus(start, sum->operands[0], ranges), sum->operands[1]});
 }
 
+/// Whether a mask decides if the access happens, or an index register where.
+bool depends_on_data(const checker::Access& access) {
+  const auto is_masked = [](const Enclosure& enclosure) {
+    return std::ranges::any_of(expressions(enclosure.owner), reads_memory);
+  };
+  return std::ranges::any_of(access.path, is_masked) ||
+         std::ranges::any_of(access.conditions, reads_memory) ||
+         std::ranges::any_of(access.index, reads_memory);
+}
+
 }  // namespace
 
 Expr flat_offset(const Load& element, const Ranges& ranges) {
@@ -43,9 +57,12 @@ Expr flat_offset(const Load& element, const Ranges& ranges) {
 
 Expr untouched_offset(const Call& call, std::size_t argument) {
   const Sym& parameter = call.instruction->parameters[argument];
-  const bool is_hint = call.instruction->body.empty() && !call.instruction->returns;
-  if (!is_hint || parameter->rank() == 0 || parameter->memory) return {};
-  return flat_offset(*call.arguments[argument].as<Load>(), {});
+  if (parameter->rank() == 0 || parameter->memory) return {};
+  const std::vector<checker::Access> uses = checker::accesses_to(call.instruction->body, parameter);
+  if (!std::ranges::all_of(uses, depends_on_data)) return {};
+  const Load& first = *call.arguments[argument].as<Load>();
+  const Expr offset = flat_offset(first, {});
+  return !uses.empty() && constant(offset) == 0 && first.index.size() == 1 ? Expr() : offset;
 }
 
 }  // namespace lw::backends

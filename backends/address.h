@@ -11,8 +11,8 @@ namespace lw::backends {
 /// `ranges`.
 ir::Expr flat_offset(const ir::Load& element, const Ranges& ranges);
 
-/// The offset of a pointer argument, which may lie anywhere, of an instruction that does nothing,
-/// such as a prefetch. Null for any other argument.
+/// The offset of a pointer argument that may lie anywhere, since the instruction need not touch
+/// that element: a prefetch, a gather, or a move under a mask. Null for any other argument.
 ir::Expr untouched_offset(const ir::Call& call, std::size_t argument);
 
 }  // namespace lw::backends

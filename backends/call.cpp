@@ -20,12 +20,12 @@ Code loose_address(const Printer& printer, const Sym& array, const Expr& offset)
   };
   dialect.prelude().define(fmt::format(
       R"(// The address of an element that need not exist.
-static inline const void* $lw_address(const void* $array, {} $size, {} $offset) {{
+static inline void* $lw_address(const void* $array, {} $size, {} $offset) {{
   return {};
 }})",
       address, dialect.type(Type::Index),
-      reinterpreted("const void*", fmt::format("{} + {} * $size", reinterpreted(address, "$array"),
-                                               dialect.cast(address, {"$offset"})))));
+      reinterpreted("void*", fmt::format("{} + {} * $size", reinterpreted(address, "$array"),
+                                         dialect.cast(address, {"$offset"})))));
   return {fmt::format("{}({}, sizeof({}), {})", dialect.prelude().spelling("lw_address"),
                       printer.names.of(array), dialect.type(array->type),
                       printer.expressions.print_signed(offset).text)};
@@ -35,8 +35,13 @@ Code argument(const Printer& printer, const Call& call, std::size_t number,
               const FoldedCalls& folded) {
   const Symbol& parameter = *call.instruction->parameters[number];
   const Expr& value = call.arguments[number];
-  if (const Expr offset = untouched_offset(call, number))
-    return loose_address(printer, value.as<Load>()->buffer, offset);
+  if (const Expr offset = untouched_offset(call, number)) {
+    const Dialect& dialect = printer.dialect;
+    Code address = loose_address(printer, value.as<Load>()->buffer, offset);
+    if (call.instruction->body.empty()) return address;
+    return {.text = dialect.cast(dialect.type(parameter.type) + "*", address),
+            .binding = dialect.is_c() ? Binding::Prefix : Binding::Postfix};
+  }
   if (parameter.memory) {
     const Load& element = *value.as<Load>();
     const auto found = folded.find(element.buffer);

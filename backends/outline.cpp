@@ -56,10 +56,7 @@ bool is_outer(const Stmt& stmt) {
 /// `long long` or an enumeration from its integer, but pointers do.
 std::optional<std::string> pointee(const Dialect& dialect, const Symbol& buffer) {
   if (is_float(buffer.type) || buffer.is_scratch) return dialect.type(buffer.type);
-  const Words spelled = words_in(buffer.spelling);
-  if (spelled.empty()) return std::nullopt;
-  if (std::ranges::includes(words_in("bool char int long short signed unsigned"), spelled))
-    return buffer.spelling;
+  if (has_built_in_spelling(buffer)) return buffer.spelling;
   const std::string exact =
       fmt::format("{}int{}_t", is_unsigned(buffer.type) ? "u" : "", 8 * bytes(buffer.type));
   if (buffer.spelling == exact || buffer.spelling == "std::" + exact)
@@ -68,6 +65,12 @@ std::optional<std::string> pointee(const Dialect& dialect, const Symbol& buffer)
 }
 
 }  // namespace
+
+bool has_built_in_spelling(const Symbol& buffer) {
+  const Words spelled = words_in(buffer.spelling);
+  return !buffer.is_scratch && !spelled.empty() &&
+         std::ranges::includes(words_in("bool char int long short signed unsigned"), spelled);
+}
 
 bool has_large_tile(const Block& body) {
   bool found = false;

@@ -10,6 +10,10 @@
 
 namespace lw::backends {
 
+/// Whether an outlined function spells its elements as the source does, such as `long long`. Its
+/// declaration must then do so too.
+bool has_built_in_spelling(const ir::Symbol& buffer);
+
 /// Whether some loop in `body` accumulates into at least half of a register file.
 bool has_large_tile(const ir::Block& body);
 

@@ -234,6 +234,7 @@ std::string StatementPrinter::element_type(const Sym& local) const {
     }
     return row->spelling;
   }
+  if (local->rank() > 0 && has_built_in_spelling(*local)) return local->spelling;
   const bool is_as_written = std::ranges::count(original_, local) > 0 && !local->spelling.empty() &&
                              excerpt_.outlives(local->spelling) && !is_at_file_scope_;
   return is_as_written ? local->spelling : printer_.dialect.type(local->type);

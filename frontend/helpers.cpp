@@ -81,7 +81,7 @@ Binding read_argument(Reading& reading, const clang::ParmVarDecl* parameter,
   if (const auto* given = dyn_cast<clang::CXXDefaultArgExpr>(argument)) argument = given->getExpr();
   const clang::QualType type = parameter->getType();
   if (type->isPointerType()) return read_pointer(reading, argument);
-  if (type->isLValueReferenceType()) {
+  if (type->isReferenceType()) {
     const clang::Expr* object = argument->IgnoreParenNoopCasts(reading.parsed.ast());
     const bool is_temporary = isa<clang::MaterializeTemporaryExpr>(argument->IgnoreParens());
     const bool is_fixed =

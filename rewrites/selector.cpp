@@ -67,7 +67,8 @@ std::string general_selector(const ir::Stmt& stmt, Kind kind) {
   return std::visit(
       Overloaded{
           [&](const ir::For& loop) {
-            const bool reads_as_a_pattern = kind == Kind::Statement && loop.counter->name == "return";
+            const bool reads_as_a_pattern =
+                kind == Kind::Statement && loop.counter->name == "return";
             return reads_as_a_pattern ? std::string("_") : loop.counter->name;
           },
           [](const ir::If&) { return std::string("if (_)"); },
