@@ -13,8 +13,6 @@ using ir::Expr;
 
 constexpr int kLongestChain = 8;
 
-bool is_written(const ir::Sym& buffer) { return !buffer->read_only; }
-
 /// Whether evaluating it is defined whatever its loads give, provided that they are in bounds.
 bool is_total(const Expr& expr) {
   bool has_plain_subscripts = true;
@@ -103,7 +101,7 @@ class Speculation {
           holds_at(entry_, access, in_shape(local, access.index),
                    {"bounds", "an added iteration would leave '" + local->name + "'", where});
       if (verdict && access.is_write) {
-        const Instance write(access, is_written);
+        const Instance write = instance(access);
         verdict = prove_unread(write, write.conditions(), 0);
       } else if (verdict) {
         verdict = initialised(
@@ -120,7 +118,7 @@ class Speculation {
   Verdict prove_unread(const Instance& write, const std::vector<Expr>& conditions, int length) {
     for (const Access& access : uses_of(write.access().buffer)) {
       if (access.is_write || is_added(access) || !may_follow(write.access(), access)) continue;
-      const Instance read(access, is_written);
+      const Instance read = instance(access);
       std::vector<Expr> reached = conditions;
       reached.insert(reached.end(), read.conditions().begin(), read.conditions().end());
       for (const Expr& equal : same_element(write, read)) reached.push_back(equal);
@@ -145,7 +143,7 @@ class Speculation {
     const ir::Stmt& stmt = read.access().stmt;
     for (const Access& access : uses_of(ir::as<ir::Assign>(stmt)->buffer)) {
       if (!access.is_write || access.stmt->id != stmt->id) continue;
-      const Instance write(access, is_written);
+      const Instance write = instance(access);
       std::vector<Expr> conditions = reached;
       for (const auto& [counter, value] : write.counters())
         conditions.push_back(ir::eq(value, read[counter]));
@@ -162,6 +160,18 @@ class Speculation {
       if (ir::as<ir::For>(write.path[depth].owner) != nullptr) return true;
     }
     return false;
+  }
+
+  /// A later read may lie beyond the region, where no guard keeps a store from reaching an array
+  /// under another name.
+  Instance instance(const Access& access) const {
+    const ir::Kernel& kernel = entry_.kernel();
+    return {access, [&](const ir::Sym& buffer) {
+              return !buffer->read_only ||
+                     std::ranges::any_of(kernel.parameters, [&](const ir::Sym& other) {
+                       return !other->read_only && kernel.may_overlap(buffer, other);
+                     });
+            }};
   }
 
   bool is_added(const Access& access) const {
