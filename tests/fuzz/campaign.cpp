@@ -26,17 +26,23 @@ constexpr int kMostDraws = 24;
 constexpr std::size_t kMostMoves = 7;
 /// A walk ends when its kernel has grown past this.
 constexpr std::size_t kMostStatements = 60;
+/// A few kernels, whose questions are not linear, would otherwise take most of the time.
+constexpr std::size_t kMostZ3Questions = 12;
 
-/// Adds the processor time of its life to a total.
+/// Adds the processor time of its life to a move's.
 class Stopwatch {
  public:
-  explicit Stopwatch(double& total) : total_(total) {}
+  explicit Stopwatch(Usage& usage) : usage_(usage) {}
   Stopwatch(const Stopwatch&) = delete;
   Stopwatch& operator=(const Stopwatch&) = delete;
-  ~Stopwatch() { total_ += static_cast<double>(std::clock() - start_) / CLOCKS_PER_SEC; }
+  ~Stopwatch() {
+    const double seconds = static_cast<double>(std::clock() - start_) / CLOCKS_PER_SEC;
+    usage_.seconds += seconds;
+    usage_.slowest = std::max(usage_.slowest, seconds);
+  }
 
  private:
-  double& total_;
+  Usage& usage_;
   std::clock_t start_ = std::clock();
 };
 
@@ -47,13 +53,12 @@ struct Batch {
   Tally& tally;
   std::shared_ptr<const SourceFile> file;
   frontend::TranslationUnit unit{file, {{}, engine::home_folder("include")}};
-  checker::Solver solver;
 
   /// False if `action` was refused. An internal error is passed on.
   template <class Action>
   bool succeeds(const std::string& name, const Action& action) {
     Usage& usage = tally.moves[name];
-    const Stopwatch stopwatch(usage.seconds);
+    const Stopwatch stopwatch(usage);
     ++usage.tried;
     try {
       action();
@@ -106,7 +111,7 @@ class Explorer {
 
  private:
   void open() {
-    workbench_.emplace(batch_.unit, failing_.name, batch_.target, batch_.solver);
+    workbench_.emplace(batch_.unit, failing_.name, batch_.target, solver_);
     workbench_->seed(seed_);
     oracle_.emplace(workbench_->schedule().first_state().as_read);
     seen_.insert(ir::to_string(workbench_->schedule().kernel().body));
@@ -124,9 +129,10 @@ class Explorer {
     counted_steps_ = 0;
     bool has_changed = true;
     for (int i = 0; i < kMostDraws && moves_.size() < kMostMoves; ++i) {
+      if (solver_.statistics().z3 > kMostZ3Questions) break;
       std::optional<Move> move;
       {
-        const Stopwatch stopwatch(batch_.tally.moves["(draw)"].seconds);
+        const Stopwatch stopwatch(batch_.tally.moves["(draw)"]);
         move = workbench_->draw(moves_.empty() ? "" : moves_.back().name, has_changed);
       }
       has_changed = move && play(*move);
@@ -158,6 +164,10 @@ class Explorer {
     // A walk goes on from here, since later moves may complete the schedule.
     if (!batch_.succeeds("(prove)", [&] { schedule.prove(); })) {
       ++batch_.tally.unproved;
+      const MaybeFinding averted = oracle_->compare(kernel).finding;
+      batch_.tally.averted += averted ? 1 : 0;
+      if (averted && batch_.settings.verbose != 0)
+        fmt::print("  (averted) {}: {}\n", averted->kind, averted->details);
       return {};
     }
     Comparison comparison;
@@ -191,7 +201,7 @@ class Explorer {
     moves_ = longest_->moves;
     Sample sample{{longest_->state.original, longest_->state.current}};
     const auto print = [&] {
-      backends::print_file(*batch_.file, {sample.kernel}, batch_.target, batch_.solver);
+      backends::print_file(*batch_.file, {sample.kernel}, batch_.target, solver_);
     };
     if (!batch_.succeeds("(print)", print)) return {};
     ++batch_.tally.printed;
@@ -209,6 +219,7 @@ class Explorer {
   Batch& batch_;
   std::int64_t seed_;
   Failing failing_;
+  checker::Solver solver_;
   std::optional<Workbench> workbench_;
   std::optional<Oracle> oracle_;
   std::unordered_set<std::string> seen_;
@@ -221,7 +232,8 @@ class Explorer {
 void compile(Batch& batch, std::span<const std::pair<Sample, Failing>> samples) {
   std::vector<Sample> together;
   for (const auto& [sample, failing] : samples) together.push_back(sample);
-  const MaybeFinding found = run_compiled(*batch.file, together, batch.target, batch.solver);
+  checker::Solver solver;
+  const MaybeFinding found = run_compiled(*batch.file, together, batch.target, solver);
   if (!found) return;
   if (samples.size() == 1) {
     Failing failing = samples.front().second;
@@ -251,6 +263,8 @@ Tally run_campaign(const Settings& settings, const ir::Target& target) {
       if (auto sample = Explorer(batch, seed++, functions[i]).explore())
         samples.push_back(std::move(*sample));
     }
+    if (tally.kernels == tally.unread)
+      fail(Problem::Internal, "no kernel could be opened; '--verbose 1' says why");
     // The compiled samples are spread evenly over the run.
     const std::int64_t due =
         settings.compile * std::min(tally.schedules, settings.schedules) / settings.schedules;

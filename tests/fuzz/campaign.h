@@ -23,6 +23,7 @@ struct Usage {
   std::int64_t accepted = 0;  ///< As a move.
   std::int64_t steps = 0;     ///< For a primitive: in counted schedules, inside operators too.
   double seconds = 0;
+  double slowest = 0;
 };
 
 struct Tally {
@@ -33,6 +34,7 @@ struct Tally {
   std::int64_t schedules = 0;
   std::int64_t comparisons = 0;
   std::int64_t unproved = 0;  ///< Schedules that the final proof refused.
+  std::int64_t averted = 0;   ///< Those of them that the interpreter shows to be wrong.
   std::int64_t printed = 0;
   std::int64_t compiled = 0;
   std::int64_t failures = 0;

@@ -7,6 +7,12 @@ local dice = {}
 function dice.chance(percent) return math.random() * 100 < percent end
 
 ---@generic T
+---@param percent number
+---@param value T
+---@return T?
+function dice.maybe(percent, value) return dice.chance(percent) and value or nil end
+
+---@generic T
 ---@param items T[]
 ---@return T? item nil if there are none
 function dice.pick(items) return #items > 0 and items[math.random(#items)] or nil end

@@ -54,7 +54,7 @@ end
 ---@param scope Scope
 function Writer:element(scope, array)
   local layout, counters = self.layouts[self:use(array)], scope.counters
-  if layout == "line" then return ("%s[%s]"):format(array, self:subscript(scope, counter(scope))) end
+  if layout == "line" then return array .. "[" .. self:subscript(scope, counter(scope)) .. "]" end
   local column = dice.pick_where(counters, function(other) return other.is_column end)
   if layout == "grid" and (not column or chance(30)) then column = pick(counters) end
   local row = dice.pick_where(counters, function(other) return other ~= column end)
@@ -63,7 +63,8 @@ function Writer:element(scope, array)
     return ("%s[%s][%s]"):format(array, i, chance(15) and j .. " + 1" or j)
   end
   if chance(1) then j = j .. " + 1" end
-  return ("%s[%s * %s + %s]"):format(array, i:find(" ") and "(" .. i .. ")" or i, self:use(layout), j)
+  if i:find(" ") then i = "(" .. i .. ")" end
+  return ("%s[%s * %s + %s]"):format(array, i, self:use(layout), j)
 end
 
 function Writer:literal()
@@ -91,14 +92,15 @@ function Writer:condition(scope)
   local i, j = counter(scope), counter(scope)
   local kind = weighted({ 3, "counter", 2, "size", 3, "data", 0.6, "both" })
   if kind == "both" then
-    return ("(%s) %s (%s)"):format(self:condition(scope), pick({ "&&", "||" }), self:condition(scope))
+    return pick({ "(%s) && (%s)", "(%s) || (%s)" })
+      :format(self:condition(scope), self:condition(scope))
   end
   if kind == "size" then return pick({ "n > 4", "m > 2", "n < m", "n % 2 == 0" }) end
   if kind == "data" then
     return ("%s %s %s"):format(self:leaf(scope), pick({ ">", "<", "<=", "!=" }), self:literal())
   end
-  return pick({ "%s > 0", "%s < 3", "%s %% 2 == 0", "%s + 1 < m", "%s < %s", "%s != %s", "%s == 2" })
-    :format(i, j)
+  local forms = { "%s > 0", "%s < 3", "%s %% 2 == 0", "%s + 1 < m", "%s < %s", "%s != %s" }
+  return pick(forms):format(i, j)
 end
 
 ---@param scope Scope
@@ -109,13 +111,13 @@ function Writer:value(scope, depth)
     6, "(%s + %s)", 2, "(%s - %s)", 4, "(%s * %s)", 0.7, "min", 0.7, "max", 1.5 * wild, "select",
     0.4 * wild, "(-(%s))", bits, "(%s ^ %s)", bits, "(%s & %s)", bits * wild, "(%s >> 1)",
     bits * wild, "(%s / 3)", (1 - bits) * 0.5, "(%s / %s)", bits * wild * 0.5, "quotient",
-    1.5, "helper",
+    2.5, "helper",
   })
   local a, b = self:value(scope, depth - 1), self:value(scope, depth - 1)
   if form == "select" then return ("(%s ? %s : %s)"):format(self:condition(scope), a, b) end
   if form == "helper" then return ("%s(%s, %s)"):format(self:use(self.helper), a, b) end
   if form == "quotient" then return ("(%s != 0 ? %s / %s : 1)"):format(b, a, b) end
-  if form == "min" or form == "max" then return ("std::%s<%s>(%s, %s)"):format(form, self.type, a, b) end
+  if #form == 3 then return ("std::%s<%s>(%s, %s)"):format(form, self.type, a, b) end
   return form:format(a, b)
 end
 

@@ -1,5 +1,5 @@
 -- Random kernels, as C++ with one statement or brace a line. The oracle knows `n`, `m` and `ld` as
--- sizes of at most 19, and `key` as holding 0 to 7. Inputs that make a kernel undefined are skipped.
+-- sizes of at most 19, and `key` as holding 0 to 7. It skips inputs that make a kernel undefined.
 
 local dice = require("dice")
 local Writer = require("expressions")
@@ -9,7 +9,8 @@ local COUNTERS = { "i", "j", "l", "p", "q" }
 
 local function extended(scope, field, ...)
   local inner = { counters = scope.counters, scalars = scope.scalars, elements = scope.elements }
-  inner[field] = table.move({ ... }, 1, select("#", ...), #scope[field] + 1, { table.unpack(scope[field]) })
+  inner[field] = { table.unpack(scope[field]) }
+  table.move({ ... }, 1, select("#", ...), #scope[field] + 1, inner[field])
   return inner
 end
 
@@ -55,7 +56,7 @@ function Writer:loop(scope, range, fill, is_upward)
     local increment = step == "by two" and i .. " += 2" or "++" .. i
     self:line("for (%s %s = %s; %s < %s; %s) {", self.index, i, first, i, last, increment)
   end
-  local is_column = first ~= "-2" and (last == "m" or last == "m - 1" or last:find("%(m, "))
+  local is_column = first:find("^[01s]") and (last == "m" or last == "m - 1" or last:find("%(m, "))
   fill(extended(scope, "counters", { name = i, is_column = is_column and true }), i)
   self:line("}")
 end
@@ -63,7 +64,12 @@ end
 function Writer:update(scope, place)
   local value = self:value(scope, pick({ 0, 1, 1, 2 }))
   local bits = self:is_float() and 0 or 1
-  local operator = weighted({ 10, "+", 1, "-", 1, "*", 1, "min", 1, "max", bits, "^", bits, "|", bits, "&" })
+  local operator = weighted({
+    10, "+", 1, "-", 1, "*", 1, "min", 1, "max", 1, "if", bits, "^", bits, "|", bits, "&",
+  })
+  if operator == "if" then
+    return self:line("if (%s %s %s) %s = %s;", value, pick({ "<", ">", ">=" }), place, place, value)
+  end
   if #operator == 1 then return self:line("%s %s= %s;", place, operator, value) end
   self:line("%s = std::%s<%s>(%s, %s);", place, operator, self.type, place, value)
 end
@@ -152,7 +158,8 @@ function patterns:pipeline(scope)
     if not is_matrix then return fill(inner, "") end
     self:loop(inner, { "0", "3" }, function(innermost, j) fill(innermost, "[" .. j .. "]") end)
   end
-  self:line("%s %s[%d]%s;", self.type, name, (last:find("^[nm]") and 20 or 8) + window, is_matrix and "[3]" or "")
+  local length = (last:find("^[nm]") and 20 or 8) + window
+  self:line("%s %s[%d]%s;", self.type, name, length, is_matrix and "[3]" or "")
   self:loop(scope, { "0", window > 0 and last .. " + " .. window or last }, function(inner, i)
     rows(inner, function(innermost, column)
       self:line("%s[%s]%s = %s;", name, i, column, self:value(innermost, 1))
@@ -161,7 +168,8 @@ function patterns:pipeline(scope)
   self:loop(scope, { "0", last }, function(inner, i)
     rows(inner, function(innermost, column)
       local near = ("%s[%s]%s"):format(name, i, column)
-      local far = window > 0 and ("%s[%s + %d]%s"):format(name, i, window, column) or self:leaf(innermost)
+      local far = ("%s[%s + %d]%s"):format(name, i, window, column)
+      if window == 0 then far = self:leaf(innermost) end
       if chance(20) then self:update(innermost, near) end
       self:line("%s = %s + %s;", self:element(innermost, pick({ "a", "b" })), near, far)
     end)
@@ -175,7 +183,8 @@ function patterns:history(scope)
   self:loop(scope, { "0", pick({ "n", "m" }) }, function(inner, i)
     self:line("%s[%s] = %s;", name, i, self:value(inner, 1))
     self:line("if (%s >= %d) {", i, distance)
-    self:store(extended(inner, "elements", ("%s[%s - %d]"):format(name, i, distance), ("%s[%s]"):format(name, i)))
+    local old, new = ("%s[%s - %d]"):format(name, i, distance), ("%s[%s]"):format(name, i)
+    self:store(extended(inner, "elements", old, new))
     self:line("}")
   end, true)
 end
@@ -194,13 +203,22 @@ function patterns:table(scope)
   end)
 end
 
+---A local array whose subscripts are all constants.
+function patterns:pair(scope)
+  local name = self:fresh("t")
+  self:line("%s %s[2];", self.type, name)
+  for element = 0, 1 do self:line("%s[%d] = %s;", name, element, self:value(scope, 1)) end
+  self:store(extended(scope, "elements", name .. "[0]", name .. "[1]"))
+end
+
 function patterns:product(scope)
   self.layouts.a, self.layouts.c, self.layouts.d = pick({ "m", "ld" }), "line", "line"
+  self.uses.a, self.uses.c, self.uses.d = true, true, true
   local row = self:use(self.layouts.a)
   self:loop(scope, { "0", "n" }, function(rows)
     self:loop(rows, { "0", "m" }, function(columns)
       self:loop(columns, { "0", pick({ "3", "n" }) }, function()
-        self:line("%s[i * %s + j] += %s[i * n + l] * %s[l * m + j];", self:use("a"), row, self:use("c"), self:use("d"))
+        self:line("a[i * %s + j] += c[i * n + l] * d[l * m + j];", row)
       end)
     end)
   end)
@@ -214,7 +232,7 @@ function Writer:block(scope)
     local pattern = weighted({
       10, "store", 1.5, "invariant", 2.5 * room, "scalar", #scope.scalars, "scalar_update",
       (self.is_plain and 0.7 or 2.5) * room, "branch", 3 * loops, "nest", 1.5 * loops, "neighbours",
-      2 * loops, "reduction", 1.5 * loops, "pipeline", 0.3 * loops, "history",
+      2 * loops, "reduction", 1.5 * loops, "pipeline", 0.3 * loops, "history", 0.8 * room, "pair",
     })
     scope = patterns[pattern](self, scope) or scope
   end
@@ -242,7 +260,9 @@ end
 ---@return string
 function _G.draw_kernel(seed, name)
   math.randomseed(seed, 1)
-  local element = weighted({ 10, "float", 5, "int", 2, "unsigned", 2.5, "double", 1, "unsigned char", 1, "short" })
+  local element = weighted({
+    9, "float", 5, "int", 2, "unsigned", 3.5, "double", 1, "unsigned char", 1, "short",
+  })
   local writer = setmetatable({
     type = element,
     other = chance(88) and element or pick({ "unsigned char", "short", "int", "float" }),
@@ -252,13 +272,16 @@ function _G.draw_kernel(seed, name)
     layouts = {}, uses = {}, lines = {}, depth = 1, locals = 0,
   }, Writer)
   if not writer:is_float() and writer.other == "float" then writer.other = "int" end
+  -- Products that may wrap are slow to reason about.
+  local flat = writer.index == "int" and 1 or 0.15
   for _, array in ipairs({ "a", "b", "c", "d" }) do
-    writer.layouts[array] = weighted({ 5, "line", 2.5, "grid", 2.5, "m", 1, "ld" })
+    writer.layouts[array] = weighted({ 5, "line", 2.5, "grid", 2.5 * flat, "m", flat, "ld" })
   end
 
   local scope = { counters = {}, scalars = {}, elements = {} }
   local pattern = weighted({
-    10, "nest", 4, "neighbours", 3, "reduction", 4, "pipeline", 1.5, "history", 1, "table", 1, "product",
+    10, "nest", 4, "neighbours", 3, "reduction", 4, "pipeline", 1.5, "history",
+    1, "table", 1, "product",
   })
   scope = patterns[pattern](writer, scope) or scope
   if pattern ~= "product" and #writer.lines < 8 and chance(25) then patterns.nest(writer, scope) end

@@ -3,37 +3,14 @@
 
 local dice = require("dice")
 local Outline = require("outline")
-local chance, pick = dice.chance, dice.pick
+local chance, maybe, pick = dice.chance, dice.maybe, dice.pick
 
-local k, now, helper
-local weights = { first = {}, later = {} }
-
----@type table<string, fun(): ...> each gives a call's arguments, or nothing; a node stands for its handle
+---Each gives a call's arguments, or nothing. A node stands for its handle.
+---@type table<string, fun(): ...>
 local moves = {}
--- How often each is drawn, where that is not 1.
-local WEIGHTS = {
-  split = 2, stage = 2, reorder = 2, fission = 1.5, fuse = 1.5, pack = 0.4, tile = 0.5,
-  unroll_and_jam = 0.5, register_tile = 0.1, compute_at = 0.3, store_at = 0.5, slide = 0.5,
-  reverse = 0.5, remove_loop = 0.3, shift = 0.3, skew = 0.5, interleave = 0.3, pipeline = 0.5,
-  prefetch = 0.3, outline = 0.2, inline = 0.3,
-}
--- These are drawn only before the first rewrite.
-local FACTS = { allow = 7, assume = 2, disjoint = 2, range = 1.5, shape = 3 }
--- What a move is likely to have made possible.
-local SEQUELS = {
-  stage = { "pad", "layout", "move", "expand", "hoist", "fuse" },
-  bind = { "expand", "hoist", "move", "substitute", "set_precision" },
-  expand = { "fission", "layout", "move" },
-  fission = { "fuse", "pad", "reorder" },
-  split = { "reorder", "stage", "unroll" },
-  cut = { "join", "swap", "fuse" },
-  specialize = { "unswitch", "fission", "hoist" },
-  add_loop = { "fuse", "hoist", "reorder" },
-  unroll = { "unroll_buffer", "swap", "reuse", "remove" },
-}
+local k, now, helper
 
 local function factor() return pick({ 2, 2, 3, 4, 4, 5, 8, 1 }) end
-local function maybe(percent, value) return chance(percent) and value or nil end
 local function any_loop() return now:pick("loop") end
 local function is_nest(node) return #Outline.nest(node) > 1 end
 local function is_in_loop(node) return node.parent and node.parent.kind == "loop" end
@@ -50,28 +27,34 @@ end
 local function condition(node)
   local loop = pick(Outline.loops_around(node))
   local name = loop and chance(60) and loop.name or pick({ "n", "m" })
-  return pick({ "%s > 2", "%s <= 4", "%s %% 2 == 0", "%s == 3", "%s < m", "%s >= 8", "%s / 2 < n - 2" }):format(name)
+  local forms = { "@ > 2", "@ <= 4", "@ % 2 == 0", "@ == 3", "@ < m", "@ >= 8", "@ / 2 < n - 2" }
+  return (pick(forms):gsub("@", name))
 end
 
 local function layout_map(rank)
   if rank == 0 then return "-> 0" end
   if rank == 1 then
-    return pick({ "x -> x / 2, x % 2", "x -> x % 3, x / 3", "x -> 2 * x + 1", "x -> 31 - x", "x -> x / 2", "x -> x - 1",
-      "x -> x", "x -> x % 2", "x -> x % 3", "x -> x % 4", "x -> 0", "x -> x - i" })
+    return "x -> " .. pick({
+      "x / 2, x % 2", "x % 3, x / 3", "2 * x + 1", "31 - x", "x / 2", "x - 1", "x", "x % 2",
+      "x % 3", "x % 4", "0", "x - i",
+    })
   end
   local names = ("x, y, z, w, v"):sub(1, 3 * rank - 2)
-  local others = names:sub(5)
-  return names .. " -> " .. pick({ "y, x", "x * 8 + y", "y / 4, x, y % 4", "x + y, y", "x + y", "x % 2, y", "y" }) .. others
+  local forms = { "y, x", "x * 8 + y", "y / 4, x, y % 4", "x + y, y", "x + y", "x % 2, y", "y" }
+  return names .. " -> " .. pick(forms) .. names:sub(5)
 end
 
 function moves.allow()
   local written = k:writes((any_loop() or now.nodes[1]).handle)[1]
   if written and written.type == "f64" then return "precision", maybe(30, "reassociate") end
-  return pick({ "reassociate", "reassociate", "contract" }), maybe(30, "contract")
+  return pick({ "reassociate", "reassociate", "contract" }),
+    maybe(50, pick({ "contract", "finite", "approximate", "nondeterministic" }))
 end
 
 function moves.assume()
-  return pick({ "n >= 4", "m >= 4", "n % 4 == 0", "m % 2 == 0", "n <= 8", "m <= 8", "n > 0 && m > 0", "n <= m" })
+  return pick({
+    "n >= 4", "m >= 4", "n % 4 == 0", "m % 2 == 0", "n <= 8", "m <= 8", "n > 0 && m > 0", "n <= m",
+  })
 end
 
 function moves.disjoint() return array(), array() end
@@ -79,11 +62,17 @@ function moves.disjoint() return array(), array() end
 function moves.range() return array(), pick({ -3, -3, -200, 0 }), pick({ 3, 3, 200 }) end
 
 function moves.shape()
-  return array(), table.unpack(pick({ { "n" }, { "m" }, { "n", "m" }, { "n", "ld" }, { "n + 2" }, { "400" }, { "20", "m" } }))
+  local access = pick(k:reads((any_loop() or now.nodes[1]).handle))
+  if not access then return end
+  if (access.text:find("][", 1, true) ~= nil) == chance(5) then
+    return access.buffer, pick({ "n", "m", "n + 2", "24" })
+  end
+  return access.buffer, pick({ "n", "n + 2", "20" }), pick({ "m", "m", "m", "ld" })
 end
 
 function moves.split()
-  return any_loop(), factor(), { tail = pick({ "guard", "guard", "cut", "cut", "perfect", "overlap" }) }
+  local tail = pick({ "guard", "guard", "cut", "cut", "perfect", "overlap" })
+  return any_loop(), factor(), { tail = tail }
 end
 
 function moves.reorder()
@@ -95,7 +84,9 @@ function moves.reorder()
 end
 
 function moves.fission()
-  return now:pick(nil, function(node) return node.next and node.parent and node.kind ~= "declaration" end)
+  return now:pick(nil, function(node)
+    return node.next and node.parent and node.kind ~= "declaration"
+  end)
 end
 
 function moves.join()
@@ -111,7 +102,7 @@ function moves.fuse()
 end
 
 function moves.cut()
-  return any_loop(), pick({ "2", "_first + 1", "_last", "_last - 1", "n / 2", "m", "i", "-1", "8" })
+  return any_loop(), pick({ "2", "_first + 1", "_last", "_last - 1", "n / 2", "m", "i", "-1" })
 end
 
 function moves.reindex()
@@ -135,12 +126,19 @@ function moves.unswitch() return now:pick("if", function(node) return node.paren
 function moves.recompute()
   local buffer = now:pick("declaration")
   return buffer, buffer and now:pick("loop", function(node)
-    return node.number > buffer.number + 2
-      and dice.pick_where(k:reads(node.handle), function(read) return read.buffer == buffer.name end)
+    local function is_wanted(read) return read.buffer == buffer.name end
+    return node.number > buffer.number + 2 and dice.pick_where(k:reads(node.handle), is_wanted)
   end)
 end
 
-moves.compute_at, moves.store_at, moves.slide = moves.recompute, moves.recompute, moves.recompute
+moves.compute_at, moves.slide = moves.recompute, moves.recompute
+
+function moves.store_at()
+  local function precedes_loop(node) return node.next and node.next.kind == "loop" end
+  local buffer = now:pick("declaration", precedes_loop)
+  return buffer, buffer and buffer.next
+end
+
 moves.reverse, moves.remove_loop = any_loop, any_loop
 
 function moves.shift() return any_loop(), pick({ 1, -2, "-_first", "n" }) end
@@ -165,7 +163,9 @@ function moves.pad()
     return written and #written.buffer > 1 and is_short(node)
   end)
   if not loop then return end
-  return loop, (is_short(loop) or 4) + pick({ 0, 0, 0, 1, 2, -1 }), { fill = maybe(50, pick({ 0, 1 })) }
+  local written = k:writes(loop.handle)[1]
+  local options = pick({ {}, {}, { fill = pick({ 0, 1 }) }, { keep = written and written.buffer } })
+  return loop, (is_short(loop) or 4) + pick({ 0, 0, 0, 1, 2, -1 }), options
 end
 
 function moves.specialize()
@@ -182,21 +182,24 @@ function moves.hoist()
   end)
   if not node or not node.parent then return node end
   local outer = node.parent.parent or node.parent
-  return node, { through = node.next and maybe(20, node.next.handle), out_of = maybe(30, outer.handle) }
+  local through = node.next and maybe(20, node.next.handle)
+  return node, { through = through, out_of = maybe(30, outer.handle) }
 end
 
 function moves.bind()
-  local node = now:pick("assignment")
+  local node = now:pick(chance(85) and "assignment" or "if")
   if not node then return end
-  local part = pick(k:parts(node.handle))
+  local part = node.kind == "if" and k:condition(node.handle) or pick(k:parts(node.handle))
+  if node.kind == "if" and part.parts and chance(70) then part = pick(part.parts) end
   local last = node.next and maybe(30, node.next.handle)
-  return node, part and part.text, { last = last, fill = maybe(50, 0) }
+  return part and node, part and part.text, { last = last, fill = maybe(50, 0) }
 end
 
 function moves.stage()
-  local node = now:pick(chance(85) and "loop" or nil)
+  local node = now:pick(chance(80) and "loop" or nil)
   if not node then return end
-  return node, now:buffer(node), { layout = maybe(8, layout_map(math.random(2))), pad = maybe(5, { 1 }) }
+  local layout = maybe(8, layout_map(math.random(2)))
+  return node, now:buffer(node), { layout = layout, pad = maybe(5, { 1 }) }
 end
 
 local function is_array(node) return #k:extents(node.handle) > 0 end
@@ -214,12 +217,12 @@ function moves.move()
   local node = now:pick("declaration")
   if not node then return end
   local after = node.next or node
-  return node, pick({ node.parent or after, after.body[1] or after, after.next or after, now:pick() })
+  return node, pick({ now:pick(), after.body[1] or after, after.next or after, node.parent })
 end
 
 function moves.set_memory()
   local vector = target.vectors.f32
-  return chance(25) and vector and now:pick("declaration", is_array) or nil, vector and vector.memory
+  if vector and chance(25) then return now:pick("declaration", is_array), vector.memory end
 end
 
 function moves.replace()
@@ -237,6 +240,8 @@ function moves.substitute()
   return now:pick("assignment", function(node) return #k:writes(node.handle)[1].buffer > 1 end)
 end
 
+function moves.remove() return chance(50) and now:pick() or moves.substitute() end
+
 function moves.reuse()
   local first = now:pick("declaration")
   return first, now:pick("declaration", function(node)
@@ -246,13 +251,14 @@ end
 
 function moves.unroll_buffer()
   local node = now:pick("declaration", function(other)
-    return is_array(other) and k:exists(other.name .. "[0] = _")
+    return k:exists(other.name .. "[0] = _") or k:exists(other.name .. "[0][_] = _")
   end)
-  return node, { dimension = maybe(30, math.random(2)) }
+  return node, { dimension = maybe(20, math.random(2)) }
 end
 
 function moves.set_precision()
-  return now:pick("declaration", function(node) return k:text(node.handle):find("^f64") end), "f32"
+  local function is_double(node) return k:text(node.handle):find("^f64") end
+  return now:pick("declaration", is_double), "f32"
 end
 
 local function accumulator(loop)
@@ -277,9 +283,9 @@ function moves.if_to_select() return now:pick("if") end
 
 -- Some of these are equal to `A @ B`, and some only nearly.
 local REPLACEMENTS = {
-  "B @ A", "B @ A", "A @ B", "-(-A @ -B)", "-(-A @ B)", "A + -B", "A @ B + 0",
-  "(A @ B) * 1", "A @ B + B - B", "(A @ B) * 2 / 2", "T(i8(A)) @ B",
-  "T(u16(A) @ u16(B))", "T(u32(A) @ u32(B))", "T(i64(A) @ i64(B))",
+  "B @ A", "B @ A", "A @ B", "-(-A @ -B)", "-(-A @ B)", "A + -B", "A @ B + 0", "(A @ B) * 1",
+  "A @ B + B - B", "(A @ B) * 2 / 2", "T(i8(A)) @ B", "T(u16(A) @ u16(B))", "T(u32(A) @ u32(B))",
+  "T(i64(A) @ i64(B))", "T(i16(A) @ i16(B))", "T(u8(A) @ u8(B))",
 }
 
 function moves.rewrite()
@@ -287,12 +293,22 @@ function moves.rewrite()
   local function is_binary(part) return part.op and #part.parts == 2 end
   local part = node and dice.pick_where(k:parts(node.handle), is_binary)
   if not part then return end
-  local words = { ["@"] = part.op, T = part.type }
-  words.A, words.B = ("(%s)"):format(part.parts[1].text), ("(%s)"):format(part.parts[2].text)
-  local is_extreme = part.op:match("%a")
-  local form = pick(is_extreme and { "@(B, A)", "A < B ? A : B", "A < B ? B : A" } or REPLACEMENTS)
-  return node, part.text, (form:gsub("[ABT@]", words))
+  local a, b = "(" .. part.parts[1].text .. ")", "(" .. part.parts[2].text .. ")"
+  local words = { A = a, B = b, T = part.type, ["@"] = part.op }
+  local forms = part.op:match("%a") and { "@(B, A)", "A < B ? A : B", "A < B ? B : A" }
+  return node, part.text, (pick(forms or REPLACEMENTS):gsub("[ABT@]", words))
 end
+
+function moves.pack()
+  local loop = any_loop()
+  return loop, loop and now:buffer(loop), pick({ 2, 2, 4, 8 })
+end
+
+function moves.fold() return now:pick("declaration", is_array), pick({ 1, 2, 3, 4 }) end
+
+moves.deinterleave = moves.pack
+
+moves.share_subexpressions = any_loop
 
 function moves.prefetch()
   local node = now:pick(nil, is_in_loop)
@@ -310,74 +326,26 @@ function moves.tile()
   return { outer.handle, (outer.body[1] or outer).handle }, { factor(), factor() }
 end
 
-function moves.pack()
-  local loop = any_loop()
-  return loop, loop and now:buffer(loop), pick({ 2, 4, 8 })
-end
-
 function moves.vectorize() return now:pick("loop", chance(80) and is_innermost or nil) end
 
 function moves.register_tile()
-  return now:pick("loop", function(node) return #Outline.nest(node) > 2 end), { 2 }, 1
+  local loop = now:pick("loop", function(node) return #Outline.nest(node) > 2 end)
+  return loop, { { rows = 2, vectors = 1 } }
 end
 
 function moves.unroll_and_jam() return now:pick("loop", is_nest), pick({ 2, 3 }) end
 
-local BY_KIND = {
-  loop = any_loop,
-  statement = function() return now:pick() end,
-  ["local"] = function() return now:pick("declaration") end,
-  buffer = array,
-  integer = factor,
-  number = factor,
+return {
+  moves = moves,
+  by_kind = {
+    loop = any_loop,
+    statement = function() return now:pick() end,
+    ["local"] = function() return now:pick("declaration") end,
+    buffer = array,
+    integer = factor,
+    number = factor,
+  },
+  ---@param outline Outline what the next moves act on
+  ---@param name string the kernel's
+  look_at = function(outline, name) k, now, helper = outline.k, outline, "blend_" .. name end,
 }
-
-local function by_kinds(parameters)
-  return function()
-    local arguments, options = {}, {}
-    for _, parameter in ipairs(parameters) do
-      local value = BY_KIND[parameter.kind] and BY_KIND[parameter.kind]()
-      if type(value) == "table" then value = value.handle end
-      if parameter.is_option then
-        options[parameter.name] = maybe(30, value)
-      elseif value then
-        arguments[#arguments + 1] = value
-      else
-        return
-      end
-    end
-    arguments[#arguments + 1] = options
-    return table.unpack(arguments)
-  end
-end
-
--- What the fuzzer calls.
-
-function _G.open(name, registry)
-  k = kernel(name)
-  _G.k, helper = k, "blend_" .. name
-  for primitive, parameters in pairs(registry) do moves[primitive] = moves[primitive] or by_kinds(parameters) end
-  for move in pairs(moves) do
-    table.move({ FACTS[move] or WEIGHTS[move] or 1, move }, 1, 2, #weights.first + 1, weights.first)
-    if not FACTS[move] then table.move({ WEIGHTS[move] or 1, move }, 1, 2, #weights.later + 1, weights.later) end
-  end
-end
-
-function _G.seed(seed) math.randomseed(seed, 2) end
-
----@param previous string the last accepted move, or ""
----@param has_changed boolean since the last draw
-function _G.draw(previous, has_changed)
-  if has_changed then now = Outline.of(k) end
-  if #now.nodes == 0 then return end
-  local name = dice.weighted((previous == "" or FACTS[previous]) and weights.first or weights.later)
-  if SEQUELS[previous] and chance(35) then name = pick(SEQUELS[previous]) end
-  local arguments = table.pack(moves[name]())
-  if arguments[1] == nil then return end
-  for n = 1, arguments.n do
-    if type(arguments[n]) == "table" and arguments[n].handle then arguments[n] = arguments[n].handle end
-  end
-  return name, table.unpack(arguments, 1, arguments.n)
-end
-
-function _G.play(name, ...) k[name](k, ...) end

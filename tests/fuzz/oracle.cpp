@@ -232,6 +232,7 @@ class Check {
 }  // namespace
 
 Oracle::Oracle(const ir::Kernel& as_read) {
+  const bool has_floats = std::ranges::any_of(as_read.parameters, ir::is_float, &ir::Symbol::type);
   runner::Random random;
   for (Plan plan : kPlans) {
     // Milder data may avoid an overflow.
@@ -242,7 +243,7 @@ Oracle::Oracle(const ir::Kernel& as_read) {
       if (original.ending == ir::Ending::Arithmetic) continue;
       if (original.ending == ir::Ending::Returned) {
         trials_.push_back({std::move(inputs), std::move(original),
-                           is_exact && data != Data::Extreme, plan.overlaps});
+                           is_exact && !(data == Data::Extreme && has_floats), plan.overlaps});
       }
       break;
     }

@@ -23,8 +23,8 @@ function Outline.of(k)
   local nodes, by_handle, last_in = {}, {}, {}
   for n, handle in ipairs(k:find_all("_")) do
     local parent = by_handle[k:parent(handle) or 0]
-    local node = { handle = handle, kind = k:kind(handle), name = k:name(handle), parent = parent, body = {} }
-    node.number = n
+    local node = { handle = handle, number = n, parent = parent, body = {} }
+    node.kind, node.name = k:kind(handle), k:name(handle)
     local previous = last_in[parent or nodes]
     if previous then previous.next = node end
     if parent then parent.body[#parent.body + 1] = node end

@@ -104,7 +104,7 @@ Workbench::Workbench(const frontend::TranslationUnit& unit, const std::string& n
     : sandbox_(LW_FUZZ_DIR, engine::home_folder("scripts")),
       binding_(sandbox_, unit, target, solver) {
   sandbox_.run_library("loopwright/start.lua");
-  sandbox_.run_script(LW_FUZZ_DIR "/moves.lua");
+  sandbox_.run_script(LW_FUZZ_DIR "/walk.lua");
   call("open", {{name}, registry()});
 }
 
