@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Removes each legality check in turn, and sees that some case then fails.
+"""Removes each legality check in turn, and sees that some test then fails.
 
 A check is a call of `require` or `unsupported` in rewrites/, or a verdict that checker/ makes.
 Copies of those sources are built once, into a tool that ignores the check named in its environment.
@@ -22,6 +22,12 @@ ROOT = run_case.ROOT
 BUILD = ROOT / "build"
 MUTANTS = BUILD / "mutants"
 MOST_CASES_A_CHECK = 4
+
+# Checks that no input can make refuse while the code before them is right.
+UNREACHABLE = [
+    ("rewrites/rewrite.cpp", "opaque->reason"),  # The front end refuses what it cannot read.
+    ("rewrites/primitives/reorder.cpp", "{after, ir::negation(before)}"),  # Bounds only narrow.
+]
 
 NOT_A_DEFINITION = r"(?<![\w:.>])(?<!void )(?<!Verdict )"
 UNSUPPORTED = re.compile(NOT_A_DEFINITION + r"(\w+\.)?unsupported\(")
@@ -85,17 +91,22 @@ def build_copy(entry: dict[str, str]) -> tuple[list[str], Path | None]:
     return [site for site, _ in checks], built
 
 
+def link(program: str, objects: list[Path]) -> None:
+    """Objects that come first take the place of those in the libraries."""
+    listing = ["ninja", "-t", "commands", "-s", f"bin/{program}"]
+    words = shlex.split(subprocess.check_output(listing, cwd=BUILD, text=True).split("&&")[1])
+    words[words.index("-o") + 1] = str(MUTANTS / program)
+    subprocess.run([words[0], *objects, *words[1:]], cwd=BUILD, check=True)
+
+
 def build_tool(pool: ThreadPoolExecutor) -> list[str]:
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     folders = (f"{ROOT}/rewrites/", f"{ROOT}/checker/")
     copies = list(pool.map(build_copy, [e for e in entries if e["file"].startswith(folders)]))
-    listing = ["ninja", "-t", "commands", "-s", "bin/loopwright"]
-    link = shlex.split(subprocess.check_output(listing, cwd=BUILD, text=True).split("&&")[1])
-    # Objects that come first take the place of those in the libraries.
     objects = [built for _, built in copies if built]
     run_case.TOOL = str(MUTANTS / "loopwright")
-    link[link.index("-o") + 1] = run_case.TOOL
-    subprocess.run([link[0], *objects, *link[1:]], cwd=BUILD, check=True)
+    link("loopwright", objects)
+    link("lw_checker_tests", [built for built in objects if built.parent.name == "checker"])
     return sorted({site for sites, _ in copies for site in sites})
 
 
@@ -121,6 +132,18 @@ def fails_without(site: str, path: Path) -> bool:
     return False
 
 
+def unit_test_fails_without(site: str) -> bool:
+    command = [MUTANTS / "lw_checker_tests", "[refusals]"]
+    environment = {**run_case.ENVIRONMENT, "LW_REMOVED_CHECK": site}
+    return subprocess.run(command, env=environment, capture_output=True).returncode != 0
+
+
+def is_unreachable(site: str) -> bool:
+    path, line = site.split(":")
+    text = (ROOT / path).read_text().splitlines()[int(line) - 1]
+    return any(path == listed and code in text for listed, code in UNREACHABLE)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=1)
@@ -135,13 +158,17 @@ def main() -> int:
             ranked = sorted((ranks[site], path) for path, ranks in met.items() if site in ranks)
             if any(fails_without(site, path) for _, path in ranked[:MOST_CASES_A_CHECK]):
                 return True
+            if site.startswith("checker/") and unit_test_fails_without(site):
+                return True
             why = "no case fails without this check" if ranked else "this check refuses in no case"
             print(f"{site}: {why}", flush=True)
             return False
 
-        noticed = sum(pool.map(is_noticed, sites))
-    print(f"a case fails without {noticed} of {len(sites)} checks")
-    return 0 if noticed == len(sites) else 1
+        reachable = [site for site in sites if not is_unreachable(site)]
+        noticed = sum(pool.map(is_noticed, reachable))
+    print(f"a test fails without {noticed} of {len(reachable)} checks")
+    print(f"no input reaches {len(sites) - len(reachable)} more")
+    return 0 if noticed == len(reachable) else 1
 
 
 if __name__ == "__main__":
