@@ -129,6 +129,14 @@ class Verifier {
            .details = first_fault_,
            .help = "say what the kernel needs with lw::assume and lw::range"});
     }
+    if (const Tally& all = report_.elements; all.unjudged > all.exact + all.bounded) {
+      throw Failure({.problem = Problem::Unsupported,
+                     .message = fmt::format("cannot judge '{}': most results differ, and rounding "
+                                            "could explain any difference",
+                                            report_.kernel),
+                     .where = kernel_.before.where,
+                     .help = "narrow the inputs with lw::range, or verify with fewer opt-ins"});
+    }
     if (new_code_worked_) return;
     Diagnostic never{.problem = Problem::Unsafe,
                      .message = fmt::format(

@@ -98,6 +98,26 @@ TEST_CASE("verify allows the rounding that an opt-in permits, and no more") {
                "higher-precision run", kernel);
 }
 
+TEST_CASE("verify does not pass results that no bound can judge") {
+  const ir::Sym n = scalar("n");
+  const ir::Sym y = array("y");
+  const ir::Kernel kernel{
+      .name = "f",
+      .parameters = {n, y},
+      .body = {loop(index(n), [&](const ir::Expr& i) {
+        const ir::Expr third = ir::load(y, {i}) * ir::real(Type::F32, 0.3F);
+        return stmt(ir::Assign{y, {i}, ir::real(Type::F32, 1) / (third - third)});
+      })}};
+  const auto text = [](const std::string& start, const std::string& value) {
+    return "void f(int n, float* y) {" + start + "for (int i = 0; i < n; ++i) y[i] = " + value +
+           ";}";
+  };
+  Subject subject =
+      subject_of(kernel, "f.cpp", text("", "1 / (y[i] * 0.3f - y[i] * 0.3f)"), text(fast(""), "7"));
+  subject.kernels[0] = allowing(subject.kernels[0], ir::OptIn::Reassociate);
+  check_fails(subject, "cannot judge 'f'");
+}
+
 TEST_CASE("verify fails if the fast path never does any work") {
   check_fails(squares_subject(squares(), "if (n <= 0) {" + fast("}") + std::string(kSquaresLoop)),
               "fast path of 'f' never ran");
