@@ -14,6 +14,7 @@ namespace lw::rewrites {
 namespace {
 
 constexpr int kMostSteps = 20000;
+constexpr std::size_t kLookBack = 4;
 
 }  // namespace
 
@@ -74,7 +75,21 @@ void Schedule::prove() const {
 
 std::optional<ir::Site> Schedule::find(Handle handle) const {
   while (state_.merged.contains(handle.id)) handle.id = state_.merged.at(handle.id);
-  return ir::locate(kernel().body, handle.id);
+  const ir::Block& body = kernel().body;
+  const std::size_t start = last_found_ - std::min(last_found_, kLookBack);
+  for (std::size_t tried = 0; tried < body.size(); ++tried) {
+    const std::size_t position = (start + tried) % body.size();
+    std::optional<ir::Site> site = ir::locate({body[position]}, handle.id);
+    if (!site) continue;
+    last_found_ = position;
+    site->root = body;
+    if (site->path.empty()) {
+      site->siblings = body;
+      site->position = position;
+    }
+    return site;
+  }
+  return std::nullopt;
 }
 
 ir::Site Schedule::site(Handle handle) const {

@@ -68,6 +68,8 @@ class Schedule {
   State state_;
   /// For each id, the statement that it is a copy of, or 0. Never rolled back.
   std::vector<ir::StmtId> sources_;
+  /// The top-level statement in which the last search ended. The next usually ends nearby.
+  mutable std::size_t last_found_ = 0;
   const ir::Target* target_;
   checker::Solver* solver_;
 };

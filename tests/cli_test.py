@@ -206,6 +206,13 @@ class About(ToolTest):
             self.assertIn(primitive["signature"], text)
         self.assertIn("--in-place", self.run_tool("apply", "--help").stdout)
 
+    def test_editor_stubs_are_current(self) -> None:
+        self.assertEqual(
+            (ROOT / "scripts/loopwright/methods.lua").read_text(),
+            self.run_tool("reference", "--lua").stdout,
+            "run: build/bin/loopwright reference --lua > scripts/loopwright/methods.lua",
+        )
+
     def test_reference_page_is_current(self) -> None:
         self.assertEqual(
             (ROOT / "docs/reference.md").read_text(),

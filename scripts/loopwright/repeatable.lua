@@ -68,8 +68,8 @@ return function(identify)
 
   -- Finalizers and message handlers would run with the step limit off.
   function _G.setmetatable(t, metatable)
-    local is_table = type(metatable) == "table"
-    if is_table and (rawget(metatable, "__gc") or rawget(metatable, "__mode")) then
+    local fields = type(metatable) == "table" and metatable or {}
+    if rawget(fields, "__gc") ~= nil or rawget(fields, "__mode") ~= nil then
       error("scripts cannot use __gc or __mode")
     end
     return raw_setmetatable(t, metatable)
