@@ -59,10 +59,11 @@ Expr untouched_offset(const Call& call, std::size_t argument) {
   const Sym& parameter = call.instruction->parameters[argument];
   if (parameter->rank() == 0 || parameter->memory) return {};
   const std::vector<checker::Access> uses = checker::accesses_to(call.instruction->body, parameter);
-  if (!std::ranges::all_of(uses, depends_on_data)) return {};
+  const bool is_hint = call.instruction->body.empty() && !call.instruction->returns;
+  if (!is_hint && (uses.empty() || !std::ranges::all_of(uses, depends_on_data))) return {};
   const Load& first = *call.arguments[argument].as<Load>();
   const Expr offset = flat_offset(first, {});
-  return !uses.empty() && constant(offset) == 0 && first.index.size() == 1 ? Expr() : offset;
+  return !is_hint && constant(offset) == 0 && first.index.size() == 1 ? Expr() : offset;
 }
 
 }  // namespace lw::backends
