@@ -20,9 +20,10 @@ std::string_view lua_type(Kind kind) {
   return kind == Kind::Text ? "string|integer" : "string";
 }
 
-/// `local` is a parameter's name, and a keyword.
+/// The underscore keeps a name from being one of Lua's keywords.
 std::string lua_name(const Parameter& parameter) {
-  return parameter.name == "local" ? "declaration" : parameter.name;
+  const bool is_keyword = parameter.name == "local" || parameter.name == "function";
+  return is_keyword ? parameter.name + "_" : parameter.name;
 }
 
 std::string stub(std::string_view owner, const Primitive& primitive,
