@@ -144,11 +144,11 @@ function Kernel:add_loop(statement, count, options) end
 function Handle:add_loop(count, options) end
 
 ---In each iteration of a loop, compute the part of a local that the iteration reads, into a local of that size. The part is inferred, and parts may overlap. The statements that write the local before the loop are moved if nothing else needs them, and else copied.
----@param declaration Name written by loops whose counters are its subscripts
+---@param local_ Name written by loops whose counters are its subscripts
 ---@param loop Name reads it
 ---@param options? { name: string? }
 ---@return Handle ... the new declaration, then each statement that computes it
-function Kernel:recompute(declaration, loop, options) end
+function Kernel:recompute(local_, loop, options) end
 
 ---In each iteration of a loop, compute the part of a local that the iteration reads, into a local of that size. The part is inferred, and parts may overlap. The statements that write the local before the loop are moved if nothing else needs them, and else copied.
 ---@param loop Name reads it
@@ -233,19 +233,19 @@ function Kernel:substitute(statement) end
 function Handle:substitute() end
 
 ---Keep one local in another's storage, where neither overwrites a value that the other still needs.
----@param declaration Name the one that stays
+---@param local_ Name the one that stays
 ---@param other Name declared in its scope, of its type and rank, and no larger; the handle goes to the first
-function Kernel:reuse(declaration, other) end
+function Kernel:reuse(local_, other) end
 
 ---Keep one local in another's storage, where neither overwrites a value that the other still needs.
 ---@param other Name declared in its scope, of its type and rank, and no larger; the handle goes to the first
 function Handle:reuse(other) end
 
 ---Replace a local array by one local for each element that is used: `t[1][2]` becomes `t_1_2`. Rows that instructions touch stay whole.
----@param declaration Name its subscripts must be constants
+---@param local_ Name its subscripts must be constants
 ---@param options? { dimension: integer? }
 ---@return Handle ... a list of the new declarations
-function Kernel:unroll_buffer(declaration, options) end
+function Kernel:unroll_buffer(local_, options) end
 
 ---Replace a local array by one local for each element that is used: `t[1][2]` becomes `t_1_2`. Rows that instructions touch stay whole.
 ---@param options? { dimension: integer? }
@@ -253,9 +253,9 @@ function Kernel:unroll_buffer(declaration, options) end
 function Handle:unroll_buffer(options) end
 
 ---Keep a local in a narrower format, under `precision`. Each store rounds; the arithmetic around it keeps its results.
----@param declaration Name of doubles
+---@param local_ Name of doubles
 ---@param type string `f32`
-function Kernel:set_precision(declaration, type) end
+function Kernel:set_precision(local_, type) end
 
 ---Keep a local in a narrower format, under `precision`. Each store rounds; the arithmetic around it keeps its results.
 ---@param type string `f32`
@@ -275,8 +275,8 @@ function Kernel:prefetch(statement, array, subscripts) end
 function Handle:prefetch(array, subscripts) end
 
 ---Print a helper's body in place of its calls. Scripts see every call expanded from the start, and so does the output wherever a step changes the code.
----@param function string|integer the helper's name, with or without its namespace
-function Kernel:inline(function) end
+---@param function_ string|integer the helper's name, with or without its namespace
+function Kernel:inline(function_) end
 
 ---Print a loop as a `static` function that the compiler may not inline. By the end of the schedule, the loop may write no scalar or register that is declared outside it, and declare no heap scratch.
 ---@param loop Name best outlined last: a loop that replaces it stays in the kernel
@@ -301,10 +301,10 @@ function Kernel:stage(statement, buffer, options) end
 function Handle:stage(buffer, options) end
 
 ---Permute, split, merge, pad, fold or resize a local's dimensions. Elements may share a place if their values are never needed at the same time.
----@param declaration Name in ordinary memory
+---@param local_ Name in ordinary memory
 ---@param map string|integer names for the old subscripts, then the new ones: `"k, j -> j / 16, k, j % 16"`. These may use the counters around the declaration
 ---@param options? { shape: string|integer?, pad: integer[]? }
-function Kernel:layout(declaration, map, options) end
+function Kernel:layout(local_, map, options) end
 
 ---Permute, split, merge, pad, fold or resize a local's dimensions. Elements may share a place if their values are never needed at the same time.
 ---@param map string|integer names for the old subscripts, then the new ones: `"k, j -> j / 16, k, j % 16"`. These may use the counters around the declaration
@@ -312,25 +312,25 @@ function Kernel:layout(declaration, map, options) end
 function Handle:layout(map, options) end
 
 ---Declare a local before the loop that holds it, with a new outermost dimension that gives each iteration its own part.
----@param declaration Name declared in a loop
-function Kernel:expand(declaration) end
+---@param local_ Name declared in a loop
+function Kernel:expand(local_) end
 
 ---Declare a local before the loop that holds it, with a new outermost dimension that gives each iteration its own part.
 function Handle:expand() end
 
 ---Move a local's declaration outward, so that iterations share it, or inward, so that each has its own.
----@param declaration Name what to move
+---@param local_ Name what to move
 ---@param statement Name it is declared just before this
-function Kernel:move(declaration, statement) end
+function Kernel:move(local_, statement) end
 
 ---Move a local's declaration outward, so that iterations share it, or inward, so that each has its own.
 ---@param statement Name it is declared just before this
 function Handle:move(statement) end
 
 ---Put a local in one of the target's memories. Its last dimension is cut into whole registers. By the end of the schedule, only instructions may touch it.
----@param declaration Name of constant size
+---@param local_ Name of constant size
 ---@param memory string its name in the hardware library
-function Kernel:set_memory(declaration, memory) end
+function Kernel:set_memory(local_, memory) end
 
 ---Put a local in one of the target's memories. Its last dimension is cut into whole registers. By the end of the schedule, only instructions may touch it.
 ---@param memory string its name in the hardware library
