@@ -86,7 +86,7 @@ end
 
 function _G.play(name, ...)
   -- Outside `try`, a refusal starts a search for a remedy, which takes far longer than the move.
-  if chance(2) then
+  if chance(1) then
     k[name](k, ...)
   else
     assert(k:try(k[name], k, ...))
