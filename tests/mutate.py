@@ -111,7 +111,7 @@ def build_tool(pool: ThreadPoolExecutor) -> list[str]:
 
 
 def refusals(path: Path) -> dict[str, tuple[bool, int]]:
-    """The checks that refuse in a case. The last in a refused case rank first."""
+    """For each check that refuses in a case: whether the case went on, and how far from last."""
     with tempfile.TemporaryDirectory() as folder:
         case = run_case.Case(path, Path(folder))
         done = case.call(case.tool("apply", "schedule.lua"))
@@ -156,8 +156,10 @@ def main() -> int:
 
         def is_noticed(site: str) -> bool:
             ranked = sorted((ranks[site], path) for path, ranks in met.items() if site in ranks)
-            if any(fails_without(site, path) for _, path in ranked[:MOST_CASES_A_CHECK]):
-                return True
+            for is_accepted in (False, True):
+                paths = [path for rank, path in ranked if rank[0] == is_accepted]
+                if any(fails_without(site, path) for path in paths[:MOST_CASES_A_CHECK]):
+                    return True
             if site.startswith("checker/") and unit_test_fails_without(site):
                 return True
             why = "no case fails without this check" if ranked else "this check refuses in no case"

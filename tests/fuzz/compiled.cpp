@@ -67,7 +67,7 @@ std::string describe(const ir::Kernel& kernel, const Trial& trial) {
 }
 
 MaybeFinding build_and_run(const runner::Workspace& workspace, std::vector<std::string> words) {
-  words.insert(words.end(), {"-std=c++20", "-w", "-fno-sanitize-recover=all", "-I" LW_FUZZ_DIR,
+  words.insert(words.end(), {"-std=c++20", "-w", "-fno-sanitize-recover=all", "-I", LW_FUZZ_DIR,
                              workspace.path("main.cpp"), "-o", workspace.path("main")});
   const runner::Exit built = runner::Child(workspace, "build", {words}).wait();
   if (!built.succeeded()) return Finding{"does not compile", built.log.substr(0, kLongestLog)};
@@ -75,7 +75,7 @@ MaybeFinding build_and_run(const runner::Workspace& workspace, std::vector<std::
       {workspace.path("main"), workspace.path("trials")},
       {"OMP_NUM_THREADS=3", "OMP_WAIT_POLICY=passive", "ASAN_OPTIONS=detect_leaks=0",
        // Tells TSan how OpenMP's threads wait for each other.
-       "OMP_TOOL_LIBRARIES=" LW_ARCHER,
+       std::string("OMP_TOOL_LIBRARIES=") + LW_ARCHER,
        "TSAN_OPTIONS=ignore_noninstrumented_modules=1:halt_on_error=1"}};
   const runner::Exit ran = runner::Child(workspace, "run", command).wait();
   if (ran.succeeded()) return {};

@@ -45,7 +45,8 @@ bool summarize(Tally tally, const Settings& settings) {
                primitive.name);
     is_covered = false;
   }
-  fmt::print("{:18}{:>9}{:>10}{:>9}{:>9}{:>9}\n", "move", "tried", "accepted", "steps", "seconds", "slowest");
+  fmt::print("{:18}{:>9}{:>10}{:>9}{:>9}{:>9}\n", "move", "tried", "accepted", "steps", "seconds",
+             "slowest");
   for (const auto& [name, usage] : tally.moves) {
     fmt::print("{:18}{:9}{:10}{:9}{:9.1f}{:9.2f}\n", name, usage.tried, usage.accepted, usage.steps,
                usage.seconds, usage.slowest);
@@ -56,8 +57,8 @@ bool summarize(Tally tally, const Settings& settings) {
       "{} more were refused by the final proof, of which {} were wrong\n"
       "{} were printed, and {} compiled and run\n"
       "{} failures, in {:.0f} s of processor time without the compiler's\n",
-      tally.kernels, tally.unread, tally.schedules, tally.comparisons, tally.unproved, tally.averted,
-      tally.printed, tally.compiled, tally.failures,
+      tally.kernels, tally.unread, tally.schedules, tally.comparisons, tally.unproved,
+      tally.averted, tally.printed, tally.compiled, tally.failures,
       static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
   return is_covered;
 }
