@@ -93,7 +93,9 @@ class Comparison {
     }
     if (const Expr a = congruent_index(old)) {
       const Expr b = congruent_index(next);
-      if (b && equal(context, a, b)) return true;
+      // Taking two converted variables apart would lead back here.
+      const bool are_leaves = ir::children(old).empty() && ir::children(next).empty();
+      if (b && (are_leaves ? equal_by_proof(context, a, b) : equal(context, a, b))) return true;
     }
     if (const auto* a = old.as<ir::Load>()) {
       const auto* b = next.as<ir::Load>();
