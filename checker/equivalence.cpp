@@ -163,7 +163,7 @@ Verdict equivalent(const Context& context, const ir::Block& original,
   if (Comparison(context.kernel().allows(ir::OptIn::Contract))
           .equal(context, original, replacement))
     return {};
-  const SourceRange& where = original.front()->origin.where;
+  const SourceRange& where = (original.empty() ? replacement : original).front()->origin.where;
   if (Comparison(true).equal(context, original, replacement)) {
     return refuted({"rounding", "a multiply and an add would be fused", where},
                    "k:allow(\"contract\") permits this, and may change the result");
