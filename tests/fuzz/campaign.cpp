@@ -250,7 +250,11 @@ void compile(Batch& batch, std::span<const std::pair<Sample, Failing>> samples) 
 Tally run_campaign(const Settings& settings, const ir::Target& target) {
   Tally tally;
   const auto is_done = [&] {
-    return tally.schedules >= settings.schedules || tally.failures >= settings.failures;
+    const bool is_covered = std::ranges::all_of(rewrites::primitives(), [&](const auto& primitive) {
+      return tally.moves[primitive.name].steps >= settings.each;
+    });
+    return tally.schedules >= settings.schedules * (is_covered ? 1 : 2) ||
+           tally.failures >= settings.failures;
   };
   for (std::int64_t seed = settings.seed; !is_done();) {
     const std::vector<std::string> functions = draw_kernels(seed, kKernelsInAFile);

@@ -15,7 +15,7 @@ namespace {
 constexpr const char* kUsage = R"(usage: lw_fuzz [--OPTION NUMBER]...
   --seed       of the first kernel; a kernel's name holds its own
   --schedules  how many to compare
-  --each       fail unless every primitive is accepted this often
+  --each       go on, for up to twice as long, until every primitive is accepted this often
   --compile    how many to compile and run under sanitizers
   --failures   stop after this many
   --verbose    1 prints each kernel, move and refusal
