@@ -77,12 +77,38 @@ Sym make_counter(std::string name);
 
 enum class OpKind : std::uint8_t {
   // Operands have the result's type, except that a shift count has any integer type.
-  Neg, Add, Sub, Mul, Div, Rem, Min, Max, BitNot, BitAnd, BitOr, BitXor, Shl, Shr,
-  Abs, Sqrt, Exp, Log, Tanh, Fma,
+  Neg,
+  Add,
+  Sub,
+  Mul,
+  Div,
+  Rem,
+  Min,
+  Max,
+  BitNot,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Shl,
+  Shr,
+  Abs,
+  Sqrt,
+  Exp,
+  Log,
+  Tanh,
+  Fma,
   // Two operands of one type give a Bool.
-  Lt, Le, Gt, Ge, Eq, Ne,
+  Lt,
+  Le,
+  Gt,
+  Ge,
+  Eq,
+  Ne,
   // These evaluate only the operands that C would.
-  Not, And, Or, Select,
+  Not,
+  And,
+  Or,
+  Select,
   Cast,    ///< C's conversion; an integer wraps.
   Narrow,  ///< An index as a signed or unsigned integer that is known to hold it.
 };

@@ -46,8 +46,8 @@ struct Obligation {
 
 /// One statement at the top level of the function's source.
 struct SourceStatement {
-  SourceRange where;         ///< With its label and semicolon, without comments around it.
-  std::vector<StmtId> ids;   ///< What it became; empty for annotations and folded constants.
+  SourceRange where;        ///< With its label and semicolon, without comments around it.
+  std::vector<StmtId> ids;  ///< What it became; empty for annotations and folded constants.
   std::vector<std::string> declares;  ///< The names that it brings into the function's scope.
   std::vector<std::string> mentions;  ///< The parameters and top-level names that it uses.
 };

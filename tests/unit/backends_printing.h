@@ -106,7 +106,7 @@ inline Sym scratch(std::string name, std::vector<Expr> shape,
 /// Shows the whole text on failure.
 #define CHECK_HAS(text, part)                           \
   do {                                                  \
-    const std::string whole = (text);                   \
+    const std::string& whole = (text);                  \
     INFO(whole);                                        \
     CHECK(::lw::backends::testing::has(whole, (part))); \
   } while (false)

@@ -109,10 +109,12 @@ TEST_CASE("loops count as they do in C") {
   CHECK_LOOP(unsigned i = a; int(i) >= b; --i);
   CHECK_LOOP(unsigned long i = a; i > b; i -= 3);
   CHECK_LOOP(unsigned long i = a; i + 2 < b; ++i);
+  // NOLINTBEGIN(bugprone-too-small-loop-variable): counters that may wrap are the subject
   CHECK_LOOP(unsigned char i = a; i < b; ++i);
   CHECK_LOOP(unsigned char i = a; i != b; i -= 2);
   CHECK_LOOP(signed char i = a; i <= b; i += 4);
   CHECK_LOOP(signed char i = a; i >= b; --i);
+  // NOLINTEND(bugprone-too-small-loop-variable)
   // clang-format on
 }
 

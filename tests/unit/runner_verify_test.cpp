@@ -101,13 +101,13 @@ TEST_CASE("verify allows the rounding that an opt-in permits, and no more") {
 TEST_CASE("verify does not pass results that no bound can judge") {
   const ir::Sym n = scalar("n");
   const ir::Sym y = array("y");
-  const ir::Kernel kernel{
-      .name = "f",
-      .parameters = {n, y},
-      .body = {loop(index(n), [&](const ir::Expr& i) {
-        const ir::Expr third = ir::load(y, {i}) * ir::real(Type::F32, 0.3F);
-        return stmt(ir::Assign{y, {i}, ir::real(Type::F32, 1) / (third - third)});
-      })}};
+  const ir::Kernel kernel{.name = "f",
+                          .parameters = {n, y},
+                          .body = {loop(index(n), [&](const ir::Expr& i) {
+                            const ir::Expr third = ir::load(y, {i}) * ir::real(Type::F32, 0.3F);
+                            const ir::Expr cancelled = ir::op(ir::OpKind::Sub, {third, third});
+                            return stmt(ir::Assign{y, {i}, ir::real(Type::F32, 1) / cancelled});
+                          })}};
   const auto text = [](const std::string& start, const std::string& value) {
     return "void f(int n, float* y) {" + start + "for (int i = 0; i < n; ++i) y[i] = " + value +
            ";}";
