@@ -2,12 +2,14 @@
 local k = kernel("sgemm")
 k:allow("contract")
 
--- Six rows of two vectors fill 12 of 16 registers. The lower tiles take the rows left over.
+-- Six rows fill three quarters of the registers. The lower tiles take the rows left over.
+local vector = target.vectors.f32
+local vectors = math.max(vector.registers // 8, 1)
 local tiles = {
-  { rows = 6, vectors = 2, unroll = 4 },
-  { rows = 4, vectors = 2, unroll = 4 },
-  { rows = 2, vectors = 2, unroll = 4 },
-  { rows = 1, vectors = 2 },
+  { rows = 6, vectors = vectors, unroll = 4 },
+  { rows = 4, vectors = vectors, unroll = 4 },
+  { rows = 2, vectors = vectors, unroll = 4 },
+  { rows = 1, vectors = vectors },
 }
 
 ---Packs a square block of B that stays in the cache, and runs all rows of A past it.
@@ -18,7 +20,7 @@ local tiles = {
 local function blocked(rows, size)
   local blocks, within = k:tile({ rows:find("j"), rows:find("k") }, { size, size })
   k:reorder(blocks[1], blocks[2], rows, within[1], within[2])
-  k:pack(rows, "B", tiles[1].vectors * target.vectors.f32.lanes)
+  k:pack(rows, "B", vectors * vector.lanes)
   return blocks[1], k:register_tile(rows, tiles)[1]
 end
 
