@@ -2,6 +2,7 @@
 
 #include "backends/address.h"
 #include "ir/simplify.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/kernel_source.h"
 #include "ir/print.h"
 #include "support/diagnostic.h"
 

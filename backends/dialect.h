@@ -6,6 +6,7 @@
 
 #include "backends/code.h"
 #include "backends/prelude.h"
+#include "ir/kernel_source.h"
 
 namespace lw::backends {
 

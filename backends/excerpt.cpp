@@ -7,6 +7,7 @@
 
 #include "backends/layout.h"
 #include "backends/tokens.h"
+#include "ir/kernel_source.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 

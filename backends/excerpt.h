@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backends/region.h"
+#include "ir/kernel_source.h"
 
 namespace lw::backends {
 

@@ -4,6 +4,7 @@
 
 #include "backends/address.h"
 #include "ir/print.h"
+#include "ir/target.h"
 #include "support/diagnostic.h"
 #include "support/overloaded.h"
 
@@ -119,15 +120,6 @@ Code ExpressionPrinter::operation(const Expr& expr, const Op& op) const {
     case OpKind::Select: return selection(op);
     case OpKind::Min:
     case OpKind::Max: return extreme(type, op);
-    case OpKind::Sqrt:
-    case OpKind::Exp:
-    case OpKind::Log:
-    case OpKind::Tanh:
-    case OpKind::Fma: {
-      std::vector<Code> arguments;
-      for (const Expr& operand : operands) arguments.push_back(print(operand));
-      return dialect_.function(op.kind, type, arguments);
-    }
     case OpKind::Lt:
     case OpKind::Le:
     case OpKind::Gt:
@@ -148,6 +140,11 @@ Code ExpressionPrinter::operation(const Expr& expr, const Op& op) const {
     case OpKind::BitXor:
     case OpKind::Shl:
     case OpKind::Shr: return value_arithmetic(type, op);
+    default: {
+      std::vector<Code> arguments;
+      for (const Expr& operand : operands) arguments.push_back(print(operand));
+      return dialect_.function(op.kind, type, arguments);
+    }
   }
   fail(Problem::Internal, "an operation has no printed form");
 }

@@ -7,6 +7,8 @@
 #include "backends/dispatch.h"
 #include "backends/source_statement.h"
 #include "backends/tidy.h"
+#include "ir/kernel_source.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 

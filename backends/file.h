@@ -6,7 +6,10 @@
 
 #include "checker/solver.h"
 #include "ir/kernel.h"
-#include "ir/target.h"
+
+namespace lw::ir {
+struct Target;
+}  // namespace lw::ir
 
 namespace lw::backends {
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "backends/uses.h"
+#include "ir/kernel_source.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 
 namespace lw::backends {

@@ -6,6 +6,7 @@
 
 #include "backends/storage.h"
 #include "ir/simplify.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 
 namespace lw::backends {

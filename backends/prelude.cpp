@@ -6,6 +6,8 @@
 #include <array>
 
 #include "backends/names.h"
+#include "ir/kernel_source.h"
+#include "ir/target.h"
 
 namespace lw::backends {
 namespace {

@@ -9,7 +9,11 @@
 #include "backends/format.h"
 #include "backends/tokens.h"
 #include "ir/kernel.h"
-#include "ir/target.h"
+#include "ir/kernel_source.h"
+
+namespace lw::ir {
+struct Target;
+}  // namespace lw::ir
 
 namespace lw::backends {
 

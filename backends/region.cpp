@@ -6,6 +6,7 @@
 
 #include "backends/source_statement.h"
 #include "backends/uses.h"
+#include "ir/kernel_source.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 

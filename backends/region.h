@@ -5,6 +5,7 @@
 #include <span>
 
 #include "backends/file.h"
+#include "ir/kernel_source.h"
 
 namespace lw::backends {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/tokens.h"
+#include "ir/kernel_source.h"
 
 namespace lw::backends {
 namespace {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "ir/kernel.h"
+#include "ir/kernel_source.h"
 
 namespace lw::backends {
 

@@ -6,6 +6,7 @@
 #include "backends/named_indices.h"
 #include "backends/uses.h"
 #include "ir/simplify.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 #include "support/overloaded.h"

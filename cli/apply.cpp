@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/diff.h"
 #include "cli/output.h"
+#include "ir/target.h"
 #include "support/files.h"
 
 namespace lw::cli {

@@ -5,6 +5,7 @@
 #include <lua.h>
 
 #include "engine/lua_values.h"
+#include "ir/target.h"
 #include "rewrites/queries.h"
 
 namespace lw::engine {

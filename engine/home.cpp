@@ -7,6 +7,7 @@
 #include <set>
 
 #include "frontend/hardware_library.h"
+#include "ir/target.h"
 #include "support/diagnostic.h"
 
 namespace lw::engine {

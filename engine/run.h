@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/file.h"
+#include "ir/target.h"
 #include "rewrites/schedule.h"
 #include "support/diagnostic.h"
 

@@ -5,6 +5,7 @@
 #include "frontend/instruction.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "ir/target.h"
 #include "support/files.h"
 
 namespace lw::frontend {

@@ -5,6 +5,7 @@
 #include "frontend/expressions.h"
 #include "frontend/statements.h"
 #include "frontend/syntax.h"
+#include "ir/target.h"
 
 namespace lw::frontend {
 namespace {

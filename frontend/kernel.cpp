@@ -8,6 +8,7 @@
 #include "frontend/surroundings.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "ir/kernel_source.h"
 
 namespace lw::frontend {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "frontend/helpers.h"
 #include "frontend/syntax.h"
+#include "ir/kernel_source.h"
 
 namespace lw::frontend {
 namespace {

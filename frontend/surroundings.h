@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/reading.h"
+#include "ir/kernel_source.h"
 
 namespace lw::frontend {
 

@@ -67,6 +67,10 @@ Expr narrow(Type type, const Expr& index) {
   return type == Type::Index ? index : make(type, Op{OpKind::Narrow, {index}});
 }
 
+Expr bitcast(Type type, const Expr& value) {
+  return value.type() == type ? value : make(type, Op{OpKind::Bitcast, {value}});
+}
+
 Expr with_operands(const Expr& operation, std::vector<Expr> operands) {
   return make(operation.type(), Op{operation.as<Op>()->kind, std::move(operands)});
 }

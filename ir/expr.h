@@ -13,6 +13,7 @@
 
 namespace lw::ir {
 
+struct Access;
 struct ExprNode;
 struct Memory;
 struct Symbol;
@@ -68,6 +69,8 @@ struct Symbol {
   bool rows_may_overlap = false;
   /// A local that a rewrite made, so that its accesses must be proved in bounds.
   bool is_scratch = false;
+  /// How the source reaches it; null for a plain variable.
+  std::shared_ptr<const Access> access;
 
   std::size_t rank() const { return shape.size(); }
 };
@@ -96,6 +99,42 @@ enum class OpKind : std::uint8_t {
   Exp,
   Log,
   Tanh,
+  // The rest of the C library's functions: see ir/math_function.h.
+  Floor,
+  Ceil,
+  Trunc,
+  Round,
+  Rint,
+  Cbrt,
+  Exp2,
+  Expm1,
+  Log2,
+  Log10,
+  Log1p,
+  Sin,
+  Cos,
+  Tan,
+  Asin,
+  Acos,
+  Atan,
+  Sinh,
+  Cosh,
+  Asinh,
+  Acosh,
+  Atanh,
+  Erf,
+  Erfc,
+  Lgamma,
+  Tgamma,
+  Pow,
+  Atan2,
+  Hypot,
+  Fmod,
+  Fmin,
+  Fmax,
+  Fdim,
+  Copysign,
+  // One rounding.
   Fma,
   // Two operands of one type give a Bool.
   Lt,
@@ -109,8 +148,9 @@ enum class OpKind : std::uint8_t {
   And,
   Or,
   Select,
-  Cast,    ///< C's conversion; an integer wraps.
-  Narrow,  ///< An index as a signed or unsigned integer that is known to hold it.
+  Cast,     ///< C's conversion; an integer wraps.
+  Narrow,   ///< An index as a signed or unsigned integer that is known to hold it.
+  Bitcast,  ///< The same bits as another type of the same size.
 };
 
 /// An integer or Bool constant. A `U64` is stored as its bit pattern.
@@ -161,6 +201,7 @@ Expr op(OpKind kind, std::vector<Expr> operands);
 /// `value` itself if it has the type already.
 Expr cast(Type type, const Expr& value);
 Expr narrow(Type type, const Expr& index);
+Expr bitcast(Type type, const Expr& value);
 /// The same operation on other operands.
 Expr with_operands(const Expr& operation, std::vector<Expr> operands);
 

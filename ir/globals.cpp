@@ -1,5 +1,7 @@
 #include "ir/globals.h"
 
+#include "ir/kernel_source.h"
+
 namespace lw::ir {
 
 bool is_global(const Kernel& kernel, const Sym& parameter) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "ir/math_function.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
 #include "support/overloaded.h"
@@ -51,9 +52,10 @@ Syntax syntax(OpKind kind) {
     case OpKind::Tanh: return {"tanh", kPrimary};
     case OpKind::Fma: return {"fma", kPrimary};
     case OpKind::Cast:
-    case OpKind::Narrow: break;
+    case OpKind::Narrow: return {"cast", kPrimary};
+    case OpKind::Bitcast: return {"bit_cast", kPrimary};
+    default: return {math_function(kind)->name, kPrimary};
   }
-  return {"cast", kPrimary};
 }
 
 std::string text(const Expr& expr, int needed);

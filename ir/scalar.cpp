@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ir/math_function.h"
 #include "support/diagnostic.h"
 
 namespace lw::ir {
@@ -85,6 +86,10 @@ std::optional<Wide> integer_operation(OpKind kind, Type type, Wide a, Wide b) {
 }
 
 double real_operation(OpKind kind, Type type, double a, double b, double c) {
+  if (const MathFunction* function = math_function(kind)) {
+    return type == Type::F64 ? function->of_doubles(a, b)
+                             : function->of_floats(static_cast<float>(a), static_cast<float>(b));
+  }
   if (type == Type::F64) return float_operation(kind, a, b, c);
   return float_operation(kind, static_cast<float>(a), static_cast<float>(b), static_cast<float>(c));
 }

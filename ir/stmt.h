@@ -12,6 +12,7 @@
 namespace lw::ir {
 
 struct Instruction;
+struct Pragma;
 struct StmtNode;
 
 using Stmt = std::shared_ptr<const StmtNode>;
@@ -35,6 +36,8 @@ struct For {
   int unroll_hint = 0;
   /// If not empty, the loop is printed as a function of this name.
   std::string function;
+  /// What the source said of it in an OpenMP directive, or null.
+  std::shared_ptr<const Pragma> pragma;
 };
 
 struct If {

@@ -10,7 +10,9 @@ int bytes(Type type) {
     case Type::I8:
     case Type::U8: return 1;
     case Type::I16:
-    case Type::U16: return 2;
+    case Type::U16:
+    case Type::F16:
+    case Type::BF16: return 2;
     case Type::I32:
     case Type::U32:
     case Type::F32: return 4;
@@ -32,8 +34,9 @@ Type unsigned_twin(Type type) {
 }
 
 std::string_view name(Type type) {
-  constexpr std::array<std::string_view, 12> kNames = {"bool", "i8",  "i16", "i32", "i64", "u8",
-                                                       "u16",  "u32", "u64", "f32", "f64", "index"};
+  constexpr std::array<std::string_view, 14> kNames = {"bool", "i8",  "i16",  "i32",  "i64",
+                                                       "u8",   "u16", "u32",  "u64",  "f32",
+                                                       "f64",  "f16", "bf16", "index"};
   return kNames.at(static_cast<std::size_t>(type));
 }
 

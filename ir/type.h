@@ -7,9 +7,26 @@
 namespace lw::ir {
 
 /// C's arithmetic types by width, and `Index`: the unbounded integers of counters and subscripts.
-enum class Type : std::uint8_t { Bool, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64, Index };
+/// `F16` and `BF16` are only stored and converted; arithmetic on them is done in a wider type.
+enum class Type : std::uint8_t {
+  Bool,
+  I8,
+  I16,
+  I32,
+  I64,
+  U8,
+  U16,
+  U32,
+  U64,
+  F32,
+  F64,
+  F16,
+  BF16,
+  Index
+};
 
-constexpr bool is_float(Type type) { return type == Type::F32 || type == Type::F64; }
+constexpr bool is_float(Type type) { return type >= Type::F32 && type <= Type::BF16; }
+constexpr bool is_half(Type type) { return type == Type::F16 || type == Type::BF16; }
 constexpr bool is_signed(Type type) { return type >= Type::I8 && type <= Type::I64; }
 constexpr bool is_unsigned(Type type) { return type >= Type::U8 && type <= Type::U64; }
 /// True for `Index` too, and false for `Bool`.

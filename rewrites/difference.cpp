@@ -6,6 +6,7 @@
 #include "ir/polynomial.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 
 namespace lw::rewrites {

@@ -8,6 +8,7 @@
 #include "ir/index_form.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 
 namespace lw::rewrites {

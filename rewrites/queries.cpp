@@ -6,6 +6,7 @@
 #include "checker/effects.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
+#include "ir/target.h"
 #include "rewrites/footprint.h"
 #include "rewrites/matcher.h"
 #include "rewrites/parse.h"

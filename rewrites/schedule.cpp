@@ -4,6 +4,7 @@
 
 #include "checker/prepare.h"
 #include "checker/program.h"
+#include "ir/kernel_source.h"
 #include "ir/print.h"
 #include "ir/traverse.h"
 #include "ir/verify.h"

@@ -7,8 +7,11 @@
 
 #include "checker/context.h"
 #include "checker/solver.h"
-#include "ir/target.h"
 #include "rewrites/arguments.h"
+
+namespace lw::ir {
+struct Target;
+}  // namespace lw::ir
 
 namespace lw::rewrites {
 

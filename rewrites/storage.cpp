@@ -8,6 +8,7 @@
 #include "checker/bounds.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
+#include "ir/target.h"
 #include "rewrites/remap.h"
 
 namespace lw::rewrites {

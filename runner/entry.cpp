@@ -35,6 +35,8 @@ std::string_view builtin_name(ir::Type type, bool in_c) {
     case ir::Type::U64: return "unsigned long long";
     case ir::Type::F32: return "float";
     case ir::Type::F64: return "double";
+    case ir::Type::F16: return "_Float16";
+    case ir::Type::BF16: return "__bf16";
     case ir::Type::I64:
     case ir::Type::Index: break;
   }

@@ -1,7 +1,7 @@
 // Moves and arithmetic on floats, doubles and 32-bit integers, under their intrinsics' names.
 #pragma once
 
-#include "meanings.h"
+#include "../common/meanings.h"
 #include "rows.h"
 
 // Eight floats.

@@ -1,8 +1,8 @@
 // Comparisons, masks, blends, and the moves that a mask steers.
 #pragma once
 
+#include "../common/meanings.h"
 #include "condition_meanings.h"
-#include "meanings.h"
 #include "rows.h"
 
 #define LW_NOT(mask) "_mm256_xor_si256(" mask ", _mm256_set1_epi32(-1))"

@@ -1,8 +1,8 @@
 // Conversions between rows of one length, the result's first.
 #pragma once
 
+#include "../common/meanings.h"
 #include "condition_meanings.h"
-#include "meanings.h"
 #include "rows.h"
 
 #define LW_SAME_BITS(V, W)         \

@@ -2,7 +2,7 @@
 // docs/hardware.md states their error bounds. They keep infinities, NaN and denormals.
 #pragma once
 
-#include "meanings.h"
+#include "../common/meanings.h"
 #include "rows.h"
 
 LW_ON(negate, f32x8, 0.33, "_mm256_xor_ps({0}, _mm256_set1_ps(-0.0f))");

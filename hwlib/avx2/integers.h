@@ -1,7 +1,7 @@
 // Integer arithmetic beyond that of arithmetic.h. Narrow rows that wrap do so as unsigned ones.
 #pragma once
 
-#include "meanings.h"
+#include "../common/meanings.h"
 #include "rows.h"
 
 constexpr const char* divide_epu16 =

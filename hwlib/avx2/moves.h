@@ -1,7 +1,7 @@
 // Copies, gathers, and the loads and stores of the rows that arithmetic.h leaves out.
 #pragma once
 
-#include "meanings.h"
+#include "../common/meanings.h"
 #include "rows.h"
 
 constexpr const char* store_bytes =

@@ -2,6 +2,7 @@
 
 #include "checker/equivalence.h"
 #include "checker/simplify.h"
+#include "ir/target.h"
 #include "rewrites/loops.h"
 #include "rewrites/primitives/all.h"
 

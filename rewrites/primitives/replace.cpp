@@ -3,6 +3,7 @@
 #include "checker/equivalence.h"
 #include "checker/program.h"
 #include "ir/print.h"
+#include "ir/target.h"
 #include "rewrites/difference.h"
 #include "rewrites/matcher.h"
 #include "rewrites/primitives/all.h"

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "engine/home.h"
+#include "ir/target.h"
 #include "tests/fuzz/compiled.h"
 #include "tests/fuzz/workbench.h"
 

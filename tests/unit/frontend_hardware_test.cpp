@@ -125,6 +125,7 @@ TEST_CASE("each AVX2 instruction does what its description says") {
     #include "tests/unit/frontend_conformance.h"
     namespace described {
     #include "hwlib/avx2/library.h"
+#include "ir/target.h"
     }
   )";
   std::string checks;

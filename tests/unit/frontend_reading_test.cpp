@@ -1,3 +1,4 @@
+#include "ir/kernel_source.h"
 #include "ir/traverse.h"
 #include "tests/unit/frontend_source.h"
 

@@ -106,6 +106,7 @@ TEST_CASE("only includes and macros that hold at the function are listed") {
     #include <limits.h>
     #endif
     #include "loopwright.h"
+#include "ir/kernel_source.h"
     #define GONE
     #undef GONE
     void f() {}
