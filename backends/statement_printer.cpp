@@ -261,6 +261,9 @@ void StatementPrinter::print_alloc(const Stmt& stmt, const Sym& local) {
   std::string value;
   if (treatment == Treatment::Zeroed && local->rank() == 0) {
     value = " = " + dialect.zero(local->type).text;
+  } else if (treatment == Treatment::Zeroed && local->memory && local->memory->is_sizeless) {
+    const std::string& initial = local->memory->type_for(local->type)->initial;
+    if (!initial.empty()) value = " = " + initial;
   } else if (treatment == Treatment::Zeroed &&
              (local->memory || *element_count(*local) * bytes(local->type) <= kMostZeroedBytes)) {
     value = dialect.is_c() ? " = {0}" : " = {}";

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "backends/ranges.h"
+#include "backends/sizeless.h"
 #include "backends/uses.h"
 #include "ir/simplify.h"
 #include "ir/site.h"
@@ -63,7 +64,7 @@ Symbols dead_locals(const Block& block) {
 }  // namespace
 
 Block tidy(const Block& block) {
-  Block result = transform_stmts(block, [](const Stmt& stmt) {
+  Block result = transform_stmts(separate_sizeless_registers(block), [](const Stmt& stmt) {
     return map_expressions(stmt, [](const Expr& expr) { return Ranges().settle(expr); });
   });
   while (true) {

@@ -104,6 +104,7 @@ class LibraryReader {
     const std::int64_t registers = value_of(variable)["registers"].value.getInt().getExtValue();
     if (registers < 1) reject(variable, fmt::format("the memory '{}' has no registers", name));
     const auto memory = std::make_shared<ir::Memory>(ir::Memory{name, static_cast<int>(registers)});
+    memory->is_sizeless = value_of(variable)["sizeless"].value.getInt().getBoolValue();
     memories_[variable->getCanonicalDecl()] = memory;
     target_.memories.push_back(memory);
   }
@@ -161,6 +162,14 @@ class LibraryReader {
     }
   }
 
+  void note_initial(const ir::Symbol& result, const std::string& form) {
+    for (const auto& [declaration, memory] : memories_) {
+      for (ir::RegisterType& row : memory->types) {
+        if (memory == result.memory && row.element == result.type) row.initial = form;
+      }
+    }
+  }
+
   void add_instruction(const clang::VarDecl* variable) {
     const std::string name = variable->getNameAsString();
     if (target_.instruction(name)) reject(variable, fmt::format("'{}' is declared twice", name));
@@ -188,6 +197,8 @@ class LibraryReader {
       instruction.form = fmt::format("{}({})", name, llvm::join(arguments, ", "));
     }
     check_form(variable, instruction.form, meaning.getNumParams());
+    if (meaning.getNumParams() == 0 && instruction.returns && instruction.helper.empty())
+      note_initial(*instruction.parameters.back(), instruction.form);
     target_.instructions.push_back(std::make_shared<const ir::Instruction>(std::move(instruction)));
   }
 

@@ -15,6 +15,7 @@ struct RegisterType {
   Type element;
   int lanes = 0;
   std::string spelling;  ///< The C type of one row.
+  std::string initial;   ///< A C expression for some row, if an instruction needs nothing for one.
 };
 
 /// A register file. Only instructions reach it, one whole row (the last dimension) at a time.
@@ -22,6 +23,7 @@ struct Memory {
   std::string name;
   int registers = 0;
   std::vector<RegisterType> types;
+  bool is_sizeless = false;  ///< C has no arrays of its rows.
 
   /// Null if it cannot hold such elements.
   const RegisterType* type_for(Type element) const;

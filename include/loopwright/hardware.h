@@ -18,6 +18,8 @@ struct target {
 /// A register file. The constant's name is the one that schedules use.
 struct memory {
   int registers = 0;
+  /// Whether its rows' C types have no fixed size, so that there are no arrays of them.
+  bool sizeless = false;
 };
 
 /// A string as a template argument.
