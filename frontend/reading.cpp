@@ -25,14 +25,18 @@ void check_depth(const Reading& reading) {
 }  // namespace
 
 Reading::Reading(const Parsed& file, const clang::FunctionDecl& definition)
-    : parsed(file), function(definition), body(plain_body(file, definition)) {
-  depth = survey(function);
+    : Reading(file, definition, plain_body(file, definition)) {}
+
+Reading::Reading(const Parsed& file, const clang::FunctionDecl& definition,
+                 const clang::CompoundStmt& statements)
+    : parsed(file), function(definition), body(statements) {
+  depth = survey(&body);
   check_depth(*this);
 }
 
-int Reading::survey(const clang::FunctionDecl& definition) {
+int Reading::survey(const clang::Stmt* statements) {
   int deepest = 0;
-  for_each_node(definition.getBody(), [&](const clang::Stmt* node, int level) {
+  for_each_node(statements, [&](const clang::Stmt* node, int level) {
     deepest = std::max(deepest, level);
     if (const auto* variable = named_variable(store_target(node))) reassigned.insert(variable);
     const auto* loop = dyn_cast<clang::ForStmt>(node);

@@ -41,9 +41,14 @@ using Binding = std::variant<Folded, Place, Pointer, IdleCounter>;
 struct Reading {
   /// Refuses a function that nests too deeply to be read by recursion.
   Reading(const Parsed& file, const clang::FunctionDecl& definition);
+  /// For a region: `statements` stands in for the function's body, and nothing else is surveyed.
+  /// The caller binds the variables from outside, as if they were parameters.
+  Reading(const Parsed& file, const clang::FunctionDecl& definition,
+          const clang::CompoundStmt& statements);
 
   /// Notes what the kernel's or a helper's body assigns, and returns the depth of its tree.
-  int survey(const clang::FunctionDecl& definition);
+  int survey(const clang::FunctionDecl& definition) { return survey(definition.getBody()); }
+  int survey(const clang::Stmt* statements);
   /// Null for a variable that the function has not declared.
   const Binding* find(const clang::VarDecl* variable) const;
   /// Adds to what must hold before the next statement.

@@ -9,7 +9,7 @@
 
 namespace lw::ir {
 
-/// One statement at the top level of the function's source.
+/// One statement at the top level of a kernel's source.
 struct SourceStatement {
   SourceRange where;        ///< With its label and semicolon, without comments around it.
   std::vector<StmtId> ids;  ///< What it became; empty for annotations and folded constants.
@@ -19,10 +19,20 @@ struct SourceStatement {
 
 enum class Language : std::uint8_t { C, Cpp };
 
+/// How much of its function a kernel is.
+enum class Part : std::uint8_t {
+  Whole,
+  Statements,  ///< Some that follow one another in a block.
+  Statement,   ///< One that must stay one, such as the body of a `while` without braces.
+};
+
 /// What the back end needs to put new code into the file.
 struct KernelSource {
   Language language = Language::Cpp;
-  SourceRange body;  ///< From brace to brace.
+  SourceRange body;  ///< The function's, from brace to brace.
+  Part part = Part::Whole;
+  /// The statements, with the comments around them that no other code claims.
+  SourceRange extent;
   std::vector<SourceStatement> statements;
   /// A line start before the function, at file scope, that is compiled whenever the function is.
   std::size_t preamble = 0;
@@ -32,6 +42,20 @@ struct KernelSource {
   std::vector<std::string> macros;
   /// False if the function has internal linkage or is inline, so other files cannot link to it.
   bool is_linkable = true;
+  /// Why code at the end of the file cannot call the kernel by its name; empty if it can.
+  std::string why_not_callable;
+  bool is_in_header = false;
+  /// Whether a compiler may have to evaluate it, which only the original code allows.
+  bool is_constexpr = false;
+
+  /// The function's variables that are in scope around a part of it.
+  std::vector<std::string> outer_names;
+  /// Names of the function's parameters that here no longer mean what it was called with.
+  std::vector<std::string> renewed;
+  /// Conditions for `#if`, outermost first, under which the text means what was read.
+  std::vector<std::string> branches;
+  /// For a template, the condition on its parameters that picks the instance which was read.
+  std::string instance;
 };
 
 }  // namespace lw::ir
