@@ -33,6 +33,31 @@ ir::Block map_values(const ir::Block& block, const ir::ExprMap& change) {
   });
 }
 
+/// `x = f(part)` as `x = part; x = f(x)`.
+List bind_in_place(Rewrite& rw, const ir::Site& site, const Part& part, const std::string& buffer) {
+  const ir::Stmt& stmt = site.stmt();
+  const auto* assign = ir::as<ir::Assign>(stmt);
+  if (assign == nullptr || assign->buffer->name != buffer)
+    fail(Problem::BadInput, "'into' must name what the statement assigns");
+  if (part.value.type() != assign->buffer->type || !part.guards.empty() || assign->is_atomic) {
+    rw.unsupported(
+        "the part must have the element's type and be under no condition, and the store may not be "
+        "atomic",
+        stmt);
+  }
+  // The second statement reads the new value only where it had the part.
+  const ir::Stmt rest = with_part(stmt, part, ir::unspecified(part.value.type()));
+  rw.require(checker::no_conflict(
+      rw.context(site), {stmt}, {rest},
+      [](const checker::Instance& a, const checker::Instance& b) {
+        return ir::boolean(a.access().is_write && !b.access().is_write);
+      },
+      "the rest of the statement needs the element's old value"));
+  const ir::Stmt first = rw.make(ir::Assign{assign->buffer, assign->index, part.value}, stmt);
+  rw.replace(site, {first, with_part(stmt, part, ir::load(assign->buffer, assign->index))});
+  return {{}, handle(first)};
+}
+
 List bind(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
   const ir::Stmt& stmt = site.stmt();
@@ -41,6 +66,11 @@ List bind(Rewrite& rw, const Arguments& args) {
   if (ir::as<ir::Assign>(stmt) == nullptr && ir::as<ir::If>(stmt) == nullptr)
     rw.unsupported("this is not an assignment or an 'if'", stmt);
   Part part = find_part(stmt, pattern);
+  if (args.has("into")) {
+    if (args.has("name") || args.has("last") || args.has("fill"))
+      fail(Problem::BadInput, "'into' excludes the other options");
+    return bind_in_place(rw, site, part, args.text("into"));
+  }
   const ir::Type type = part.value.type();
 
   Expr value = part.guards.empty() ? part.value : checker::eager_form(rw.entry(), site, part.value);
@@ -100,7 +130,10 @@ Primitive bind_primitive() {
               "a later statement of the same block; the local is used up to there")
       .option("fill", Kind::Number,
               "for a part that is not harmless: the local is this where the part is skipped")
-      .returns("the local's declaration and its assignment");
+      .option(
+          "into", Kind::Text,
+          "the buffer that the statement assigns: its element holds the part, in place of a local")
+      .returns("the local's declaration, or nil with `into`, and the new assignment");
 }
 
 }  // namespace lw::rewrites

@@ -11,6 +11,8 @@ namespace {
 
 using ir::Expr;
 
+constexpr std::int64_t kLargestMultiple = std::int64_t{1} << 30;
+
 /// The loop at `site` with the bounds of `padded`, whose added iterations store what is there.
 ir::Stmt keeping(const Rewrite& rw, const ir::Site& site, ir::For padded) {
   const ir::For& loop = *ir::as<ir::For>(site.stmt());
@@ -29,15 +31,31 @@ ir::Stmt keeping(const Rewrite& rw, const ir::Site& site, ir::For padded) {
   return ir::with_node(site.stmt(), std::move(padded));
 }
 
+Expr padded_count(Rewrite& rw, const ir::Site& site, const Arguments& args) {
+  const ir::Stmt& stmt = site.stmt();
+  const Expr trips = ir::as<ir::For>(stmt)->upper - ir::as<ir::For>(stmt)->lower;
+  const std::int64_t count = args.integer("count");
+  const std::string goal = args.text("to", "exactly");
+  if (goal == "multiple") {
+    if (count < 1 || count > kLargestMultiple)
+      fail(Problem::BadInput, fmt::format("the count must be from 1 to {}", kLargestMultiple));
+    rw.intend(fmt::format("pad {} to a multiple of {} iterations", quoted(stmt), count));
+    // Division truncates, so an empty loop stays empty.
+    return (trips + (count - 1)) / count * count;
+  }
+  if (goal != "exactly") fail(Problem::BadInput, R"('to' is "exactly" or "multiple")");
+  rw.intend(fmt::format("pad {} to {} iterations", quoted(stmt), count));
+  rw.require(
+      checker::holds(rw.context(site), trips <= count,
+                     {"bounds", "it could have more than that already", stmt->origin.where}));
+  return count;
+}
+
 List pad(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["loop"]);
   const ir::Stmt& stmt = site.stmt();
   const ir::For& loop = *ir::as<ir::For>(stmt);
-  const Expr count = args.integer("count");
-  rw.intend(fmt::format("pad {} to {} iterations", quoted(stmt), args.integer("count")));
-  rw.require(
-      checker::holds(rw.context(site), loop.upper - loop.lower <= count,
-                     {"bounds", "it could have more than that already", stmt->origin.where}));
+  const Expr count = padded_count(rw, site, args);
 
   ir::For padded = loop;
   padded.upper = loop.lower + count;
@@ -79,15 +97,18 @@ List pad(Rewrite& rw, const Arguments& args) {
 Primitive pad_primitive() {
   return Primitive{
       "pad", pad,
-      "Lengthen a loop to a constant trip count. The added iterations may write only elements of "
+      "Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may "
+      "write only elements of "
       "locals that nothing observes, and read only what is initialised and may be read."}
-      .param("loop", Kind::Loop, "one that never runs more than `count` times")
+      .param("loop", Kind::Loop, "for a constant trip count, one that never runs more often")
       .param("count", Kind::Integer, "the new trip count")
       .option("fill", Kind::Number,
               "added iterations store this and read nothing, as a masked load does; the body must "
               "be one assignment")
       .option("keep", Kind::Name,
-              "the buffer of that one assignment: added iterations store what it holds already");
+              "the buffer of that one assignment: added iterations store what it holds already")
+      .option("to", Kind::Name,
+              R"(`"exactly"` (default) `count` iterations, or the next `"multiple"` of it)");
 }
 
 }  // namespace lw::rewrites

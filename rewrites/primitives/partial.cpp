@@ -10,6 +10,7 @@
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "rewrites/footprint.h"
+#include "rewrites/part.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
 #include "rewrites/storage.h"
@@ -23,6 +24,20 @@ using ir::OpKind;
 
 constexpr std::int64_t kMostPartials = 1 << 16;
 
+/// What is left of a product without `factor`, or null if that is not one of its factors. A zero
+/// factor may have kept a product of integers from overflowing, so the rest wraps.
+Expr cofactor(const Expr& product, const Expr& factor) {
+  const ir::Op* pair = ir::as_op(product, OpKind::Mul);
+  if (pair == nullptr) return {};
+  for (const std::size_t side : {0U, 1U}) {
+    const Expr& other = pair->operands[1 - side];
+    if (ir::same(pair->operands[side], factor)) return other;
+    if (const Expr rest = cofactor(pair->operands[side], factor))
+      return checker::wrapping(rest * other);
+  }
+  return {};
+}
+
 /// Moves the updates that a statement makes to one buffer into partial results.
 class Privatizer {
  public:
@@ -35,6 +50,21 @@ class Privatizer {
   }
 
   const std::vector<Access>& uses() const { return uses_; }
+
+  /// Takes a factor that matches `pattern` out of every term of a sum, to be applied when merging.
+  void factor_out(const std::string& pattern) {
+    factor_ = find_part(uses_.back().stmt, pattern).value;
+    updates_ = ir::transform_stmts(updates_, [&](const ir::Stmt& stmt) {
+      const auto* assign = ir::as<ir::Assign>(stmt);
+      return assign != nullptr && assign->buffer == buffer_ ? without_factor(stmt) : stmt;
+    });
+    if (!is_steady(factor_)) {
+      rw_.require(checker::refuted({"dependence", "the factor changes from one term to the next",
+                                    uses_.back().stmt->origin.where}));
+    }
+    if (!is_surely_updated())
+      rw_.unsupported("it is not known whether the sum has any terms", uses_.back().stmt);
+  }
 
   /// The declaration, the loop that starts the partial results, the statement, and their merging.
   ir::Block build(const std::string& name, const Expr& count, const Expr& slot) {
@@ -99,6 +129,19 @@ class Privatizer {
     return inheriting_comments(ir::with_node(ir::as<ir::If>(stmt)->then[0], *update), stmt);
   }
 
+  ir::Stmt without_factor(const ir::Stmt& stmt) const {
+    ir::Assign assign = *ir::as<ir::Assign>(stmt);
+    const auto* sum = assign.value.as<ir::Op>();
+    const bool is_sum = sum->kind == OpKind::Add || sum->kind == OpKind::Sub;
+    const std::size_t term = 1 - checker::as_update(assign).value().position;
+    const Expr rest = is_sum ? cofactor(sum->operands[term], factor_) : Expr();
+    if (!rest) rw_.unsupported("this does not add a product with that factor", stmt);
+    std::vector<Expr> operands = sum->operands;
+    operands[term] = rest;
+    assign.value = ir::with_operands(assign.value, std::move(operands));
+    return ir::with_node(stmt, std::move(assign));
+  }
+
   OpKind common_operator() const {
     const std::optional<OpKind> first = checker::reduction_operator(uses_.back());
     for (const Access& use : uses_) {
@@ -151,7 +194,9 @@ class Privatizer {
   /// updates it. Null if none is found.
   Expr is_surely_updated() const {
     if (std::ranges::any_of(element_, ir::can_trap)) return {};
-    if (elements_.empty() && checker::is_set(rw_.entry(), site_, ir::load(buffer_, element_)))
+    // An infinite factor would spoil a sum without terms.
+    if (!factor_ && elements_.empty() &&
+        checker::is_set(rw_.entry(), site_, ir::load(buffer_, element_)))
       return ir::boolean(true);
     const Expr touched = checker::touched(uses_, element_, false);
     for (const Access& use : uses_) {
@@ -176,7 +221,8 @@ class Privatizer {
       return guarded(combiner_ == OpKind::Max ? part > old : part < old,
                      make(ir::Assign{buffer_, element_, part}));
     }
-    return make(ir::Assign{buffer_, element_, checker::wrapping(ir::op(combiner_, {old, part}))});
+    const Expr term = factor_ ? checker::wrapping(factor_ * part) : part;
+    return make(ir::Assign{buffer_, element_, checker::wrapping(ir::op(combiner_, {old, term}))});
   }
 
   Rewrite& rw_;
@@ -190,6 +236,7 @@ class Privatizer {
   ir::Path elements_;              ///< A loop for each dimension in which the element varies.
   std::vector<Expr> element_;      ///< The buffer's subscripts in those loops.
   std::vector<std::pair<std::size_t, Expr>> starts_;  ///< Those dimensions' least subscripts.
+  Expr factor_;                                       ///< Of every term, if it has been taken out.
   ir::Stmt merge_;
 };
 
@@ -225,7 +272,12 @@ List partial(Rewrite& rw, const Arguments& args) {
   }
   Expr slot = ir::var(loop.counter) - loop.lower;
   Expr count;
-  if (args.has("count")) {
+  if (args.has("factor")) {
+    if (args.has("count")) fail(Problem::BadInput, "'factor' excludes 'count'");
+    privatizer.factor_out(args.text("factor"));
+    count = 1;
+    slot = 0;
+  } else if (args.has("count")) {
     if (args.integer("count") < 1 || args.integer("count") > kMostPartials)
       fail(Problem::BadInput, fmt::format("the count must be from 1 to {}", kMostPartials));
     count = args.integer("count");
@@ -256,6 +308,9 @@ Primitive partial_primitive() {
       .option("around", Kind::Statement,
               "start and merge them around this enclosing statement, not around the loop")
       .option("name", Kind::Name, "of the new local; the buffer's name and `_parts` by default")
+      .option("factor", Kind::Text,
+              "a pattern for a steady factor of every term of a sum: one partial result adds up "
+              "the rest, and is multiplied once")
       .returns(
           "the local's declaration, the loop that starts it, and the loop `part` that merges the "
           "partial results of one element");

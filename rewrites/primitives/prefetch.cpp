@@ -11,21 +11,30 @@
 namespace lw::rewrites {
 namespace {
 
+constexpr std::int64_t kHighestLocality = 3;
+
 /// Its body is empty: it takes an address, and touches nothing.
-std::shared_ptr<const ir::Instruction> prefetch_of(ir::Type type) {
+std::shared_ptr<const ir::Instruction> prefetch_of(ir::Type type, std::int64_t locality) {
   const ir::Sym address = ir::make_symbol({.name = "address",
                                            .role = ir::Role::Array,
                                            .type = type,
                                            .shape = {ir::Expr()},
                                            .read_only = true});
-  return std::make_shared<const ir::Instruction>(ir::Instruction{
-      .name = "prefetch", .parameters = {address}, .form = "__builtin_prefetch({0})"});
+  return std::make_shared<const ir::Instruction>(
+      ir::Instruction{.name = "prefetch",
+                      .parameters = {address},
+                      .form = locality == kHighestLocality
+                                  ? "__builtin_prefetch({0})"
+                                  : fmt::format("__builtin_prefetch({{0}}, 0, {})", locality)});
 }
 
 List prefetch(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
   const ir::Stmt& stmt = site.stmt();
   const std::string name = args.text("array");
+  const std::int64_t locality = args.has("locality") ? args.integer("locality") : kHighestLocality;
+  if (locality < 0 || locality > kHighestLocality)
+    fail(Problem::BadInput, "the locality must be from 0 to 3");
   rw.intend(fmt::format("prefetch '{}'", name));
   const std::vector<checker::Access> uses = checker::accesses({stmt});
   const auto use = std::ranges::find_if(uses, [&](const checker::Access& access) {
@@ -42,8 +51,8 @@ List prefetch(Rewrite& rw, const Arguments& args) {
   if (index.size() != array->rank())
     fail(Problem::BadInput, fmt::format("'{}' takes {} subscripts", name, array->rank()));
 
-  const ir::Stmt hint =
-      rw.make(ir::Call{prefetch_of(array->type), {ir::load(array, std::move(index))}}, stmt);
+  const ir::Stmt hint = rw.make(
+      ir::Call{prefetch_of(array->type, locality), {ir::load(array, std::move(index))}}, stmt);
   // The statement is renewed so that it shares the printed region with its hint.
   rw.replace(site, {hint, ir::with_node(stmt, stmt->node)});
   return {handle(hint)};
@@ -59,6 +68,9 @@ Primitive prefetch_primitive() {
       .param("array", Kind::Text, "one that the statement uses")
       .param("subscripts", Kind::Text,
              "in the parameters and the enclosing counters, such as `\"i + 1, 0\"`")
+      .option(
+          "locality", Kind::Integer,
+          "from 0, for a stream that is read once and should not fill the caches, to 3 (default)")
       .returns("the request");
 }
 

@@ -1,7 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
+#include "checker/stored_range.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
 #include "rewrites/storage.h"
@@ -45,7 +48,7 @@ ir::Stmt retyped(const ir::Stmt& stmt, const ir::Sym& old, const ir::Sym& next) 
     if (!ir::mentions(expr, old)) return expr;
     const Expr part = ir::map_children(expr, widen);
     if (const auto* element = part.as<ir::Load>(); element != nullptr && element->buffer == old)
-      return ir::cast(Type::F64, ir::load(next, element->index));
+      return ir::cast(old->type, ir::load(next, element->index));
     const ir::Op* conversion = ir::as_op(part, OpKind::Cast);
     const bool rounds = conversion != nullptr && part.type() == Type::F32 &&
                         conversion->operands[0].type() == Type::F64;
@@ -56,30 +59,49 @@ ir::Stmt retyped(const ir::Stmt& stmt, const ir::Sym& old, const ir::Sym& next) 
   ir::Assign store = *assign;
   store.buffer = next;
   std::ranges::transform(store.index, store.index.begin(), widen);
-  store.value = narrowed(widen(store.value));
+  const Expr value = widen(store.value);
+  store.value = next->type == Type::F32 ? narrowed(value) : ir::cast(next->type, value);
   return ir::with_node(stmt, std::move(store));
+}
+
+Type named_type(const std::string& name) {
+  constexpr std::array kTypes = {Type::F32, Type::F16, Type::I8,  Type::I16,
+                                 Type::I32, Type::U8,  Type::U16, Type::U32};
+  std::vector<std::string_view> names;
+  for (const Type type : kTypes) {
+    if (ir::name(type) == name) return type;
+    names.push_back(ir::name(type));
+  }
+  fail(Problem::BadInput,
+       fmt::format("there is no narrower format '{}'; there are {}", name, fmt::join(names, ", ")));
 }
 
 List set_precision(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["local"]);
   const ir::Stmt& alloc = site.stmt();
-  if (args.text("type") != ir::name(Type::F32))
-    fail(Problem::BadInput,
-         fmt::format("there is no narrower format '{}'; there is f32", args.text("type")));
+  const Type type = named_type(args.text("type"));
   rw.intend(fmt::format("keep {} as {}", quoted(alloc), args.text("type")));
   const Scoped scoped = scope_of(site);
-  if (scoped.buffer->type != Type::F64) rw.unsupported("it does not hold doubles", alloc);
+  const Type old = scoped.buffer->type;
+  if (ir::is_float(old) != ir::is_float(type) || old == Type::Index ||
+      ir::bytes(old) <= ir::bytes(type))
+    rw.unsupported(fmt::format("that is no narrower form of {}", ir::name(old)), alloc);
   if (scoped.buffer->memory || is_operand(scoped.block, scoped.buffer)) {
     rw.unsupported("instructions rely on its present type", alloc,
                    "choose the precision before set_memory, replace and vectorize");
   }
-  if (!rw.kernel().allows(ir::OptIn::Precision)) {
+  if (ir::is_float(type) && !rw.kernel().allows(ir::OptIn::Precision)) {
     rw.require(checker::refuted({"rounding", "its values would be rounded", alloc->origin.where},
                                 "k:allow(\"precision\") permits this, and may change the result"));
   }
+  if (!ir::is_float(type) &&
+      !checker::stored_range(rw.context(site), scoped.block, scoped.buffer).fits(type)) {
+    rw.require(checker::refuted({"range", "a value might not fit", alloc->origin.where},
+                                "k:range bounds an array's elements, and k:assume a sum's length"));
+  }
 
   ir::Symbol symbol = *scoped.buffer;
-  symbol.type = Type::F32;
+  symbol.type = type;
   symbol.spelling.clear();
   const ir::Sym next = ir::make_symbol(std::move(symbol));
   const auto retype = [&](const ir::Stmt& stmt) { return retyped(stmt, scoped.buffer, next); };
@@ -91,10 +113,11 @@ List set_precision(Rewrite& rw, const Arguments& args) {
 
 Primitive set_precision_primitive() {
   return Primitive{"set_precision", set_precision,
-                   "Keep a local in a narrower format, under `precision`. Each store rounds; the "
-                   "arithmetic around it keeps its results."}
-      .param("local", Kind::Local, "of doubles")
-      .param("type", Kind::Name, "`f32`");
+                   "Keep a local in a narrower type. An integer's values must be proved to fit, "
+                   "from the ranges and a sum's length. A floating-point local needs `precision`, "
+                   "and each store rounds. The arithmetic around it keeps its results."}
+      .param("local", Kind::Local, "of numbers")
+      .param("type", Kind::Name, "`f32`, `f16`, or one of `i8` to `u32`");
 }
 
 }  // namespace lw::rewrites

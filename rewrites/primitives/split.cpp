@@ -39,10 +39,12 @@ List split(Rewrite& rw, const Arguments& args) {
   const std::string tail = args.text("tail", "guard");
   if (factor < 1 || factor > kLargestFactor)
     fail(Problem::BadInput, fmt::format("the factor must be from 1 to {}", kLargestFactor));
-  if (tail != "guard" && tail != "cut" && tail != "perfect" && tail != "overlap") {
+  if (tail != "guard" && tail != "cut" && tail != "perfect" && tail != "overlap" &&
+      tail != "blend") {
     fail(Problem::BadInput,
-         fmt::format(R"(there is no tail "{}"; there are "guard", "cut", "perfect" and "overlap")",
-                     tail));
+         fmt::format(
+             R"(there is no tail "{}"; there are "guard", "cut", "perfect", "overlap" and "blend")",
+             tail));
   }
   rw.intend(fmt::format("split {} by {} with the tail \"{}\"", quoted(stmt), factor, tail));
 
@@ -57,15 +59,17 @@ List split(Rewrite& rw, const Arguments& args) {
   // Division truncates, so a negative count gives no tiles and no rest.
   const ir::Sym tile = ir::make_counter(args.text("outer", loop.counter->name + "o"));
   const ir::Sym place = ir::make_counter(args.text("inner", loop.counter->name + "i"));
-  const Expr tiles = (tail == "guard" || tail == "overlap" ? count + (factor - 1) : count) / factor;
+  const bool moves_back = tail == "overlap" || tail == "blend";
+  const Expr tiles = (tail == "guard" || moves_back ? count + (factor - 1) : count) / factor;
   const Expr aligned = ir::var(tile) * factor;
-  const Expr start = tail == "overlap" ? ir::min(aligned, count - factor) : aligned;
+  const Expr start = moves_back ? ir::min(aligned, count - factor) : aligned;
   const Expr width = tail == "guard" ? ir::min(factor, count - aligned) : Expr(factor);
   const auto body_at = [&](const ir::Block& body, const Expr& offset) {
     return ir::substitute(body, {{loop.counter, loop.lower + offset}});
   };
-  const ir::Stmt inner =
-      rw.make(ir::For{place, 0, width, body_at(loop.body, start + ir::var(place))}, stmt);
+  ir::Block body = body_at(loop.body, start + ir::var(place));
+  if (tail == "blend") body = {rw.make(ir::If{ir::var(place) >= aligned - start, body}, stmt)};
+  const ir::Stmt inner = rw.make(ir::For{place, 0, width, body}, stmt);
   const ir::Stmt outer =
       ir::with_node(stmt, ir::For{tile, 0, tiles, {inner}, loop.level, loop.label});
   if (tail != "cut") {
@@ -90,7 +94,8 @@ Primitive split_primitive() {
       .option("tail", Kind::Name,
               "for what is left over: `\"guard\"` (default) shortens the last tile; `\"cut\"` adds "
               "a loop `it` after the tiles; `\"perfect\"` proves that nothing is; `\"overlap\"` "
-              "moves the last tile back, running some iterations twice")
+              "moves the last tile back, running some iterations twice; `\"blend\"` moves it back "
+              "and skips those")
       .option("outer", Kind::Name, "the outer counter")
       .option("inner", Kind::Name, "the inner counter")
       .returns(

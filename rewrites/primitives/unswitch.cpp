@@ -47,11 +47,31 @@ ir::Stmt copy_around(Rewrite& rw, const ir::Stmt& loop, const ir::Block& own) {
   return ir::transform_stmts({plain_copy(rw, loop)}, restore).front();
 }
 
+/// The inverse: the `if` at `site` goes inside the loop that it holds.
+List sink(Rewrite& rw, const ir::Site& site, const ir::Stmt& loop) {
+  const ir::Stmt& stmt = site.stmt();
+  const ir::If& branch = *ir::as<ir::If>(stmt);
+  rw.intend("move " + quoted(stmt) + " into " + quoted(loop));
+  if (branch.then != ir::Block{loop} || !branch.otherwise.empty())
+    rw.unsupported(quoted(loop) + " is not the only thing inside it", stmt);
+  if (ir::can_trap(loop_of(loop).upper - loop_of(loop).lower)) {
+    rw.require(
+        checker::refuted({"trap", "these bounds would be evaluated even where the condition fails",
+                          loop->origin.where}));
+  }
+  const ir::Stmt swapped =
+      ir::with_body(loop, {ir::with_node(stmt, ir::If{branch.condition, loop_of(loop).body})});
+  require_steady(rw, ir::locate(ir::splice(site, 1, {swapped}), loop->id).value(), stmt);
+  rw.replace(site, {swapped});
+  return {handle(loop)};
+}
+
 List unswitch(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
   const ir::Stmt& stmt = site.stmt();
   const auto* branch = ir::as<ir::If>(stmt);
   if (branch == nullptr) fail(Problem::BadInput, quoted(stmt) + " is not an if");
+  if (args.has("into")) return sink(rw, site, rw.site(args["into"]).stmt());
   rw.intend("move " + quoted(stmt) + " out of its loop");
   const auto around = std::find_if(site.path.rbegin(), site.path.rend(), [](const auto& enclosure) {
     return ir::as<ir::For>(enclosure.owner) != nullptr;
@@ -91,6 +111,8 @@ Primitive unswitch_primitive() {
                    "Move an `if` out of the nearest loop around it, with a copy of the loop in "
                    "each branch. Repeat it to leave more loops."}
       .param("statement", Kind::Statement, "an `if` whose condition the loop does not change")
+      .option("into", Kind::Loop,
+              "do the inverse: move the `if` into this loop, which is all that it holds")
       .returns(
           "the loop in the first branch, which keeps its handles, and the one in the `else`; nil "
           "for one that would do nothing");

@@ -123,12 +123,14 @@ function Handle:collapse(inner, options) end
 
 ---Move an `if` out of the nearest loop around it, with a copy of the loop in each branch. Repeat it to leave more loops.
 ---@param statement Name an `if` whose condition the loop does not change
+---@param options? { into: Name? }
 ---@return Handle ... the loop in the first branch, which keeps its handles, and the one in the `else`; nil for one that would do nothing
-function Kernel:unswitch(statement) end
+function Kernel:unswitch(statement, options) end
 
 ---Move an `if` out of the nearest loop around it, with a copy of the loop in each branch. Repeat it to leave more loops.
+---@param options? { into: Name? }
 ---@return Handle ... the loop in the first branch, which keeps its handles, and the one in the `else`; nil for one that would do nothing
-function Handle:unswitch() end
+function Handle:unswitch(options) end
 
 ---Put a loop around a statement, so that it can be fused with another. `hoist` is the inverse.
 ---@param statement Name one that changes nothing when it runs again, unless the count is 1
@@ -165,15 +167,15 @@ function Kernel:unroll(loop, options) end
 ---@param options? { hint: integer? }
 function Handle:unroll(options) end
 
----Lengthen a loop to a constant trip count. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
----@param loop Name one that never runs more than `count` times
+---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
+---@param loop Name for a constant trip count, one that never runs more often
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string? }
+---@param options? { fill: number?, keep: string?, to: string? }
 function Kernel:pad(loop, count, options) end
 
----Lengthen a loop to a constant trip count. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
+---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string? }
+---@param options? { fill: number?, keep: string?, to: string? }
 function Handle:pad(count, options) end
 
 ---Copy a statement under a chain of conditions, and simplify each copy with what its branch knows.
@@ -199,14 +201,14 @@ function Handle:hoist(options) end
 ---Compute part of a statement into a new local, just before it. A part that a condition may skip must be proved harmless there.
 ---@param statement Name an assignment, for its value; or an `if`, for its condition and the value of its only assignment
 ---@param expression string|integer a pattern such as `"a[_] * _"`; the first match is bound, wherever it occurs
----@param options? { name: string?, last: Name?, fill: number? }
----@return Handle ... the local's declaration and its assignment
+---@param options? { name: string?, last: Name?, fill: number?, into: string|integer? }
+---@return Handle ... the local's declaration, or nil with `into`, and the new assignment
 function Kernel:bind(statement, expression, options) end
 
 ---Compute part of a statement into a new local, just before it. A part that a condition may skip must be proved harmless there.
 ---@param expression string|integer a pattern such as `"a[_] * _"`; the first match is bound, wherever it occurs
----@param options? { name: string?, last: Name?, fill: number? }
----@return Handle ... the local's declaration and its assignment
+---@param options? { name: string?, last: Name?, fill: number?, into: string|integer? }
+---@return Handle ... the local's declaration, or nil with `into`, and the new assignment
 function Handle:bind(expression, options) end
 
 ---Exchange two adjacent statements.
@@ -252,27 +254,29 @@ function Kernel:unroll_buffer(local_, options) end
 ---@return Handle ... a list of the new declarations
 function Handle:unroll_buffer(options) end
 
----Keep a local in a narrower format, under `precision`. Each store rounds; the arithmetic around it keeps its results.
----@param local_ Name of doubles
----@param type string `f32`
+---Keep a local in a narrower type. An integer's values must be proved to fit, from the ranges and a sum's length. A floating-point local needs `precision`, and each store rounds. The arithmetic around it keeps its results.
+---@param local_ Name of numbers
+---@param type string `f32`, `f16`, or one of `i8` to `u32`
 function Kernel:set_precision(local_, type) end
 
----Keep a local in a narrower format, under `precision`. Each store rounds; the arithmetic around it keeps its results.
----@param type string `f32`
+---Keep a local in a narrower type. An integer's values must be proved to fit, from the ranges and a sum's length. A floating-point local needs `precision`, and each store rounds. The arithmetic around it keeps its results.
+---@param type string `f32`, `f16`, or one of `i8` to `u32`
 function Handle:set_precision(type) end
 
 ---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
 ---@param statement Name the request goes just before it
 ---@param array string|integer one that the statement uses
 ---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`
+---@param options? { locality: integer? }
 ---@return Handle ... the request
-function Kernel:prefetch(statement, array, subscripts) end
+function Kernel:prefetch(statement, array, subscripts, options) end
 
 ---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
 ---@param array string|integer one that the statement uses
 ---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`
+---@param options? { locality: integer? }
 ---@return Handle ... the request
-function Handle:prefetch(array, subscripts) end
+function Handle:prefetch(array, subscripts, options) end
 
 ---Print a helper's body in place of its calls. Scripts see every call expanded from the start, and so does the output wherever a step changes the code.
 ---@param function_ string|integer the helper's name, with or without its namespace
@@ -359,13 +363,13 @@ function Handle:parallelize(options) end
 ---Give a loop's iterations partial results of their own for a reduction over `+`, `*`, `&`, `|`, `^`, `min` or `max`, and merge them afterwards. `if (e > x) x = e` counts as a maximum. Signed integers accumulate unsigned, and floats need `reassociate`.
 ---@param loop Name it may touch the buffer only to update it
 ---@param buffer Name what it accumulates into; the elements are inferred
----@param options? { count: integer?, around: Name?, name: string? }
+---@param options? { count: integer?, around: Name?, name: string?, factor: string|integer? }
 ---@return Handle ... the local's declaration, the loop that starts it, and the loop `part` that merges the partial results of one element
 function Kernel:partial(loop, buffer, options) end
 
 ---Give a loop's iterations partial results of their own for a reduction over `+`, `*`, `&`, `|`, `^`, `min` or `max`, and merge them afterwards. `if (e > x) x = e` counts as a maximum. Signed integers accumulate unsigned, and floats need `reassociate`.
 ---@param buffer Name what it accumulates into; the elements are inferred
----@param options? { count: integer?, around: Name?, name: string? }
+---@param options? { count: integer?, around: Name?, name: string?, factor: string|integer? }
 ---@return Handle ... the local's declaration, the loop that starts it, and the loop `part` that merges the partial results of one element
 function Handle:partial(buffer, options) end
 

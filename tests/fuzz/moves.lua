@@ -71,7 +71,7 @@ function moves.shape()
 end
 
 function moves.split()
-  local tail = pick({ "guard", "guard", "cut", "cut", "perfect", "overlap" })
+  local tail = pick({ "guard", "guard", "cut", "cut", "perfect", "overlap", "blend" })
   return any_loop(), factor(), { tail = tail }
 end
 
@@ -121,7 +121,17 @@ end
 
 function moves.add_loop() return now:pick(), pick({ "1", "2", "3", "n", "max(m, 1)" }) end
 
-function moves.unswitch() return now:pick("if", function(node) return node.parent end) end
+function moves.unswitch()
+  local function holds_loop(node) return #node.body == 1 and node.body[1].kind == "loop" end
+  local outer = chance(30) and now:pick("if", holds_loop)
+  if outer and holds_loop(outer) then return outer, { into = outer.body[1].handle } end
+  return now:pick("if", function(node) return node.parent end)
+end
+
+function moves.fuse_ifs()
+  local first = now:pick("if", function(node) return node.next and node.next.kind == "if" end)
+  return first, first and first.next
+end
 
 function moves.recompute()
   local buffer = now:pick("declaration")
@@ -165,6 +175,10 @@ function moves.pad()
   if not loop then return end
   local written = k:writes(loop.handle)[1]
   local options = pick({ {}, {}, { fill = pick({ 0, 1 }) }, { keep = written and written.buffer } })
+  if chance(20) then
+    options.to = "multiple"
+    return loop, factor(), options
+  end
   return loop, (is_short(loop) or 4) + pick({ 0, 0, 0, 1, 2, -1 }), options
 end
 
@@ -191,6 +205,9 @@ function moves.bind()
   if not node then return end
   local part = node.kind == "if" and k:condition(node.handle) or pick(k:parts(node.handle))
   if node.kind == "if" and part.parts and chance(70) then part = pick(part.parts) end
+  if part and node.kind == "assignment" and chance(20) then
+    return node, part.text, { into = k:writes(node.handle)[1].buffer }
+  end
   local last = node.next and maybe(30, node.next.handle)
   return part and node, part and part.text, { last = last, fill = maybe(50, 0) }
 end
@@ -257,6 +274,8 @@ function moves.unroll_buffer()
 end
 
 function moves.set_precision()
+  local function is_integer(node) return k:text(node.handle):find("^[iu][136]") end
+  if chance(30) then return now:pick("declaration", is_integer), pick({ "i8", "u8", "i16", "i32" }) end
   local function is_double(node) return k:text(node.handle):find("^f64") end
   return now:pick("declaration", is_double), "f32"
 end
@@ -271,6 +290,9 @@ function moves.partial()
   local name = accumulator(loop)
   if not name then return end
   local around = loop.parent and maybe(25, loop.parent.handle)
+  local update = chance(25) and k:find_all(name .. "[_] = _", { within = loop.handle })[1]
+  local part = update and pick(k:parts(update))
+  if part then return loop, name, { factor = part.text, around = around } end
   return loop, name, { count = maybe(60, factor()), around = around }
 end
 

@@ -10,7 +10,7 @@ local WEIGHTS = {
   split = 2, stage = 2, reorder = 2, fission = 1.5, fuse = 1.5, pack = 0.4, tile = 0.5,
   unroll_and_jam = 0.5, register_tile = 0.1, compute_at = 0.3, store_at = 0.5, slide = 0.5,
   reverse = 0.5, remove_loop = 0.3, shift = 0.3, skew = 0.5, interleave = 0.3, pipeline = 0.5,
-  fold = 0.5, deinterleave = 0.2, share_subexpressions = 0.3, remove = 1.5,
+  fuse_ifs = 0.3, fold = 0.5, deinterleave = 0.2, share_subexpressions = 0.3, remove = 1.5,
   set_precision = 3, unroll_buffer = 4, collapse = 0.6, reuse = 1.5,
   rewrite = 1.5, prefetch = 0.4, outline = 0.3, inline = 0.8,
 }
