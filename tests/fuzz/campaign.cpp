@@ -166,8 +166,10 @@ class Explorer {
       ++batch_.tally.unproved;
       const MaybeFinding averted = oracle_->compare(kernel).finding;
       batch_.tally.averted += averted ? 1 : 0;
-      if (averted && batch_.settings.verbose != 0)
-        fmt::print("  (averted) {}: {}\n", averted->kind, averted->details);
+      if (averted) {
+        fmt::print("only the final proof stops {} ({}) after:\n", failing_.name, averted->kind);
+        for (const Move& move : moves_) fmt::print("  {}\n", move.text());
+      }
       return {};
     }
     Comparison comparison;

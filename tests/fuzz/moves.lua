@@ -275,7 +275,9 @@ end
 
 function moves.set_precision()
   local function is_integer(node) return k:text(node.handle):find("^[iu][136]") end
-  if chance(30) then return now:pick("declaration", is_integer), pick({ "i8", "u8", "i16", "i32" }) end
+  if chance(30) then
+    return now:pick("declaration", is_integer), pick({ "i8", "u8", "i16", "i32" })
+  end
   local function is_double(node) return k:text(node.handle):find("^f64") end
   return now:pick("declaration", is_double), "f32"
 end
