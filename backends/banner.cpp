@@ -30,6 +30,7 @@ Items declared_facts(const Kernel& kernel) {
 
 Items guarded_facts(const Guards& guards) {
   Items items;
+  if (!guards.machine.empty()) items.push_back(guards.machine);
   for (const auto& [parameter, bits] : guards.limits) {
     const char* bar = is_unsigned(parameter->type) ? "" : "|";
     items.push_back(fmt::format("{0}{1}{0} <= 2^{2}", bar, parameter->name, bits));

@@ -1,5 +1,7 @@
 #include "backends/call.h"
 
+#include <algorithm>
+
 #include "backends/address.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -47,6 +49,14 @@ Code argument(const Printer& printer, const Call& call, std::size_t number,
     const Load& element = *value.as<Load>();
     const auto found = folded.find(element.buffer);
     return found != folded.end() ? found->second : Code{printer.expressions.row(element)};
+  }
+  if (std::ranges::count(call.instruction->immediates, number) > 0) {
+    const Expr folded_value = simplify(value);
+    if (constant(folded_value)) return printer.expressions.print(folded_value);
+    fail(Problem::Unsupported,
+         fmt::format("'{}' needs a constant for '{}'; unroll the loop that it depends on",
+                     call.instruction->name, parameter.name),
+         call.instruction->where);
   }
   const Code code = printer.expressions.print(value);
   if (parameter.role == Role::Array) return prefix("&", code, code.type);

@@ -136,15 +136,17 @@ class FilePrinter {
     const Layout layout = Layout::of(source.body, region.where().begin);
     const Formatter formatter(file_.path, layout);
     const Block body = tidy(region.after);
-    const Guards guards = find_guards(kernel, region, body, solver_);
+    Guards guards = find_guards(kernel, region, body, solver_);
 
     prelude_.start(source);
     if (any_statement(body, is_instruction)) {
       for (const std::string& header : target_.includes) prelude_.include(header);
+      if (!target_.lengths.empty() && target_.vector_bits > target_.lengths.front())
+        guards.machine = fmt::format("({}) >= {}", target_.length, target_.vector_bits);
     }
     const std::string code =
         formatter.statements(print_code(kernel, region, excerpt, body, guards));
-    const std::string opening = banner(kernel, guards, target_.name,
+    const std::string opening = banner(kernel, guards, target_.label(),
                                        compiler_flags({scheduled}, target_), formatter.width());
     const std::string lines = reindent(opening, "", layout.margin) +
                               with_fallback(code, excerpt, layout) +

@@ -94,6 +94,7 @@ std::vector<std::string> print_overlaps(Printer& printer, const Guards& guards) 
                     prelude.spelling("lw_span"), name, std::exchange(texts.back(), name));
   }
   std::vector<std::string> tests;
+  if (!guards.machine.empty()) tests.push_back(guards.machine);
   const bool is_only_test = pairs.size() == 1 && guards.limits.empty() && guards.facts.empty();
   for (const auto& [a, b] : pairs) {
     tests.push_back(fmt::format("{}({}, {})", prelude.spelling("lw_apart"), texts[a], texts[b]));

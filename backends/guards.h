@@ -14,8 +14,11 @@ struct Guards {
   std::vector<Limit> limits;
   std::vector<ir::Expr> facts;
   Overlaps overlaps;
+  std::string machine;  ///< A test of the machine, in C; may be empty.
 
-  bool empty() const { return limits.empty() && facts.empty() && overlaps.pairs.empty(); }
+  bool empty() const {
+    return limits.empty() && facts.empty() && overlaps.pairs.empty() && machine.empty();
+  }
 };
 
 /// The guards for `body`, the region's new code as it will be printed.

@@ -3,28 +3,78 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <charconv>
 #include <filesystem>
 #include <set>
 
 #include "frontend/hardware_library.h"
+#include "frontend/library_summary.h"
 #include "ir/target.h"
 #include "support/diagnostic.h"
+#include "support/processor.h"
 
 namespace lw::engine {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string host_target() {
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return "avx2";
-#endif
-  return "scalar";
-}
-
 bool is_library(const fs::path& folder) {
   std::error_code ignored;
   return fs::exists(folder / "library.h", ignored);
+}
+
+std::set<std::string> bundled_names() {
+  std::set<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(home_folder("hwlib"), ignored)) {
+    if (is_library(entry.path())) names.insert(entry.path().filename().string());
+  }
+  return names;
+}
+
+std::string host_target() {
+  const Processor processor = this_processor();
+  std::string best = "scalar";
+  int highest = 0;
+  for (const std::string& name : bundled_names()) {
+    const auto summary = frontend::summarize_library(home_folder("hwlib/" + name));
+    if (summary.preference > highest && summary.architecture == processor.architecture &&
+        processor.lacks(summary.features).empty()) {
+      best = name;
+      highest = summary.preference;
+    }
+  }
+  return best;
+}
+
+std::optional<fs::path> find_library(const std::string& name) {
+  if (name.empty()) return std::nullopt;
+  const fs::path shipped = home_folder("hwlib/" + (name == "host" ? host_target() : name));
+  if (name.find('/') == std::string::npos && is_library(shipped)) return shipped;
+  const fs::path given = name;
+  const fs::path folder = given.filename() == "library.h" ? given.parent_path() / "." : given;
+  return is_library(folder) ? std::optional(folder) : std::nullopt;
+}
+
+/// `suffixes` is a series of "+EXTRA" and "@BITS".
+frontend::Variant parse_variant(std::string_view suffixes) {
+  frontend::Variant variant;
+  while (!suffixes.empty()) {
+    const std::string_view suffix = suffixes.substr(0, suffixes.find_first_of("+@", 1));
+    suffixes.remove_prefix(suffix.size());
+    if (suffix.front() == '+') {
+      variant.extras.emplace_back(suffix.substr(1));
+      continue;
+    }
+    const bool is_repeated = variant.vector_bits != 0;
+    const char* end = suffix.data() + suffix.size();
+    if (std::from_chars(suffix.data() + 1, end, variant.vector_bits).ptr != end ||
+        variant.vector_bits <= 0 || is_repeated) {
+      fail(Problem::BadInput,
+           fmt::format("a target takes one length in bits, as in 'sve@256', and not '{}'", suffix));
+    }
+  }
+  return variant;
 }
 
 }  // namespace
@@ -32,20 +82,17 @@ bool is_library(const fs::path& folder) {
 std::string home_folder(const std::string& name) { return LW_HOME "/" + name; }
 
 ir::Target load_target(const std::string& name) {
-  const fs::path shipped = fs::path(home_folder("hwlib")) / (name == "host" ? host_target() : name);
-  const fs::path folder =
-      name.find('/') == std::string::npos && is_library(shipped) ? shipped : fs::path(name);
-  if (is_library(folder))
-    return frontend::read_hardware_library(folder.string(), home_folder("include"));
-
-  std::set<std::string> known;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(home_folder("hwlib"), ignored)) {
-    if (is_library(entry.path())) known.insert(entry.path().filename().string());
+  // A folder's own name may hold these signs too.
+  for (std::size_t end = name.size(); end != std::string::npos && end > 0;
+       end = name.find_last_of("+@", end - 1)) {
+    if (const std::optional<fs::path> folder = find_library(name.substr(0, end))) {
+      return frontend::read_hardware_library(folder->string(), home_folder("include"),
+                                             parse_variant(std::string_view(name).substr(end)));
+    }
   }
   fail(Problem::BadInput,
        fmt::format("there is no target '{}'; give host, {} or a folder that holds library.h", name,
-                   fmt::join(known, ", ")));
+                   fmt::join(bundled_names(), ", ")));
 }
 
 }  // namespace lw::engine

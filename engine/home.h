@@ -10,7 +10,8 @@ namespace lw::engine {
 /// `name` is "include", "hwlib" or "scripts".
 std::string home_folder(const std::string& name);
 
-/// Reads "host", a library that ships with the tool, or the folder of a user's.
+/// Reads "host", a library that ships with the tool, or the folder of a user's. "+EXTRA" and
+/// "@BITS" may follow the name.
 ir::Target load_target(const std::string& name);
 
 }  // namespace lw::engine

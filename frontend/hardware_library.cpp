@@ -1,10 +1,19 @@
 #include "frontend/hardware_library.h"
 
+#include <clang/Basic/CharInfo.h>
+#include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <filesystem>
+#include <set>
+
 #include "frontend/instruction.h"
+#include "frontend/lanes.h"
+#include "frontend/library_summary.h"
 #include "frontend/syntax.h"
+#include "frontend/target_declaration.h"
 #include "frontend/types.h"
+#include "ir/admitted.h"
 #include "ir/target.h"
 #include "support/files.h"
 
@@ -38,17 +47,21 @@ std::string text_argument(const clang::TemplateArgument& argument) {
   return text;
 }
 
-std::vector<std::string> words(const std::string& text) {
-  llvm::SmallVector<llvm::StringRef> parts;
-  llvm::SplitString(text, parts);
-  return {parts.begin(), parts.end()};
+bool is_immediate(clang::QualType type) {
+  while (const auto* alias = type->getAs<clang::TypedefType>()) {
+    if (loopwright_name(alias->getDecl()) == "immediate") return true;
+    type = alias->desugar();
+  }
+  return false;
 }
 
 std::string placeholder(std::size_t position) { return fmt::format("{{{}}}", position); }
 
 class LibraryReader {
  public:
-  explicit LibraryReader(const Parsed& parsed) : parsed_(parsed) {}
+  LibraryReader(const Parsed& parsed, const std::string& folder) : parsed_(parsed) {
+    target_.folder = std::filesystem::absolute(folder).lexically_normal();
+  }
 
   ir::Target read() {
     for_each_declaration(*parsed_.ast().getTranslationUnitDecl(), [&](const clang::Decl* each) {
@@ -60,6 +73,7 @@ class LibraryReader {
         if (kind == "target") read_target(variable);
         if (kind == "memory") read_memory(variable);
         if (kind == "instruction") add_instruction(variable);
+        if (kind == "packing") add_packing(variable);
       }
     });
     if (target_.name.empty()) {
@@ -94,8 +108,9 @@ class LibraryReader {
     if (!target_.name.empty()) reject(variable, "a library declares only one 'lw::target'");
     const Constant target = value_of(variable);
     target_.name = variable->getNameAsString();
-    target_.includes = words(string_in(variable, target["includes"]));
-    target_.flags = words(string_in(variable, target["flags"]));
+    target_.where = parsed_.where(variable);
+    read_target_fields([&](const char* name) { return string_in(variable, target[name]); },
+                       target_);
   }
 
   void read_memory(const clang::VarDecl* variable) {
@@ -150,15 +165,50 @@ class LibraryReader {
     return *definition;
   }
 
-  void check_form(const clang::VarDecl* variable, llvm::StringRef form,
-                  std::size_t arguments) const {
-    for (llvm::StringRef rest = form.split('{').second; !rest.empty();
-         rest = rest.split('{').second) {
-      std::size_t position = 0;
-      if (!rest.split('}').first.getAsInteger(10, position) && position >= arguments) {
-        reject(variable, fmt::format("the form of '{}' uses {}, but there is no such argument",
-                                     variable->getNameAsString(), placeholder(position)));
+  void add_packing(const clang::VarDecl* variable) {
+    const auto* type =
+        cast<clang::ClassTemplateSpecializationDecl>(variable->getType()->getAsCXXRecordDecl());
+    const std::optional<ir::Symbol> row =
+        register_of(type->getTemplateArgs()[0].getAsType(), variable);
+    if (!row) reject(variable, "an 'lw::packing' is for an 'lw::row'");
+    const Constant value = value_of(variable);
+    const ir::Packing packing{row->memory->name, row->type, string_in(variable, value["pack"]),
+                              string_in(variable, value["unpack"]),
+                              string_in(variable, value["helper"])};
+    if (packing.pack.empty() || packing.unpack.empty()) {
+      reject(variable, "an 'lw::packing' needs both 'pack' and 'unpack'");
+    }
+    for (const ir::Packing& other : target_.packings) {
+      if (other.memory == packing.memory && other.element == packing.element)
+        reject(variable, "this row already has an 'lw::packing'");
+    }
+    check_form(packing.pack, 1, "'pack'", parsed_.where(variable));
+    check_form(packing.unpack, 2, "'unpack'", parsed_.where(variable));
+    target_.packings.push_back(packing);
+  }
+
+  void read_details(const clang::VarDecl* variable, ir::Instruction& instruction) const {
+    const Constant about = value_of(variable)["about"];
+    instruction.features = words(string_in(variable, about["features"]));
+    instruction.cost = about["cost"].value.getFloat().convertToDouble();
+    instruction.ulps = about["ulps"].value.getFloat().convertToDouble();
+    if (!(instruction.cost >= 0 && instruction.ulps >= 0)) {
+      reject(variable, fmt::format("'{}' has a negative cost or error bound", instruction.name));
+    }
+    instruction.helper = string_in(variable, about["helper"]);
+    instruction.form = string_in(variable, about["form"]);
+  }
+
+  void find_immediates(const clang::FunctionDecl& meaning, ir::Instruction& instruction) const {
+    for (unsigned i = 0; i < meaning.getNumParams(); ++i) {
+      if (!is_immediate(meaning.getParamDecl(i)->getType())) continue;
+      const auto values = ir::admitted_values(instruction, instruction.parameters[i], 1);
+      if (!values.empty() && (values.front() < INT32_MIN || values.back() > INT32_MAX)) {
+        reject(meaning.getParamDecl(i),
+               fmt::format("the immediate '{}' needs a range, from 'lw::assume'",
+                           instruction.parameters[i]->name));
       }
+      instruction.immediates.push_back(i);
     }
   }
 
@@ -172,7 +222,7 @@ class LibraryReader {
 
   void add_instruction(const clang::VarDecl* variable) {
     const std::string name = variable->getNameAsString();
-    if (target_.instruction(name)) reject(variable, fmt::format("'{}' is declared twice", name));
+    if (!names_.insert(name).second) reject(variable, fmt::format("'{}' is declared twice", name));
     const clang::FunctionDecl& meaning = meaning_of(variable);
     ir::Instruction instruction;
     try {
@@ -184,35 +234,80 @@ class LibraryReader {
           {fmt::format("in the instruction '{}'", name), parsed_.where(variable)});
       throw;
     }
-    const Constant about = value_of(variable)["about"];
     instruction.name = name;
     instruction.where = parsed_.where(variable);
-    instruction.features = words(string_in(variable, about["features"]));
-    instruction.cost = about["cost"].value.getFloat().convertToDouble();
-    instruction.helper = string_in(variable, about["helper"]);
-    instruction.form = string_in(variable, about["form"]);
+    read_details(variable, instruction);
+    find_immediates(meaning, instruction);
     if (instruction.form.empty()) {
       std::vector<std::string> arguments;
       for (std::size_t i = 0; i < meaning.getNumParams(); ++i) arguments.push_back(placeholder(i));
       instruction.form = fmt::format("{}({})", name, llvm::join(arguments, ", "));
     }
-    check_form(variable, instruction.form, meaning.getNumParams());
     if (meaning.getNumParams() == 0 && instruction.returns && instruction.helper.empty())
       note_initial(*instruction.parameters.back(), instruction.form);
+    check_form(instruction.form, meaning.getNumParams(), fmt::format("the form of '{}'", name),
+               instruction.where);
+    check_lanes(instruction);
     target_.instructions.push_back(std::make_shared<const ir::Instruction>(std::move(instruction)));
   }
 
   const Parsed& parsed_;
   ir::Target target_;
+  std::set<std::string> names_;  ///< Of the instructions.
   std::map<const clang::Decl*, std::shared_ptr<ir::Memory>> memories_;
 };
 
+ir::Target read_variant(const std::string& folder, const std::string& include_folder,
+                        const Variant& variant) {
+  std::vector<std::string> flags = {"-xc++", "-std=c++20", "-I" + include_folder};
+  for (const std::string& extra : variant.extras) {
+    // Any other is reported once the library's own are known.
+    if (clang::isValidAsciiIdentifier("_" + extra)) flags.push_back("-DLW_EXTRA_" + extra);
+  }
+  if (variant.vector_bits != 0) {
+    flags.push_back(fmt::format("-DLW_VECTOR_BITS={}", variant.vector_bits));
+  }
+  const Parsed parsed(read_file(folder + "/library.h"), flags);
+  return LibraryReader(parsed, folder).read();
+}
+
+void require_length(int bits, const std::vector<int>& lengths) {
+  if (bits == 0 || llvm::is_contained(lengths, bits)) return;
+  fail(Problem::BadInput, lengths.empty() ? "this target has one vector length, so it takes no '@'"
+                                          : fmt::format("this target has no length {}; it has {}",
+                                                        bits, fmt::join(lengths, ", ")));
+}
+
 }  // namespace
 
-ir::Target read_hardware_library(const std::string& folder, const std::string& include_folder) {
-  const Parsed parsed(read_file(folder + "/library.h"),
-                      {"-xc++", "-std=c++20", "-I" + include_folder});
-  return LibraryReader(parsed).read();
+ir::Target read_hardware_library(const std::string& folder, const std::string& include_folder,
+                                 const Variant& variant) {
+  // The library needs its length in order to compile.
+  Variant chosen = variant;
+  if (const std::vector<int> lengths = summarize_library(folder).lengths; !lengths.empty()) {
+    require_length(variant.vector_bits, lengths);
+    if (chosen.vector_bits == 0) chosen.vector_bits = lengths.front();
+  }
+  ir::Target target = read_variant(folder, include_folder, chosen);
+  require_length(chosen.vector_bits, target.lengths);
+  for (const std::string& extra : chosen.extras) {
+    if (extra == "all" || llvm::is_contained(target.extras, extra)) continue;
+    fail(Problem::BadInput,
+         fmt::format("the target '{}' has no extra '{}'; it has {}", target.name, extra,
+                     target.extras.empty() ? "none" : llvm::join(target.extras, ", ")));
+  }
+  if (chosen.vector_bits == 0 && !target.lengths.empty()) {
+    fail(Problem::BadInput, "'lengths' must be a string literal in library.h itself", target.where);
+  }
+  if (llvm::is_contained(chosen.extras, "all") && !target.extras.empty()) {
+    chosen.extras = target.extras;
+    target = read_variant(folder, include_folder, chosen);
+  }
+  target.vector_bits = chosen.vector_bits;
+  for (const std::string& extra : target.extras) {
+    if (llvm::is_contained(chosen.extras, extra)) target.chosen_extras.push_back(extra);
+  }
+  return target;
 }
 
 }  // namespace lw::frontend

@@ -22,6 +22,13 @@ const RegisterType* Memory::type_for(Type element) const {
   return found == types.end() ? nullptr : &*found;
 }
 
+std::string Target::label() const {
+  std::string text = name;
+  for (const std::string& extra : chosen_extras) text += "+" + extra;
+  if (!lengths.empty() && vector_bits != lengths.front()) text += "@" + std::to_string(vector_bits);
+  return text;
+}
+
 std::shared_ptr<const Memory> Target::memory(std::string_view wanted) const {
   return named(memories, wanted);
 }

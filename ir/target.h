@@ -42,17 +42,47 @@ struct Instruction {
   /// The C expression to print, with {0}, {1}, ... for the arguments.
   std::string form;
   std::string helper;  ///< A definition that `form` needs at file scope, valid as C and C++.
-  std::vector<std::string> features;  ///< The CPU features that it needs, such as "fma".
-  double cost = 1;                    ///< Reciprocal throughput, in cycles.
+  std::vector<std::string> features;    ///< The CPU features that it needs, such as "fma".
+  double cost = 1;                      ///< Reciprocal throughput, in cycles.
+  double ulps = 0;                      ///< For an approximation, the bound on its error.
+  std::vector<std::size_t> immediates;  ///< The parameters whose arguments must be constants.
 };
 
+/// C expressions that move a row to and from the elements at {0}; {1} is the register.
+struct Packing {
+  std::string memory;
+  Type element;
+  std::string pack;
+  std::string unpack;
+  std::string helper;
+};
+
+/// <loopwright/hardware.h> explains the fields that a library declares.
 struct Target {
   std::string name;
   std::vector<std::string> includes;  ///< With their brackets or quotes.
   std::vector<std::string> flags;     ///< What a compiler needs to build the output.
   std::vector<std::shared_ptr<const Memory>> memories;
   std::vector<std::shared_ptr<const Instruction>> instructions;
+  std::vector<Packing> packings;
 
+  SourceRange where;
+  std::string folder;  ///< Absolute, like `sources` and `stand_ins`.
+  std::string architecture;
+  std::vector<std::string> features;
+  std::vector<std::string> extras;
+  std::vector<int> lengths;
+  std::string length;
+  std::string compiler;
+  std::vector<std::string> emulator;
+  std::vector<std::string> sources;
+  std::vector<std::string> stand_ins;
+
+  std::vector<std::string> chosen_extras;  ///< In the order of `extras`.
+  int vector_bits = 0;                     ///< The one of `lengths` that it was read for.
+
+  /// The name with the extras that were chosen, and the length unless it is the least.
+  std::string label() const;
   /// Null if there is none of that name.
   std::shared_ptr<const Memory> memory(std::string_view wanted) const;
   std::shared_ptr<const Instruction> instruction(std::string_view wanted) const;

@@ -87,9 +87,9 @@ static inline __m256 lw_tanh_ps(__m256 x) {
   return _mm256_or_ps(_mm256_div_ps(t, _mm256_add_ps(t, _mm256_set1_ps(2.0f))), sign);
 })";
 
-constexpr lw::instruction lw_exp_ps{exponential<f32x8>,
-                                    {.features = "avx2 fma", .cost = 9, .helper = exp_ps}};
-constexpr lw::instruction lw_log_ps{logarithm<f32x8>,
-                                    {.features = "avx2 fma", .cost = 13, .helper = log_ps}};
-constexpr lw::instruction lw_tanh_ps{hyperbolic_tangent<f32x8>,
-                                     {.features = "avx2 fma", .cost = 12, .helper = tanh_ps}};
+constexpr lw::instruction lw_exp_ps{
+    exponential<f32x8>, {.features = "avx2 fma", .cost = 9, .helper = exp_ps, .ulps = 2}};
+constexpr lw::instruction lw_log_ps{
+    logarithm<f32x8>, {.features = "avx2 fma", .cost = 13, .helper = log_ps, .ulps = 2}};
+constexpr lw::instruction lw_tanh_ps{
+    hyperbolic_tangent<f32x8>, {.features = "avx2 fma", .cost = 12, .helper = tanh_ps, .ulps = 3}};

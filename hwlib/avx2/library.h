@@ -3,7 +3,12 @@
 
 #include <loopwright/hardware.h>
 
-constexpr lw::target avx2{.includes = "<immintrin.h>", .flags = "-mavx2 -mfma -mf16c"};
+constexpr lw::target avx2{.includes = "<immintrin.h>",
+                          .flags = "-mavx2 -mfma -mf16c",
+                          .architecture = "x86_64",
+                          .features = "avx2 fma f16c",
+                          .emulator = "-cpu max",
+                          .preference = 20};
 
 #include "arithmetic.h"
 #include "conditions.h"

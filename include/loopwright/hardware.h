@@ -9,10 +9,26 @@ namespace lw {
 /// A lane number or a count of lanes. A parameter of this type takes a loop bound as it is.
 using index = decltype(static_cast<char*>(nullptr) - static_cast<char*>(nullptr));
 
-/// A library declares one. The constant's name is the target's.
+/// An `index` that the intrinsic needs as a constant. `lw::assume` gives its range.
+using immediate = index;
+
+/// A library declares one. The constant's name is the target's. Lists are parted by spaces.
 struct target {
-  const char* includes = "";  ///< With their brackets or quotes, parted by spaces.
-  const char* flags = "";     ///< What a compiler needs to build the output, parted by spaces.
+  const char* includes = "";      ///< With their brackets or quotes.
+  const char* flags = "";         ///< What a compiler needs to build the output.
+  const char* architecture = "";  ///< "x86_64", "aarch64", "riscv64", or empty for any.
+  const char* features = "";      ///< What the CPU needs for the whole target.
+  const char* extras = "";        ///< `-t NAME+x` defines the macro `LW_EXTRA_x`.
+  /// Vector lengths in bits, ascending. `LW_VECTOR_BITS` is defined as one of them, and the
+  /// instructions must be right on any machine whose vectors are at least that long.
+  const char* lengths = "";
+  const char* length = "";    ///< A C expression for the machine's vector bits.
+  const char* compiler = "";  ///< "clang" if GCC cannot build the output.
+  const char* emulator = "";  ///< Arguments for qemu-user; {bits} or {bytes} is a vector length.
+  const char* sources = "";   ///< Files in the library's folder to link with the output.
+  /// C files in the library's folder that do the work of LLVM's intrinsics where the CPU cannot.
+  const char* stand_ins = "";
+  int preference = 0;  ///< `host` is the bundled target with the highest that the CPU runs.
 };
 
 /// A register file. The constant's name is the one that schedules use.
@@ -49,6 +65,16 @@ struct details {
   /// The expression to print, with {0}, {1}, ... for the arguments. Empty for a plain call.
   const char* form = "";
   /// A definition that `form` needs at file scope, valid as C and as C++.
+  const char* helper = "";
+  double ulps = 0;  ///< For an approximation, the bound on its error.
+};
+
+/// How `loopwright hwcheck` gets values into and out of a row. Both are C expressions, in which
+/// {0} points to the row's elements, followed by noise.
+template <class Row>
+struct packing {
+  const char* pack = "";    ///< Gives a register. It should fill unspecified bits with the noise.
+  const char* unpack = "";  ///< Stores the elements of the register {1}. It may overwrite noise.
   const char* helper = "";
 };
 

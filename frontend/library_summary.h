@@ -1,0 +1,22 @@
+// What a library says of its target, found without compiling it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lw::frontend {
+
+/// A field counts only if library.h itself gives it as literals; macros after them are left out.
+struct LibrarySummary {
+  std::string architecture;
+  std::vector<std::string> features;
+  std::vector<int> lengths;
+  int preference = 0;
+};
+
+LibrarySummary summarize_library(const std::string& folder);
+
+/// The words of a list that is parted by spaces.
+std::vector<std::string> words(const std::string& list);
+
+}  // namespace lw::frontend
