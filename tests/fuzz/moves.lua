@@ -293,7 +293,7 @@ function moves.partial()
   if not name then return end
   local around = loop.parent and maybe(25, loop.parent.handle)
   local update = chance(25) and k:find_all(name .. "[_] = _", { within = loop.handle })[1]
-  local part = update and pick(k:parts(update))
+  local part = update and k:kind(update) == "assignment" and pick(k:parts(update))
   if part then return loop, name, { factor = part.text, around = around } end
   return loop, name, { count = maybe(60, factor()), around = around }
 end
