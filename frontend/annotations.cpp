@@ -26,11 +26,12 @@ const clang::Expr* over_parameters(const Reading& reading, const clang::Expr* ar
 }
 
 std::shared_ptr<ir::Symbol> array_parameter(const Reading& reading, const clang::Expr* argument) {
-  const auto* parameter = dyn_cast_or_null<clang::ParmVarDecl>(named_variable(argument));
-  if (parameter == nullptr || !parameter->getType()->isPointerType()) {
-    reading.parsed.refuse(argument, "an annotation on anything but a pointer parameter");
+  const clang::VarDecl* variable = named_variable(argument);
+  const auto* pointer = std::get_if<Pointer>(reading.find(variable));
+  for (const std::shared_ptr<ir::Symbol>& parameter : reading.parameters) {
+    if (pointer != nullptr && pointer->target.buffer == parameter) return parameter;
   }
-  return reading.parameters[parameter->getFunctionScopeIndex()];
+  reading.parsed.refuse(argument, "an annotation on anything but a pointer parameter");
 }
 
 void read_shape(Reading& reading, const clang::CallExpr* call) {

@@ -34,19 +34,19 @@ class BuildTree : public clang::ASTFrontendAction {
   }
 };
 
-/// A pragma that Clang ignores leaves no trace in the tree, yet another compiler may obey it.
-class RecordPragmas : public clang::PPCallbacks {
- public:
-  explicit RecordPragmas(std::vector<clang::SourceLocation>& found) : found_(found) {}
-
-  void PragmaDirective(clang::SourceLocation location,
-                       clang::PragmaIntroducerKind /*kind*/) override {
-    found_.push_back(location);
+/// The rest of the line, with the lines that backslashes join to it.
+std::string logical_line(const char* at) {
+  std::string line;
+  for (; *at != '\0'; ++at) {
+    if (*at == '\n' && !line.ends_with('\\')) break;
+    if (*at == '\n') {
+      line.pop_back();
+    } else if (*at != '\r') {
+      line += *at;
+    }
   }
-
- private:
-  std::vector<clang::SourceLocation>& found_;
-};
+  return llvm::StringRef(line).trim().str();
+}
 
 void end_action(clang::FrontendAction* action) {
   const std::unique_ptr<clang::FrontendAction> owner(action);
@@ -54,6 +54,27 @@ void end_action(clang::FrontendAction* action) {
 }
 
 }  // namespace
+
+/// A pragma that Clang ignores leaves no trace in the tree, yet another compiler may obey it.
+class Parsed::Recorder : public clang::PPCallbacks {
+ public:
+  explicit Recorder(Parsed& parsed) : parsed_(parsed) {}
+
+  void PragmaDirective(clang::SourceLocation location, clang::PragmaIntroducerKind kind) override {
+    // Microsoft's form is read from tokens, and the others from text.
+    const auto* lexer = static_cast<const clang::Lexer*>(parsed_.preprocessor().getCurrentLexer());
+    const bool has_text = kind != clang::PIK___pragma && lexer != nullptr;
+    parsed_.pragmas_.push_back(location);
+    parsed_.pragma_texts_.push_back(has_text ? logical_line(lexer->getBufferLocation()) : "");
+  }
+
+  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation /*end*/) override {
+    parsed_.skipped_.push_back(range);
+  }
+
+ private:
+  Parsed& parsed_;
+};
 
 /// Collects errors and their notes. Nothing may be thrown from here, as Clang is the caller.
 class Parsed::Errors : public clang::DiagnosticConsumer {
@@ -133,7 +154,7 @@ void Parsed::run(const std::vector<std::string>& flags) {
   auto action = std::make_unique<BuildTree>();
   if (!action->BeginSourceFile(*compiler_, compiler_->getFrontendOpts().Inputs.front())) return;
   action_.reset(action.release());
-  compiler_->getPreprocessor().addPPCallbacks(std::make_unique<RecordPragmas>(pragmas_));
+  compiler_->getPreprocessor().addPPCallbacks(std::make_unique<Recorder>(*this));
   if (llvm::Error error = action_->Execute()) {
     errors_->messages.push_back({.text = llvm::toString(std::move(error))});
   }

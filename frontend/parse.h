@@ -32,6 +32,10 @@ class Parsed {
   bool strict_aliasing() const;
   /// Every `#pragma` and `_Pragma` that took effect, known to Clang or not.
   const std::vector<clang::SourceLocation>& pragmas() const { return pragmas_; }
+  /// What each of those says after the word `pragma`, as one line.
+  const std::vector<std::string>& pragma_texts() const { return pragma_texts_; }
+  /// The text that `#if` left out, from the directive that begins it to the one that ends it.
+  const std::vector<clang::SourceRange>& skipped() const { return skipped_; }
 
   /// The text that a range of tokens was written as, or the macro calls that it came from.
   SourceRange where(clang::SourceRange tokens) const;
@@ -49,11 +53,14 @@ class Parsed {
 
  private:
   class Errors;
+  class Recorder;
   void run(const std::vector<std::string>& flags);
 
   std::shared_ptr<const SourceFile> file_;
   mutable std::map<clang::FileID, std::shared_ptr<const SourceFile>> headers_;
   std::vector<clang::SourceLocation> pragmas_;
+  std::vector<std::string> pragma_texts_;
+  std::vector<clang::SourceRange> skipped_;
   std::unique_ptr<Errors> errors_;
   std::unique_ptr<clang::CompilerInstance> compiler_;
   /// Left open, since ending it frees the tree.

@@ -49,6 +49,7 @@ int Reading::survey(const clang::Stmt* statements) {
 }
 
 const Binding* Reading::find(const clang::VarDecl* variable) const {
+  if (unreadable.contains(variable)) throw Failure(unreadable.at(variable));
   const auto found = bindings.find(variable);
   return found != bindings.end() ? &found->second : nullptr;
 }

@@ -49,7 +49,7 @@ struct Reading {
   /// Notes what the kernel's or a helper's body assigns, and returns the depth of its tree.
   int survey(const clang::FunctionDecl& definition) { return survey(definition.getBody()); }
   int survey(const clang::Stmt* statements);
-  /// Null for a variable that the function has not declared.
+  /// Null for a variable that the function has not declared. Refuses an `unreadable` one.
   const Binding* find(const clang::VarDecl* variable) const;
   /// Adds to what must hold before the next statement.
   void oblige(const ir::Expr& condition, std::string otherwise);
@@ -69,6 +69,8 @@ struct Reading {
   std::set<const clang::VarDecl*> reassigned;
   std::set<const clang::VarDecl*> outer_counters;  ///< Declared before the loops that they count.
   std::map<const clang::VarDecl*, Binding> bindings;
+  /// Variables from outside a region that could not be bound, which matters only if one is used.
+  std::map<const clang::VarDecl*, Diagnostic> unreadable;
   std::map<ir::Sym, ir::Interval> counter_ranges;
   /// Still open to change: annotations give the shapes, and the body says which are written.
   std::vector<std::shared_ptr<ir::Symbol>> parameters;
