@@ -13,7 +13,8 @@ std::string begin_atomic(Printer& printer, const ir::Assign& assign) {
 
   // OpenMP has atomic minima and maxima only from version 5.1.
   const ir::OpKind kind = update->operation.kind;
-  const bool needs_lock = kind == ir::OpKind::Min || kind == ir::OpKind::Max;
+  const bool needs_lock = kind == ir::OpKind::Min || kind == ir::OpKind::Max ||
+                          kind == ir::OpKind::Fmin || kind == ir::OpKind::Fmax;
   printer.out.add("#ifdef _OPENMP");
   printer.out.add("#pragma omp {}", needs_lock ? "critical(lw_update)" : "atomic");
   printer.out.add("#endif");

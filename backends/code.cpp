@@ -67,7 +67,10 @@ Code prefix(std::string_view symbol, const Code& operand, Type result) {
           result, Binding::Prefix};
 }
 
-Type promoted(Type type) { return ir::bytes(type) < 4 ? Type::I32 : type; }
+Type promoted(Type type) {
+  if (ir::is_half(type)) return Type::F32;
+  return ir::bytes(type) < 4 ? Type::I32 : type;
+}
 
 Type common_type(Type a, Type b) {
   const auto rank = [](Type type) {
@@ -79,6 +82,7 @@ Type common_type(Type a, Type b) {
 }
 
 bool holds(Type to, Type from) {
+  if (ir::is_half(to) || ir::is_half(from)) return to == from;
   if (ir::is_float(to)) return to == from || ir::bytes(from) < ir::bytes(to);
   return !ir::is_float(from) && ir::lowest(to) <= ir::lowest(from) &&
          ir::highest(from) <= ir::highest(to);

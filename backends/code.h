@@ -45,7 +45,8 @@ Code prefix(std::string_view symbol, const Code& operand, ir::Type result);
 ir::Type promoted(ir::Type type);
 /// The result of the usual arithmetic conversions.
 ir::Type common_type(ir::Type a, ir::Type b);
-/// Whether every value of type `from` is also one of type `to`.
+/// Whether every value of type `from` is also one of type `to`. A half float holds only itself, and
+/// is held by nothing else, since compilers differ on arithmetic in which one takes part.
 bool holds(ir::Type to, ir::Type from);
 
 }  // namespace lw::backends

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/uses.h"
 #include "ir/kernel_source.h"
 #include "ir/print.h"
 #include "support/diagnostic.h"
@@ -25,6 +26,13 @@ Code literal(std::string text, Type type) {
 std::string digits(auto value) {
   std::string text = fmt::format("{}", value);
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+/// Not every compiler knows both names of the type, so new code takes the source's.
+bool uses_arm_halves(const ir::Kernel& kernel) {
+  const auto is_arms = [](const ir::Sym& symbol) { return symbol->spelling == "__fp16"; };
+  return std::ranges::any_of(kernel.parameters, is_arms) ||
+         std::ranges::any_of(buffers_in(kernel.body), is_arms);
 }
 
 }  // namespace
@@ -51,6 +59,8 @@ std::string Dialect::type(Type type) const {
     case Type::U32: return "unsigned";
     case Type::F32: return "float";
     case Type::F64: return "double";
+    case Type::F16: return uses_arm_halves(kernel_) ? "__fp16" : "_Float16";
+    case Type::BF16: return "__bf16";
     case Type::Index: return library("ptrdiff_t", "stddef");
     default:
       return library(
@@ -87,6 +97,7 @@ Code Dialect::integer(Type type, std::int64_t value) const {
 }
 
 Code Dialect::real(Type type, double value) const {
+  if (ir::is_half(type)) return convert(type, real(Type::F32, value));
   if (std::isfinite(value))
     return literal(type == Type::F32 ? digits(static_cast<float>(value)) + "f" : digits(value),
                    type);
@@ -128,6 +139,35 @@ Code Dialect::function(OpKind kind, Type type, const std::vector<Code>& argument
   return {fmt::format("{}({})", library(name, ir::is_float(type) ? "math" : "stdlib"),
                       fmt::join(texts, ", ")),
           type};
+}
+
+Code Dialect::to_whole(OpKind rounding, const Code& value) const {
+  const std::string name =
+      fmt::format("ll{}{}", ir::spelling(rounding), is_c() && value.type == Type::F32 ? "f" : "");
+  return {fmt::format("{}({})", library(name, "math"), value.text), Type::I64};
+}
+
+Code Dialect::bit_cast(Type to, const Code& value) const {
+  // Unlike std::bit_cast, this needs no C++20.
+  if (!is_c()) return {fmt::format("__builtin_bit_cast({}, {})", type(to), value.text), to};
+  const std::string name = fmt::format("lw_{}_as_{}", ir::name(value.type), ir::name(to));
+  // No function takes or returns an `__fp16`.
+  const auto passed = [&](Type each) { return each == Type::F16 ? "_Float16" : type(each); };
+  prelude_.define(fmt::format(
+      "static inline {0} ${1}({2} $value) {{ union {{ {2} $from; {0} $to; }} $bits = {{$value}}; "
+      "return $bits.$to; }}",
+      passed(to), name, passed(value.type)));
+  return {fmt::format("{}({})", prelude_.spelling(name), value.text), to};
+}
+
+Code Dialect::at_run_time(const Code& value) const {
+  const std::string name = fmt::format("lw_unfolded_{}", ir::name(value.type));
+  prelude_.define(fmt::format(
+      "// Keeps the compiler from computing a call itself, with other rounding than the "
+      "library's.\n"
+      "static inline {0} ${1}({0} $value) {{ volatile {0} $copy = $value; return $copy; }}",
+      type(value.type), name));
+  return {fmt::format("{}({})", prelude_.spelling(name), value.text), value.type};
 }
 
 }  // namespace lw::backends

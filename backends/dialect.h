@@ -37,6 +37,11 @@ class Dialect {
   Code extreme(ir::OpKind kind, ir::Type type, const Code& a, const Code& b) const;
   /// `Abs`, `Sqrt` and the like, computed in `type`.
   Code function(ir::OpKind kind, ir::Type type, const std::vector<Code>& arguments) const;
+  /// `llrint` or `llround`, for `Rint` or `Round`.
+  Code to_whole(ir::OpKind rounding, const Code& value) const;
+  Code bit_cast(ir::Type to, const Code& value) const;
+  /// The same floating-point value, which no compiler takes for a constant.
+  Code at_run_time(const Code& value) const;
 
  private:
   const ir::Kernel& kernel_;

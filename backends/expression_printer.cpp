@@ -140,18 +140,33 @@ Code ExpressionPrinter::operation(const Expr& expr, const Op& op) const {
     case OpKind::BitXor:
     case OpKind::Shl:
     case OpKind::Shr: return value_arithmetic(type, op);
-    default: {
-      std::vector<Code> arguments;
-      for (const Expr& operand : operands) arguments.push_back(print(operand));
-      return dialect_.function(op.kind, type, arguments);
-    }
+    case OpKind::Bitcast: return dialect_.bit_cast(type, print_exactly(operands[0]));
+    default: return library_call(type, op);
   }
-  fail(Problem::Internal, "an operation has no printed form");
+}
+
+Code ExpressionPrinter::print_exactly(const Expr& expr) const {
+  return dialect_.convert(expr.type(), print(expr));
+}
+
+Code ExpressionPrinter::library_call(Type type, const Op& op) const {
+  std::vector<Code> arguments;
+  for (std::size_t i = 0; i < op.operands.size(); ++i) {
+    const Code argument = print_exactly(op.operands[i]);
+    arguments.push_back(folding.is_newly_constant(op, i) ? dialect_.at_run_time(argument)
+                                                         : argument);
+  }
+  return dialect_.function(op.kind, type, arguments);
 }
 
 Code ExpressionPrinter::conversion(Type to, const Expr& operand) const {
   const auto value = constant(operand);
-  if (value && is_float(to) && is_within({*value, *value}, 24))
+  // Out of range, `lrint` gives some value, where a conversion would be undefined.
+  for (const OpKind rounding : {OpKind::Rint, OpKind::Round}) {
+    if (const Op* whole = to == Type::I64 ? as_op(operand, rounding) : nullptr)
+      return dialect_.to_whole(rounding, print_exactly(whole->operands[0]));
+  }
+  if (value && is_float(to) && !is_half(to) && is_within({*value, *value}, 24))
     return dialect_.real(to, static_cast<double>(*value));
   if (value && is_integer(to) && Interval{*value, *value}.fits(to))
     return dialect_.integer(to, *value);
@@ -252,7 +267,7 @@ std::string ExpressionPrinter::assignment(const Assign& assign) const {
   const Type target = assign.buffer->type;
   const Expr& result = without_cast(assign.value);
   const auto* op = result.as<Op>();
-  if (op != nullptr && has_compound_form(op->kind) && target != Type::Bool &&
+  if (op != nullptr && has_compound_form(op->kind) && target != Type::Bool && !is_half(target) &&
       same(without_cast(op->operands[0]), load(assign.buffer, assign.index))) {
     const Code operand = print(op->operands[1]);
     const Type working = is_shift(op->kind) ? promoted(target) : common_type(target, operand.type);

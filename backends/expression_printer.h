@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/dialect.h"
+#include "backends/folding.h"
 #include "backends/names.h"
 #include "backends/ranges.h"
 
@@ -34,8 +35,12 @@ class ExpressionPrinter {
 
   /// Indices that print as the name of a constant, innermost scope last.
   std::vector<std::pair<ir::Expr, Code>> named;
+  Folding folding;
 
  private:
+  /// In the IR's type for it.
+  Code print_exactly(const ir::Expr& expr) const;
+  Code library_call(ir::Type type, const ir::Op& op) const;
   Code element(const ir::Load& element) const;
   std::string subscript(const ir::Expr& index) const;
   Code operation(const ir::Expr& expr, const ir::Op& op) const;

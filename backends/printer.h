@@ -24,7 +24,9 @@ class Lines {
 
 struct Printer {
   Printer(const ir::Kernel& scheduled, const Region& region, Prelude& prelude)
-      : kernel(scheduled), names(kernel, region), dialect(kernel, names.surrounding(), prelude) {}
+      : kernel(scheduled), names(kernel, region), dialect(kernel, names.surrounding(), prelude) {
+    expressions.folding = {region.before, region.after};
+  }
   Printer(const Printer&) = delete;
   Printer& operator=(const Printer&) = delete;
 

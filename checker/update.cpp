@@ -55,7 +55,9 @@ std::optional<Update> as_update(const ir::Assign& assign) {
     case OpKind::Mul:
     case OpKind::BitAnd:
     case OpKind::BitOr:
-    case OpKind::BitXor: return provided(true);
+    case OpKind::BitXor:
+    case OpKind::Fmin:
+    case OpKind::Fmax: return provided(true);
     case OpKind::Sub: return provided(*position == 0);
     case OpKind::Fma: return provided(*position == 2);
     case OpKind::Min:
@@ -102,6 +104,8 @@ Expr identity(OpKind combiner, ir::Type type) {
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
     if (combiner == OpKind::Add) return ir::real(type, -0.0);
     if (combiner == OpKind::Mul) return ir::real(type, 1);
+    if (combiner == OpKind::Fmin || combiner == OpKind::Fmax)
+      return ir::real(type, std::numeric_limits<double>::quiet_NaN());
     return ir::real(type, combiner == OpKind::Min ? kInfinity : -kInfinity);
   }
   const auto number = [&](ir::Wide value) {

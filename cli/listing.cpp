@@ -25,6 +25,8 @@ std::string type_name(ir::Type type) {
     case ir::Type::Bool: return "bool";
     case ir::Type::F32: return "float";
     case ir::Type::F64: return "double";
+    case ir::Type::F16: return "_Float16";
+    case ir::Type::BF16: return "__bf16";
     case ir::Type::I32: return "int";
     case ir::Type::U32: return "unsigned";
     default: return fmt::format("{}int{}_t", ir::is_unsigned(type) ? "u" : "", 8 * ir::bytes(type));

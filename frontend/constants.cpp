@@ -7,7 +7,11 @@ namespace {
 
 ir::Expr literal(const clang::APValue& value, ir::Type type) {
   if (value.isFloat() && ir::is_float(type)) {
-    return ir::real(type, value.getFloat().convertToDouble());
+    const llvm::APFloat& real = value.getFloat();
+    // The output can spell no other NaN.
+    const auto plain_nan = llvm::APFloat::getQNaN(real.getSemantics(), real.isNegative());
+    if (real.isNaN() && !real.bitwiseIsEqual(plain_nan)) return {};
+    return ir::real(type, real.convertToDouble());
   }
   if (!value.isInt() || ir::is_float(type)) return {};
   const llvm::APSInt& whole = value.getInt();

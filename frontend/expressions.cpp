@@ -5,6 +5,7 @@
 #include "frontend/calls.h"
 #include "frontend/constants.h"
 #include "frontend/globals.h"
+#include "frontend/halves.h"
 #include "frontend/places.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
@@ -15,6 +16,10 @@ namespace lw::frontend {
 namespace {
 
 using ir::OpKind;
+
+ir::Expr widened(const ir::Expr& value) {
+  return ir::is_half(value.type()) ? convert(ir::Type::F32, value) : value;
+}
 
 /// Folds integer arithmetic on constants, such as `1 << 10`. Floating point stays as written.
 ir::Expr operation(Reading& reading, const clang::Expr* expr, OpKind kind,
@@ -50,8 +55,9 @@ ir::Expr read_binary(Reading& reading, const clang::BinaryOperator* binary) {
   if (binary->getLHS()->getType()->isPointerType()) {
     reading.parsed.refuse(binary, "a comparison or a difference of pointers");
   }
-  return operation(reading, binary, *kind,
-                   {read_value(reading, binary->getLHS()), read_value(reading, binary->getRHS())});
+  return operation(
+      reading, binary, *kind,
+      {read_operand(reading, binary->getLHS()), read_operand(reading, binary->getRHS())});
 }
 
 ir::Expr read_unary(Reading& reading, const clang::UnaryOperator* unary) {
@@ -61,7 +67,7 @@ ir::Expr read_unary(Reading& reading, const clang::UnaryOperator* unary) {
     case clang::UO_Minus: {
       const ir::Expr value = read_value(reading, operand);
       if (const auto* real = value.as<ir::Real>()) return ir::real(value.type(), -real->value);
-      return operation(reading, unary, OpKind::Neg, {value});
+      return operation(reading, unary, OpKind::Neg, {widened(value)});
     }
     case clang::UO_Not:
       return operation(reading, unary, OpKind::BitNot, {read_value(reading, operand)});
@@ -81,9 +87,14 @@ ir::Expr read_converted(Reading& reading, const clang::CastExpr* cast) {
     case clang::CK_IntegralToFloating:
     case clang::CK_FloatingToIntegral:
     case clang::CK_FloatingToBoolean:
-    case clang::CK_FloatingCast: return read_value(reading, cast->getSubExpr());
+    case clang::CK_FloatingCast: break;
+    case clang::CK_LValueToRValueBitCast: return read_bit_cast(reading, cast, cast->getSubExpr());
     default: reading.parsed.refuse(cast, describe(cast));
   }
+  const ir::Expr value = read_value(reading, cast->getSubExpr());
+  if (value.type() != type_of(reading.parsed, cast))
+    refuse_excess_precision(reading.parsed, cast->getSubExpr());
+  return value;
 }
 
 /// The variable that a name or a chain of subscripts starts from, or null.
@@ -148,6 +159,11 @@ ir::Expr read_value(Reading& reading, const clang::Expr* expr) {
   return convert(type, read_node(reading, expr, type));
 }
 
+ir::Expr read_operand(Reading& reading, const clang::Expr* expr) {
+  refuse_excess_precision(reading.parsed, expr);
+  return widened(read_value(reading, expr));
+}
+
 ir::Expr read_whole_value(Reading& reading, const clang::Expr* expr) {
   const llvm::SaveAndRestore whole(reading.whole_value, expr->IgnoreParenCasts());
   return read_value(reading, expr);
@@ -161,8 +177,9 @@ ir::Expr read_index(Reading& reading, const clang::Expr* expr) {
 }
 
 ir::Expr read_condition(Reading& reading, const clang::Expr* expr) {
-  return ir::simplify(
-      ir::with_index_arithmetic(convert(ir::Type::Bool, read_value(reading, expr))));
+  ir::Expr value = read_sign_test(reading, expr);
+  if (!value) value = convert(ir::Type::Bool, read_operand(reading, expr));
+  return ir::simplify(ir::with_index_arithmetic(value));
 }
 
 std::optional<OpKind> arithmetic_kind(clang::BinaryOperatorKind opcode) {

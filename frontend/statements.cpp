@@ -5,6 +5,7 @@
 #include "frontend/annotations.h"
 #include "frontend/declarations.h"
 #include "frontend/expressions.h"
+#include "frontend/halves.h"
 #include "frontend/helpers.h"
 #include "frontend/loops.h"
 #include "frontend/places.h"
@@ -98,8 +99,9 @@ ir::Expr stored_value(Reading& reading, const clang::Expr* store, const ir::Expr
   const ir::Expr right =
       is_whole ? read_whole_value(reading, operand) : read_value(reading, operand);
   if (update == nullptr) return right;
+  refuse_excess_precision(reading.parsed, operand);
   const ir::Type type =
-      arithmetic_type(reading.parsed.ast(), update->getComputationResultType()).value();
+      promoted(arithmetic_type(reading.parsed.ast(), update->getComputationResultType()).value());
   return ir::op(arithmetic_kind(update->getOpcode()).value(),
                 {convert(type, old), update->isShiftAssignOp() ? right : convert(type, right)});
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "frontend/syntax.h"
+#include "ir/scalar.h"
 
 namespace lw::frontend {
 namespace {
@@ -18,7 +19,9 @@ bool may_alias_anything(clang::QualType type) {
 }
 
 /// The source's own name for the type where that is valid in all the function, else the built-in.
+/// That of a half float is always the built-in, from which the back end learns the one to use.
 std::string spelling(const clang::ASTContext& ast, clang::QualType type) {
+  if (type->isHalfType()) return "__fp16";
   clang::QualType written = type.getLocalUnqualifiedType();
   const clang::Type* name = written.getTypePtr();
   if (const auto* elaborated = dyn_cast<clang::ElaboratedType>(name)) {
@@ -45,18 +48,13 @@ ir::Expr wrapped(Type type, ir::Wide value) {
   return ir::integer(type, static_cast<std::int64_t>(ir::lowest(type) + above_lowest));
 }
 
-/// Rounds once, straight to the type.
-template <class Number>
-ir::Expr rounded(Type type, Number value) {
-  return ir::real(type, type == Type::F32 ? static_cast<float>(value) : static_cast<double>(value));
-}
-
 ir::Expr to_bool(const ir::Expr& value) {
   if (const auto* whole = value.as<ir::Int>()) return ir::boolean(whole->value != 0);
   if (const auto* real = value.as<ir::Real>()) return ir::boolean(real->value != 0);
   const ir::Op* cast = ir::as_op(value, ir::OpKind::Cast);
   if (cast != nullptr && cast->operands[0].type() == Type::Bool) return cast->operands[0];
-  return ir::ne(value, number(value.type(), 0));
+  const Type type = ir::is_half(value.type()) ? Type::F32 : value.type();
+  return ir::ne(ir::cast(type, value), number(type, 0));
 }
 
 }  // namespace
@@ -72,6 +70,8 @@ std::optional<Type> arithmetic_type(const clang::ASTContext& ast, clang::QualTyp
   if (builtin->getKind() == clang::BuiltinType::Bool) return Type::Bool;
   if (builtin->getKind() == clang::BuiltinType::Float) return Type::F32;
   if (builtin->getKind() == clang::BuiltinType::Double) return Type::F64;
+  if (builtin->isHalfType() || builtin->isFloat16Type()) return Type::F16;
+  if (builtin->isBFloat16Type()) return Type::BF16;
   if (!builtin->isInteger()) return {};
   const bool is_signed = builtin->isSignedInteger();
   switch (ast.getTypeSize(type)) {
@@ -95,8 +95,8 @@ ir::Symbol symbol_for(const Parsed& parsed, const clang::VarDecl* variable, clan
     parsed.refuse(variable,
                   fmt::format("'{}', which has the type '{}'", variable->getNameAsString(),
                               type_name(variable->getType())),
-                  "a kernel works on bool, integers of up to 64 bits, float and double, and on "
-                  "arrays of them; none may be volatile");
+                  "a kernel works on bool, integers of up to 64 bits, half floats, float and "
+                  "double, and on arrays of them; none may be volatile");
   }
   return {.name = variable->getNameAsString(),
           .role = role,
@@ -109,11 +109,11 @@ ir::Expr convert(Type type, const ir::Expr& value) {
   if (value.type() == type) return value;
   if (type == Type::Bool) return to_bool(value);
   if (value.as<ir::Int>() != nullptr) {
-    return ir::is_float(type) ? rounded(type, exact_value(value))
-                              : wrapped(type, exact_value(value));
+    if (!ir::is_float(type)) return wrapped(type, exact_value(value));
+    return ir::real(type, ir::convert({exact_value(value)}, value.type(), type).value().real);
   }
   if (const auto* real = value.as<ir::Real>()) {
-    if (ir::is_float(type)) return rounded(type, real->value);
+    if (ir::is_float(type)) return ir::number(type, real->value);
     // Out of range, the conversion is undefined: it stays, as a trap.
     if (std::fabs(real->value) < 0x1p65) {
       const auto whole = static_cast<ir::Wide>(real->value);
@@ -125,6 +125,22 @@ ir::Expr convert(Type type, const ir::Expr& value) {
 
 ir::Expr number(Type type, int value) { return convert(type, ir::integer(Type::I32, value)); }
 
-Type promoted(Type type) { return ir::bytes(type) < ir::bytes(Type::I32) ? Type::I32 : type; }
+ir::Expr reinterpreted(Type type, const ir::Expr& value) {
+  const Type from = value.type();
+  if (from == type || (!ir::is_float(from) && !ir::is_float(type))) return convert(type, value);
+  if (ir::is_float(from) && ir::is_float(type))
+    return reinterpreted(type, reinterpreted(ir::unsigned_twin(from), value));
+  if (value.as<ir::Int>() == nullptr && value.as<ir::Real>() == nullptr)
+    return ir::bitcast(type, value);
+  const ir::Scalar result = ir::from_bits(ir::to_bits(ir::literal(value), from), type);
+  if (!ir::is_float(type)) return wrapped(type, result.integer);
+  // No literal spells a NaN's payload.
+  return std::isnan(result.real) ? ir::bitcast(type, value) : ir::real(type, result.real);
+}
+
+Type promoted(Type type) {
+  if (ir::is_half(type)) return Type::F32;
+  return ir::bytes(type) < ir::bytes(Type::I32) ? Type::I32 : type;
+}
 
 }  // namespace lw::frontend

@@ -22,6 +22,9 @@ ir::Symbol symbol_for(const Parsed& parsed, const clang::VarDecl* variable, clan
 /// C's conversion, done at once if `value` is a constant. To Bool, it is a comparison with zero.
 ir::Expr convert(ir::Type type, const ir::Expr& value);
 
+/// The same bits as another type of the same size. Neither type is Bool.
+ir::Expr reinterpreted(ir::Type type, const ir::Expr& value);
+
 /// The whole number `value` in any type.
 ir::Expr number(ir::Type type, int value);
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ir/scalar.h"
 #include "support/diagnostic.h"
 #include "support/overloaded.h"
 
@@ -41,7 +42,7 @@ Expr var(const Sym& symbol) { return make(symbol->type, Var{symbol}); }
 Expr unspecified(Type type) { return make(type, Unspecified{}); }
 
 Expr number(Type type, double value) {
-  if (is_float(type)) return real(type, type == Type::F32 ? static_cast<float>(value) : value);
+  if (is_float(type)) return real(type, rounded(value, type));
   const auto whole = static_cast<std::int64_t>(std::abs(value) <= 0x1p53 ? value : 0);
   if (static_cast<double>(whole) != value || whole < lowest(type) || whole > highest(type)) {
     fail(Problem::BadInput, fmt::format("{} is not a value of type {}", value, name(type)));

@@ -102,6 +102,7 @@ class Interpreter {
 
     const Type from = operands[0].type();
     const Scalar a = value(operands[0]);
+    if (kind == OpKind::Bitcast) return from_bits(to_bits(a, from), expr.type());
     if (kind == OpKind::Cast || kind == OpKind::Narrow) {
       const std::optional<Scalar> converted = convert(a, from, expr.type());
       if (!converted || (kind == OpKind::Narrow && converted->integer != a.integer))

@@ -60,4 +60,9 @@ const MathFunction* math_function(OpKind kind) {
   return &kFunctions.at(static_cast<std::size_t>(kind) - static_cast<std::size_t>(OpKind::Floor));
 }
 
+bool is_inexact(OpKind kind) {
+  const MathFunction* function = math_function(kind);
+  return function != nullptr ? !function->is_exact : kind >= OpKind::Exp && kind <= OpKind::Tanh;
+}
+
 }  // namespace lw::ir

@@ -23,4 +23,7 @@ std::span<const MathFunction> math_functions();
 /// Null for any other kind.
 const MathFunction* math_function(OpKind kind);
 
+/// Whether the result's last bits are the C library's choice; true for `Exp`, `Log` and `Tanh` too.
+bool is_inexact(OpKind kind);
+
 }  // namespace lw::ir

@@ -79,6 +79,8 @@ std::string operation_text(const Expr& expr, const Op& operation, int needed) {
     return is_exact ? text(operands[0], needed)
                     : fmt::format("{}({})", name(expr.type()), text(operands[0], 0));
   }
+  if (operation.kind == OpKind::Bitcast)
+    return fmt::format("bit_cast_{}({})", name(expr.type()), text(operands[0], 0));
   const auto [sign, level] = syntax(operation.kind);
   std::string result;
   if (level == kPrimary) {
@@ -95,6 +97,7 @@ std::string operation_text(const Expr& expr, const Op& operation, int needed) {
 }
 
 std::string real_text(Type type, double value) {
+  if (is_half(type)) return fmt::format("{}({})", name(type), real_text(Type::F32, value));
   std::string digits =
       type == Type::F32 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
   if (digits.find('n') != std::string::npos) return digits;  // inf and nan

@@ -126,6 +126,11 @@ Expr fold(const Expr& expr, const Op& operation) {
     }
     case OpKind::Cast:
     case OpKind::Narrow: return fold_conversion(expr, operands[0]);
+    case OpKind::Bitcast: {
+      const Op* inner = as_op(operands[0], OpKind::Bitcast);
+      return inner != nullptr && inner->operands[0].type() == expr.type() ? inner->operands[0]
+                                                                          : expr;
+    }
     default: return expr;
   }
 }

@@ -81,6 +81,8 @@ class Verifier {
       expect(is_shift || operands.size() < 2 ||
                  operands.back().type() == operands[operands.size() - 2].type(),
              "operands differ in type");
+      expect(!is_half(operands[0].type()) || operation->kind >= OpKind::Cast,
+             "a half float is computed with");
     }
   }
 

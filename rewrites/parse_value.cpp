@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "ir/math_function.h"
 #include "ir/print.h"
 #include "ir/traverse.h"
 #include "rewrites/tokens.h"
@@ -27,6 +28,7 @@ constexpr std::array kFunctions = {OpKind::Min, OpKind::Max, OpKind::Abs,  OpKin
                                    OpKind::Exp, OpKind::Log, OpKind::Tanh, OpKind::Fma};
 
 bool is_defined_on(OpKind kind, Type type) {
+  if (ir::is_half(type)) return false;
   if (kind >= OpKind::Not) return type == Type::Bool;
   if (type == Type::Bool) return kind == OpKind::Eq || kind == OpKind::Ne;
   if (kind == OpKind::Rem || (kind >= OpKind::BitNot && kind <= OpKind::Shr))
@@ -120,13 +122,28 @@ class Parser {
     const auto* const found = std::ranges::find(kFunctions, name, ir::spelling);
     if (found != kFunctions.end())
       return operation(*found, listed(*found == OpKind::Fma ? 3 : *found <= OpKind::Max ? 2 : 1));
+    for (const ir::MathFunction& function : ir::math_functions()) {
+      if (function.name == name)
+        return operation(function.kind, listed(static_cast<std::size_t>(function.arity)));
+    }
     for (int number = 0; number < static_cast<int>(Type::Index); ++number) {
       const auto type = static_cast<Type>(number);
+      if (name == fmt::format("bit_cast_{}", ir::name(type))) return bit_cast(type);
       if (ir::name(type) != name) continue;
       const Expr value = listed(1)[0];
+      if (ir::is_half(type) && value.as<ir::Real>() != nullptr)
+        return ir::number(type, value.as<ir::Real>()->value);
       return ir::cast(type, value.type() == Type::Index ? typed(value, Type::I64) : value);
     }
     reject(fmt::format("there is no function or type '{}'", name));
+  }
+
+  Expr bit_cast(Type type) {
+    const Expr value = alike(listed(1))[0];
+    if (ir::bytes(value.type()) != ir::bytes(type) ||
+        ir::is_float(value.type()) == ir::is_float(type))
+      reject("bit_cast turns a float into an integer of the same size, or the other way");
+    return ir::bitcast(type, value);
   }
 
   std::vector<Expr> listed(std::size_t count) {

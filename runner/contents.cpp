@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cfloat>
 #include <cmath>
 #include <limits>
 
@@ -19,13 +18,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 Wide between(Wide low, Wide high, std::uint64_t noise) { return low + noise % (high - low + 1); }
 
 double special_real(Type type, Flavor flavor, std::uint64_t noise) {
-  const bool single = type == Type::F32;
-  const std::array<double, 6> values = {0.0,
-                                        kInfinity,
-                                        std::nan(""),
-                                        single ? FLT_MAX : DBL_MAX,
-                                        single ? FLT_MIN : DBL_MIN,
-                                        single ? FLT_TRUE_MIN : DBL_TRUE_MIN};
+  const ir::FloatFormat format = ir::format_of(type);
+  const std::array<double, 6> values = {
+      0.0, kInfinity, std::nan(""), format.largest(), format.least_normal(), format.least()};
   const double value = values.at(noise / 2 % (flavor == Flavor::Extreme ? values.size() : 3));
   return noise % 2 == 0 ? value : -value;
 }

@@ -192,9 +192,19 @@ class Machine {
     return result ? *result : reject();
   }
 
+  /// False where the two versions may rightly differ: in rounding, or in a NaN that they compute.
+  static bool has_fixed_bits(const Term& term, const Tracked& value) {
+    return value.bound() == 0 && (!std::isnan(value.rounded) || term.form != Term::Form::Operation);
+  }
+
   /// A comparison or a conversion: the places where a rounding error could become a large one.
   Wide integer_from_reals(const Term& term) {
     const Tracked a = real(term.operands[0]);
+    if (term.kind == OpKind::Bitcast) {
+      if (!has_fixed_bits(term.operands[0], a)) return reject();
+      return ir::from_bits(ir::to_bits({.real = a.rounded}, term.operands[0].type), term.type)
+          .integer;
+    }
     if (ir::is_comparison(term.kind)) {
       const Tracked b = real(term.operands[1]);
       return is_clear_cut(a, b) ? compare(term.kind, a.rounded, b.rounded) : reject();
@@ -209,12 +219,23 @@ class Machine {
     if (term.form == Term::Form::Load) return load(term, &Buffer::reals);
     const Term* x = term.operands.data();
     if (term.kind == OpKind::Select) return real(x[integer(x[0]) != 0 ? 1 : 2]);
+    if (term.kind == OpKind::Bitcast) {
+      return Tracked::given(
+          ir::from_bits(static_cast<std::int64_t>(integer(x[0])), term.type).real);
+    }
     if (!ir::is_float(x[0].type)) {
       return Tracked::given(convert({integer(x[0])}, x[0].type, term.type).value_or(Scalar{}).real);
     }
     const Tracked a = real(x[0]);
     const Tracked b = term.operands.size() > 1 ? real(x[1]) : a;
     const Tracked c = term.operands.size() > 2 ? real(x[2]) : a;
+    // C leaves open which of two zeros is the lesser.
+    if ((term.kind == OpKind::Fmin || term.kind == OpKind::Fmax) && a.rounded == b.rounded &&
+        std::signbit(a.rounded) != std::signbit(b.rounded)) {
+      reject();
+    }
+    if (term.kind == OpKind::Copysign && std::isnan(b.rounded) && !has_fixed_bits(x[1], b))
+      reject();
     if (tracks_) return tracked_operation(term.kind, term.type, a, b, c);
     if (term.kind == OpKind::Cast) return {.rounded = as_scalar(a.rounded, term.type).real};
     return {.rounded = real_operation(term.kind, term.type, a.rounded, b.rounded, c.rounded)};

@@ -19,7 +19,7 @@ bool accepts(Type type, double argument) {
 
 Scalar as_scalar(double argument, Type type) {
   if (!ir::is_float(type)) return {.integer = static_cast<std::int64_t>(argument)};
-  return {.real = type == Type::F32 ? static_cast<float>(argument) : argument};
+  return {.real = ir::rounded(argument, type)};
 }
 
 std::string describe(const ir::Kernel& kernel, const Arguments& arguments) {
@@ -76,6 +76,7 @@ std::optional<Scalar> Scope::operation(const ir::Op& op, Type type) const {
     case OpKind::Select: return value(op.operands[truth ? 1 : 2]);
     case OpKind::Cast:
     case OpKind::Narrow: return convert(*first, from, type);
+    case OpKind::Bitcast: return ir::from_bits(to_bits(*first, from), type);
     default: break;
   }
   std::array<Scalar, 3> x = {*first};

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "ir/math_function.h"
 #include "ir/scalar.h"
 #include "support/diagnostic.h"
 
@@ -18,7 +19,15 @@ constexpr double kNoBound = std::numeric_limits<double>::infinity();
 /// The error allowed to the C library's functions, in units of rounding.
 constexpr float kLibraryRoundings = 4;
 
-float unit(Type type) { return type == Type::F32 ? 0x1p-24F : 0x1p-53F; }
+float unit(Type type) {
+  return 1 / static_cast<float>(std::int64_t{1} << ir::format_of(type).digits);
+}
+
+std::pair<double, double> normal_range(Type type) {
+  if (type == Type::F32) return {FLT_MIN, FLT_MAX};
+  if (type == Type::F64) return {DBL_MIN, DBL_MAX};
+  return {ir::format_of(type).least_normal(), ir::format_of(type).largest()};
+}
 
 Tracked after_rounding(Tracked value, Type type, float count = 1) {
   // Whole numbers up to 1 / u are all representable, and so is every partial result.
@@ -27,8 +36,9 @@ Tracked after_rounding(Tracked value, Type type, float count = 1) {
   if (value.is_whole) return value;
   value.roundings += count * unit(type);
   // An underflow errs by up to u times the least normal number.
-  value.magnitude = std::max(value.magnitude, type == Type::F32 ? FLT_MIN : DBL_MIN);
-  if (!(value.magnitude <= (type == Type::F32 ? FLT_MAX : DBL_MAX))) value.magnitude = kNoBound;
+  const auto [least, largest] = normal_range(type);
+  value.magnitude = std::max(value.magnitude, least);
+  if (!(value.magnitude <= largest)) value.magnitude = kNoBound;
   return value;
 }
 
@@ -73,6 +83,27 @@ Tracked extremum(OpKind kind, const Tracked& a, const Tracked& b) {
   return chosen;
 }
 
+/// For a function that may jump or turn. Its slope is sampled at the ends of its arguments' bounds.
+Tracked sampled(const ir::MathFunction& function, Type type, const Tracked& a, const Tracked& b) {
+  const auto at = [&](int side_a, int side_b) {
+    return function.of_doubles(static_cast<double>(a.precise + side_a * a.bound()),
+                               static_cast<double>(b.precise + side_b * b.bound()));
+  };
+  const float roundings = a.roundings + b.roundings;
+  if (roundings == 0 && function.is_exact)
+    return Tracked::given(real_operation(function.kind, type, a.rounded, b.rounded, 0));
+  Tracked y{.precise = at(0, 0), .roundings = roundings};
+  y.magnitude = std::abs(at(0, 0));
+  for (const int side_a : {-1, 1}) {
+    for (const int side_b : {-1, 1}) {
+      const double spread =
+          roundings == 0 ? 0 : std::abs(at(side_a, side_b) - at(0, 0)) / roundings;
+      y.magnitude = std::isnan(spread) ? kNoBound : std::max(y.magnitude, spread);
+    }
+  }
+  return after_rounding(y, type, 2 * kLibraryRoundings);
+}
+
 Tracked precisely(OpKind kind, Type type, const Tracked& a, const Tracked& b, const Tracked& c) {
   const auto library = [&](long double (*function)(long double)) {
     return after_rounding(through(function, a), type, kLibraryRoundings);
@@ -93,8 +124,15 @@ Tracked precisely(OpKind kind, Type type, const Tracked& a, const Tracked& b, co
     case OpKind::Log: return library(::logl);
     case OpKind::Tanh: return library(::tanhl);
     case OpKind::Cast: return type == Type::F64 ? a : after_rounding(a, type);
-    default: fail(Problem::Internal, "not an operation on floating-point numbers");
+    case OpKind::Fmin:
+    case OpKind::Fmax:
+      if (std::isnan(a.precise) || std::isnan(b.precise)) return std::isnan(a.precise) ? b : a;
+      return extremum(kind == OpKind::Fmin ? OpKind::Min : OpKind::Max, a, b);
+    default: break;
   }
+  const ir::MathFunction* function = ir::math_function(kind);
+  if (function == nullptr) fail(Problem::Internal, "not an operation on floating-point numbers");
+  return sampled(*function, type, a, b);
 }
 
 }  // namespace
@@ -115,7 +153,7 @@ Tracked tracked_operation(OpKind kind, Type type, const Tracked& a, const Tracke
                           const Tracked& c) {
   Tracked result = precisely(kind, type, a, b, c);
   if (kind == OpKind::Cast) {
-    result.rounded = type == Type::F32 ? static_cast<float>(a.rounded) : a.rounded;
+    result.rounded = ir::rounded(a.rounded, type);
   } else {
     result.rounded = real_operation(kind, type, a.rounded, b.rounded, c.rounded);
   }

@@ -98,16 +98,63 @@ template <class T>
 T max(T a, T b) {
   return a < b ? b : a;
 }
-inline float fabs(float x) { return __builtin_fabsf(x); }
-inline double fabs(double x) { return __builtin_fabs(x); }
-inline float sqrt(float x) { return __builtin_sqrtf(x); }
-inline double sqrt(double x) { return __builtin_sqrt(x); }
-inline float exp(float x) { return __builtin_expf(x); }
-inline double exp(double x) { return __builtin_exp(x); }
-inline float log(float x) { return __builtin_logf(x); }
-inline double log(double x) { return __builtin_log(x); }
-inline float tanh(float x) { return __builtin_tanhf(x); }
-inline double tanh(double x) { return __builtin_tanh(x); }
+template <class To, class From>
+To bit_cast(From value) {
+  return __builtin_bit_cast(To, value);
+}
+template <class Unsigned>
+int popcount(Unsigned x) {
+  return __builtin_popcountll(x & (~0ULL >> (64 - 8 * sizeof x)));
+}
+
+#define LW_MATH_1(name)                                         \
+  inline float name(float x) { return __builtin_##name##f(x); } \
+  inline double name(double x) { return __builtin_##name(x); }
+#define LW_MATH_2(name)                                                     \
+  inline float name(float a, float b) { return __builtin_##name##f(a, b); } \
+  inline double name(double a, double b) { return __builtin_##name(a, b); }
+LW_MATH_1(fabs)
+LW_MATH_1(sqrt)
+LW_MATH_1(floor)
+LW_MATH_1(ceil)
+LW_MATH_1(trunc)
+LW_MATH_1(round)
+LW_MATH_1(rint)
+LW_MATH_1(exp)
+LW_MATH_1(exp2)
+LW_MATH_1(expm1)
+LW_MATH_1(log)
+LW_MATH_1(log2)
+LW_MATH_1(log10)
+LW_MATH_1(log1p)
+LW_MATH_1(cbrt)
+LW_MATH_1(sin)
+LW_MATH_1(cos)
+LW_MATH_1(tan)
+LW_MATH_1(asin)
+LW_MATH_1(acos)
+LW_MATH_1(atan)
+LW_MATH_1(sinh)
+LW_MATH_1(cosh)
+LW_MATH_1(tanh)
+LW_MATH_1(asinh)
+LW_MATH_1(acosh)
+LW_MATH_1(atanh)
+LW_MATH_1(erf)
+LW_MATH_1(erfc)
+LW_MATH_1(lgamma)
+LW_MATH_1(tgamma)
+LW_MATH_2(pow)
+LW_MATH_2(atan2)
+LW_MATH_2(hypot)
+LW_MATH_2(fmod)
+LW_MATH_2(fmin)
+LW_MATH_2(fmax)
+LW_MATH_2(fdim)
+LW_MATH_2(copysign)
+#undef LW_MATH_1
+#undef LW_MATH_2
+
 inline float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
 

@@ -208,6 +208,7 @@ class Privatizer {
 
   /// True only if the original has updated the element, and whenever merging changes it.
   Expr has_changed(const Expr& part, const Expr& identity) const {
+    if (combiner_ == OpKind::Fmin || combiner_ == OpKind::Fmax) return ir::eq(part, part);
     const Expr differs = ir::ne(part, identity);
     const ir::Type type = part.type();
     if (!ir::is_float(type) || combiner_ != OpKind::Add) return differs;

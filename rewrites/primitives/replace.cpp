@@ -2,6 +2,7 @@
 
 #include "checker/equivalence.h"
 #include "checker/program.h"
+#include "ir/math_function.h"
 #include "ir/print.h"
 #include "ir/target.h"
 #include "rewrites/difference.h"
@@ -26,13 +27,12 @@ checker::Verdict mismatch(const ir::Stmt& stmt, const ir::Instruction& instructi
   return verdict;
 }
 
-/// No machine has the very bits of the C library's exp, log and tanh.
+/// No machine has the very bits of the C library's exp, sin and their kin.
 bool is_approximate(const ir::Instruction& instruction) {
   bool found = false;
   ir::transform(instruction.body, [&](const ir::Expr& part) {
     const auto* operation = part.as<ir::Op>();
-    found = found || (operation != nullptr && operation->kind >= ir::OpKind::Exp &&
-                      operation->kind <= ir::OpKind::Tanh);
+    found = found || (operation != nullptr && ir::is_inexact(operation->kind));
     return part;
   });
   return found;

@@ -6,7 +6,7 @@ local LAZY = { ["?"] = true, ["&&"] = true, ["||"] = true }
 
 ---@param expression Expression
 ---@return boolean
-local function is_float(expression) return expression.type:sub(1, 1) == "f" end
+local function is_float(expression) return expression.type:find("^b?f") ~= nil end
 
 ---@class Straightener
 ---@field k Kernel
