@@ -34,6 +34,22 @@ static inline void* $lw_address(const void* $array, {} $size, {} $offset) {{
                       printer.expressions.print_signed(offset).text)};
 }
 
+/// A tile's address, as its memory spells one.
+Code tile_address(const Printer& printer, const Load& first) {
+  const Expr number = simplify(register_number(first) + printer.first_registers.at(first.buffer));
+  // A register's number fits an `int`, and a macro may need it as a bare literal.
+  const Code code = constant(number)
+                        ? Code{std::to_string(*constant(number)), Type::I32}
+                        : printer.dialect.convert(Type::I32, printer.expressions.print(number));
+  std::string text = first.buffer->memory->address;
+  if (text == "{0}") return code;
+  const std::string operand = code.at(Binding::Postfix);
+  for (auto at = text.find("{0}"); at != std::string::npos;
+       at = text.find("{0}", at + operand.size()))
+    text.replace(at, 3, operand);
+  return {.text = text, .binding = Binding::Conditional};
+}
+
 Code argument(const Printer& printer, const Call& call, std::size_t number,
               const FoldedCalls& folded) {
   const Symbol& parameter = *call.instruction->parameters[number];
@@ -45,6 +61,7 @@ Code argument(const Printer& printer, const Call& call, std::size_t number,
     return {.text = dialect.cast(dialect.type(parameter.type) + "*", address),
             .binding = dialect.is_c() ? Binding::Prefix : Binding::Postfix};
   }
+  if (is_addressed(parameter)) return tile_address(printer, *value.as<Load>());
   if (parameter.memory) {
     const Load& element = *value.as<Load>();
     const auto found = folded.find(element.buffer);

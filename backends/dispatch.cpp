@@ -4,6 +4,7 @@
 
 #include "backends/named_indices.h"
 #include "backends/uses.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 
 namespace lw::backends {
@@ -143,7 +144,14 @@ class DispatchPrinter {
 
 void print_dispatch(Printer& printer, const Region& region, const Excerpt& excerpt,
                     const Dispatch& dispatch) {
-  DispatchPrinter(printer, region, excerpt, dispatch).print();
+  Dispatch guarded = dispatch;
+  if (const Unit* unit = unit_in(dispatch.body)) {
+    printer.dialect.prelude().define_helper_of({.helper = unit->helper});
+    if (!unit->available.empty() && !guarded.guard.empty()) guarded.guard += " && ";
+    const bool is_loose = unit->available.find_first_of("|?") != std::string::npos;
+    guarded.guard += is_loose ? "(" + unit->available + ")" : unit->available;
+  }
+  DispatchPrinter(printer, region, excerpt, guarded).print();
 }
 
 }  // namespace lw::backends

@@ -7,6 +7,7 @@
 #include "backends/dispatch.h"
 #include "backends/source_statement.h"
 #include "backends/tidy.h"
+#include "backends/visit.h"
 #include "ir/kernel_source.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -31,6 +32,7 @@ bool any_statement(const Block& block, const std::function<bool(const Stmt&)>& t
 
 /// A prefetch, which does nothing, needs no header and no flag.
 bool is_instruction(const Stmt& stmt) {
+  if (blocks(stmt).empty() && unit_in({stmt}) != nullptr) return true;
   return as<Call>(stmt) != nullptr && !as<Call>(stmt)->instruction->body.empty();
 }
 
@@ -136,6 +138,7 @@ class FilePrinter {
     const Layout layout = Layout::of(source.body, region.where().begin);
     const Formatter formatter(file_.path, layout);
     const Block body = tidy(region.after);
+    require_sound_visits(kernel, body, solver_);
     Guards guards = find_guards(kernel, region, body, solver_);
 
     prelude_.start(source);

@@ -108,7 +108,8 @@ void Locals::plan_declaration(const Block& block, std::size_t position) {
   treatments_[alloc] = Treatment::Omitted;
   treatments_[first] = writes(users, local) ? Treatment::Declares : Treatment::DeclaresConstant;
   if (local->memory && !writes(users, local) && count_uses(users, local) == 1 &&
-      can_absorb(users[0], local) && written_buffers({first}).size() == 1) {
+      can_absorb(users[0], local) && unit_in({first}) == nullptr &&
+      written_buffers({first}).size() == 1) {
     single_use_[first] = users[0];
   }
 }

@@ -73,6 +73,10 @@ Names::Names(const Kernel& kernel, const Region& region)
   reserved_.merge(words_in(kLibraryNames));
   walk(region.after, [&](const Stmt& stmt) {
     if (const auto* call = as<Call>(stmt)) reserved_.merge(words_in(call->instruction->form));
+    if (const auto* alloc = as<Alloc>(stmt); alloc && is_addressed(*alloc->buffer))
+      reserved_.merge(words_in(alloc->buffer->memory->address));
+    if (const Unit* unit = blocks(stmt).empty() ? unit_in({stmt}) : nullptr)
+      reserved_.merge(words_in(unit->enter + " " + unit->leave));
   });
   for (const Sym& symbol : symbols_declared_in(region.after)) {
     spoken_for_.insert(symbol->name);

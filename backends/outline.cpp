@@ -21,7 +21,7 @@ double tile_size(const Block& block) {
   double size = 0;
   for (const Stmt& stmt : block) {
     const auto* alloc = as<Alloc>(stmt);
-    if (alloc == nullptr || !alloc->buffer->memory) continue;
+    if (alloc == nullptr || !alloc->buffer->memory || is_addressed(*alloc->buffer)) continue;
     const Symbol& local = *alloc->buffer;
     const RegisterType* row = local.memory->type_for(local.type);
     if (row != nullptr && std::ranges::count(written_buffers(loops), alloc->buffer) > 0) {
@@ -121,7 +121,7 @@ std::optional<Variable> as_parameter(const Printer& printer, const Sym& buffer,
 }
 
 void print_outlined(Printer& printer, const std::string& stem, const std::string& body,
-                    const std::vector<Variable>& visible) {
+                    const std::vector<Variable>& visible, const std::string& attributes) {
   Words used = words_in(body);
   std::vector<std::string> parameters;
   std::vector<std::string> arguments;
@@ -132,7 +132,8 @@ void print_outlined(Printer& printer, const std::string& stem, const std::string
   }
   Prelude& prelude = printer.dialect.prelude();
   const std::string name = prelude.new_function_name("lw_" + stem);
-  prelude.define_verbatim(fmt::format("__attribute__((noinline)) static void {}({}) {{\n{}}}", name,
+  prelude.define_verbatim(fmt::format("{}__attribute__((noinline)) static void {}({}) {{\n{}}}",
+                                      attributes.empty() ? "" : attributes + "\n", name,
                                       fmt::join(parameters, ", "), body));
   printer.out.add("{}({});", name, fmt::join(arguments, ", "));
 }

@@ -33,6 +33,6 @@ std::optional<Variable> as_parameter(const Printer& printer, const ir::Sym& buff
 /// Defines a function named after `stem` with this body, taking the `visible` variables that it
 /// uses, and prints a call of it.
 void print_outlined(Printer& printer, const std::string& stem, const std::string& body,
-                    const std::vector<Variable>& visible);
+                    const std::vector<Variable>& visible, const std::string& attributes = "");
 
 }  // namespace lw::backends

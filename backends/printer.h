@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <string>
+#include <unordered_map>
 
 #include "backends/expression_printer.h"
 
@@ -38,6 +39,8 @@ struct Printer {
   Lines out;
   /// Arrays that the guard lets share their memory, so that their accesses must stay in order.
   std::vector<ir::Sym> in_place;
+  /// Where the locals of addressed memories start.
+  std::unordered_map<ir::Sym, std::int64_t> first_registers;
 };
 
 /// A C block: the names and named indices declared while it lives end with it.

@@ -42,18 +42,25 @@ void StatementPrinter::print_block(const Block& block) {
       position += row.size() - 1;
       continue;
     }
-    const Stmt& stmt = block[position];
-    print_comments(stmt, stmt->origin.comments.before);
-    if (const auto* call = as<Call>(stmt)) name_arguments(printer_, *call, block);
-    print_statement(stmt);
-    print_comments(stmt, stmt->origin.comments.after);
+    if (const std::size_t visited = print_visit(block, position)) {
+      position += visited - 1;
+      continue;
+    }
+    print_commented(block[position], block);
   }
   comments_ = std::move(outer_comments);
 }
 
+void StatementPrinter::print_commented(const Stmt& stmt, const Block& block) {
+  print_comments(stmt, stmt->origin.comments.before);
+  if (const auto* call = as<Call>(stmt)) name_arguments(printer_, *call, block);
+  print_statement(stmt);
+  print_comments(stmt, stmt->origin.comments.after);
+}
+
 bool StatementPrinter::try_outlining(const Block& run) {
   const auto visible = variables_for(run);
-  if (!visible) return false;
+  if (!visible || unit_in(run) != nullptr) return false;
   std::string caller = std::exchange(printer_.out.text, "");
   outlines_ = false;
   const bool was_at_file_scope = std::exchange(is_at_file_scope_, true);
@@ -242,6 +249,7 @@ std::string StatementPrinter::element_type(const Sym& local) const {
 }
 
 void StatementPrinter::print_alloc(const Stmt& stmt, const Sym& local) {
+  if (is_addressed(*local)) return print_placement(stmt, local);
   const Treatment treatment = locals_.treatment(stmt);
   if (treatment == Treatment::Omitted) return print_comments(stmt, {stmt->origin.comments.beside});
   const std::string type = element_type(local);

@@ -38,6 +38,10 @@ class StatementPrinter {
   /// Prints a call of a new function that runs `run`, unless some variable cannot be passed to it.
   bool try_outlining(const ir::Block& run);
   std::optional<std::vector<Variable>> variables_for(const ir::Block& run) const;
+  /// Prints the visit to a unit that starts there, if one does, and gives its length.
+  std::size_t print_visit(const ir::Block& block, std::size_t position);
+  void print_placement(const ir::Stmt& stmt, const ir::Sym& local);
+  void print_commented(const ir::Stmt& stmt, const ir::Block& block);
   void print_statement(const ir::Stmt& stmt);
   void print_chain(const ir::Stmt& stmt, const BranchPrinter& print_branch,
                    const std::function<bool(const ir::Stmt&)>& chains);
@@ -62,6 +66,7 @@ class StatementPrinter {
   std::vector<ir::Sym> original_;
   Locals locals_;
   bool outlines_;
+  bool is_visiting_ = false;
   bool is_at_file_scope_ = false;  ///< Outlined code goes before the source's own type names.
   std::vector<ir::Sym> counters_;  ///< Of the enclosing loops.
   const Heap* heap_ = nullptr;

@@ -7,6 +7,7 @@
 #include "checker/coverage.h"
 #include "checker/dependence.h"
 #include "checker/initialisation.h"
+#include "checker/unit.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -65,7 +66,7 @@ Verdict fits_parameter(const Context& context, const ir::Sym& parameter, const E
   for (const Expr& subscript : first.index) {
     if (Verdict verdict = reads_no_register(subscript, where); !verdict) return verdict;
   }
-  if (!parameter->memory) return {};
+  if (!parameter->memory || parameter->rank() == 2) return {};
   const Expr whole_row = ir::simplify(ir::all_of(
       {ir::eq(first.index.back(), 0), ir::eq(buffer.shape.back(), parameter->shape.back())}));
   if (ir::constant(whole_row) == 1) return {};
@@ -200,6 +201,9 @@ Verdict callable(const Context& context, const ir::Stmt& call) {
     const ir::Sym& parameter = instruction->parameters[i];
     if (Verdict verdict = fits_parameter(context, parameter, arguments[i], where); !verdict)
       return verdict;
+    if (parameter->rank() == 2) {
+      if (Verdict verdict = addressable(context, call, i); !verdict) return verdict;
+    }
     if (parameter->role == ir::Role::Parameter) scalars.emplace_back(parameter, arguments[i]);
   }
   for (const Expr& precondition : instruction->preconditions) {
@@ -215,6 +219,8 @@ Verdict callable(const Context& context, const ir::Stmt& call) {
 
 Verdict well_formed(const Context& entry, const ir::Block& body) {
   Verdict verdict = for_each_stmt(entry, body, is_sound);
+  if (verdict) verdict = configured(entry, body);
+  if (verdict) verdict = fits_unit(body);
   return verdict ? sets_scratch_first(entry, body) : verdict;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/lua_values.h"
 #include "ir/target.h"
 #include "rewrites/queries.h"
+#include "rewrites/unit_description.h"
 
 namespace lw::engine {
 namespace {
@@ -26,6 +27,7 @@ Value describe(const ir::Target& target) {
   rewrites::Options vectors;
   rewrites::List rows;
   for (const auto& memory : target.memories) {
+    if (memory->unit) continue;
     for (const ir::RegisterType& row : memory->types) {
       const rewrites::Options fields = {{"memory", {memory->name}},
                                         {"type", {std::string(ir::name(row.element))}},
@@ -35,7 +37,10 @@ Value describe(const ir::Target& target) {
       rows.push_back({fields});
     }
   }
-  return {rewrites::Options{{"name", {target.name}}, {"vectors", {vectors}}, {"rows", {rows}}}};
+  return {rewrites::Options{{"name", {target.name}},
+                            {"vectors", {vectors}},
+                            {"rows", {rows}},
+                            {"unit", rewrites::describe_unit(target)}}};
 }
 
 /// Gives a handle's kernel, and a number that orders handles by age.

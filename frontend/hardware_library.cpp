@@ -20,6 +20,10 @@
 namespace lw::frontend {
 namespace {
 
+/// Values of `lw::naming`.
+constexpr std::int64_t kByVariable = 0;
+constexpr std::int64_t kByNumber = 2;
+
 /// The value of a constant, with fields found by the names that <loopwright/hardware.h> gives them.
 struct Constant {
   const clang::APValue& value;
@@ -72,6 +76,8 @@ class LibraryReader {
         const std::string kind = loopwright_name(variable->getType()->getAsCXXRecordDecl());
         if (kind == "target") read_target(variable);
         if (kind == "memory") read_memory(variable);
+        if (kind == "unit") read_unit(variable);
+        if (kind == "setting") read_setting(variable);
         if (kind == "instruction") add_instruction(variable);
         if (kind == "packing") add_packing(variable);
       }
@@ -120,15 +126,47 @@ class LibraryReader {
     if (registers < 1) reject(variable, fmt::format("the memory '{}' has no registers", name));
     const auto memory = std::make_shared<ir::Memory>(ir::Memory{name, static_cast<int>(registers)});
     memory->is_sizeless = value_of(variable)["sizeless"].value.getInt().getBoolValue();
+    const Constant fields = value_of(variable);
+    const std::int64_t naming = fields["named"].value.getInt().getExtValue();
+    memory->rows = static_cast<int>(fields["rows"].value.getInt().getExtValue());
+    memory->is_numbered = naming == kByNumber;
+    memory->address = string_in(variable, fields["address"]);
+    if (naming != kByVariable) memory->unit = unit();
+    if (memory->rows < 1 || (memory->rows > 1 && !memory->unit))
+      reject(variable, "a register has one row, or more if it is named by address or number");
+    check_form(variable, memory->address, 1);
     memories_[variable->getCanonicalDecl()] = memory;
     target_.memories.push_back(memory);
+  }
+
+  /// A library that declares none has one that needs no code.
+  std::shared_ptr<const ir::Unit> unit() { return target_.unit = unit_; }
+
+  void read_unit(const clang::VarDecl* variable) {
+    if (std::exchange(declares_unit_, true))
+      reject(variable, "a library declares only one 'lw::unit'");
+    const Constant fields = value_of(variable);
+    *unit_ = {.name = variable->getNameAsString(),
+              .per_thread = fields["per_thread"].value.getInt().getBoolValue(),
+              .asynchronous = fields["asynchronous"].value.getInt().getBoolValue(),
+              .available = string_in(variable, fields["available"]),
+              .enter = string_in(variable, fields["enter"]),
+              .leave = string_in(variable, fields["leave"]),
+              .attributes = string_in(variable, fields["attributes"]),
+              .helper = string_in(variable, fields["helper"])};
+  }
+
+  void read_setting(const clang::VarDecl* variable) {
+    settings_[variable->getCanonicalDecl()] = std::make_shared<const ir::Setting>(ir::Setting{
+        variable->getNameAsString(), value_of(variable)["clears"].value.getInt().getBoolValue()});
   }
 
   /// Adds the row to its memory's types the first time that it is seen.
   std::optional<ir::Symbol> register_of(clang::QualType type, const clang::Decl* user) {
     const auto* row =
         dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-    if (loopwright_name(row) != "row") return {};
+    const bool is_tile = loopwright_name(row) == "tile";
+    if (!is_tile && loopwright_name(row) != "row") return {};
     const clang::TemplateArgumentList& arguments = row->getTemplateArgs();
     const auto found = arguments[0].getKind() == clang::TemplateArgument::Declaration
                            ? memories_.find(arguments[0].getAsDecl()->getCanonicalDecl())
@@ -140,7 +178,10 @@ class LibraryReader {
       reject(user, "a row needs a memory of the library, an arithmetic type and at least one lane");
     }
     ir::Memory& memory = *found->second;
-    const ir::RegisterType wanted{*element, static_cast<int>(lanes), text_argument(arguments[3])};
+    if (is_tile != (memory.unit != nullptr))
+      reject(user, "a memory of variables holds rows, and any other holds tiles");
+    const ir::RegisterType wanted{*element, static_cast<int>(lanes),
+                                  is_tile ? "" : text_argument(arguments[3])};
     const ir::RegisterType* known = memory.type_for(*element);
     if (known == nullptr) {
       memory.types.push_back(wanted);
@@ -148,10 +189,11 @@ class LibraryReader {
       reject(user, fmt::format("the memory '{}' already holds {} in another kind of row",
                                memory.name, ir::name(*element)));
     }
-    return ir::Symbol{.role = ir::Role::Array,
-                      .type = *element,
-                      .shape = {ir::Expr(lanes)},
-                      .memory = found->second};
+    return ir::Symbol{
+        .role = ir::Role::Array,
+        .type = *element,
+        .shape = is_tile ? std::vector<ir::Expr>{{}, lanes} : std::vector<ir::Expr>{lanes},
+        .memory = found->second};
   }
 
   const clang::FunctionDecl& meaning_of(const clang::VarDecl* variable) const {
@@ -195,6 +237,7 @@ class LibraryReader {
     if (!(instruction.cost >= 0 && instruction.ulps >= 0)) {
       reject(variable, fmt::format("'{}' has a negative cost or error bound", instruction.name));
     }
+    instruction.own_rounding = about["own_rounding"].value.getInt().getBoolValue();
     instruction.helper = string_in(variable, about["helper"]);
     instruction.form = string_in(variable, about["form"]);
   }
@@ -227,7 +270,8 @@ class LibraryReader {
     ir::Instruction instruction;
     try {
       instruction = read_instruction(
-          parsed_, meaning, [&](clang::QualType type) { return register_of(type, variable); });
+          parsed_, meaning, [&](clang::QualType type) { return register_of(type, variable); },
+          settings_);
     } catch (Failure& failure) {
       failure.diagnostic.problem = Problem::BadInput;
       failure.diagnostic.notes.push_back(
@@ -235,6 +279,9 @@ class LibraryReader {
       throw;
     }
     instruction.name = name;
+    if (!instruction.needs.empty() || !instruction.sets.empty() ||
+        llvm::any_of(instruction.parameters, [](const ir::Sym& p) { return ir::is_addressed(*p); }))
+      instruction.unit = unit();
     instruction.where = parsed_.where(variable);
     read_details(variable, instruction);
     find_immediates(meaning, instruction);
@@ -255,6 +302,9 @@ class LibraryReader {
   ir::Target target_;
   std::set<std::string> names_;  ///< Of the instructions.
   std::map<const clang::Decl*, std::shared_ptr<ir::Memory>> memories_;
+  Settings settings_;
+  std::shared_ptr<ir::Unit> unit_ = std::make_shared<ir::Unit>(ir::Unit{.name = "unit"});
+  bool declares_unit_ = false;
 };
 
 ir::Target read_variant(const std::string& folder, const std::string& include_folder,

@@ -5,7 +5,10 @@
 #include "frontend/expressions.h"
 #include "frontend/statements.h"
 #include "frontend/syntax.h"
+#include "frontend/types.h"
+#include "ir/simplify.h"
 #include "ir/target.h"
+#include "ir/traverse.h"
 
 namespace lw::frontend {
 namespace {
@@ -24,10 +27,55 @@ ir::Sym add_parameter(Reading& reading, const clang::VarDecl* variable, ir::Symb
   return reading.parameters.emplace_back(std::make_shared<ir::Symbol>(std::move(symbol)));
 }
 
+/// An unnamed operand for an `lw::window`, and nothing for a parameter of another type.
+std::optional<ir::Symbol> window_of(const Reading& reading, const clang::ParmVarDecl* parameter) {
+  const auto* window = dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
+      parameter->getType()->getAsCXXRecordDecl());
+  if (loopwright_name(window) != "window") return {};
+  const std::optional<ir::Type> element =
+      arithmetic_type(reading.parsed.ast(), window->getTemplateArgs()[0].getAsType());
+  if (!element) reading.parsed.refuse(parameter, "a window of anything but numbers");
+  const unsigned next = parameter->getFunctionScopeIndex() + 1;
+  if (next == reading.function.getNumParams() ||
+      !is_lw_index(reading.function.getParamDecl(next)->getType())) {
+    reading.parsed.refuse(parameter, "a window without its stride",
+                          "put an 'lw::index' parameter right after it");
+  }
+  return ir::Symbol{.role = ir::Role::Array, .type = *element, .shape = {{}, {}}};
+}
+
+/// The call, if the statement is one of `lw::set` or `lw::need`.
+const clang::CallExpr* setting_call(const clang::Stmt* statement) {
+  const auto* expr = dyn_cast<clang::Expr>(statement);
+  const auto* call = expr != nullptr ? dyn_cast<clang::CallExpr>(expr->IgnoreImplicit()) : nullptr;
+  const std::string name = call != nullptr ? loopwright_name(call->getDirectCallee()) : "";
+  return name == "set" || name == "need" ? call : nullptr;
+}
+
+void read_setting(Reading& reading, const clang::CallExpr* call, const Settings& settings,
+                  ir::Instruction& instruction) {
+  const clang::VarDecl* variable = named_variable(call->getArg(0));
+  const auto found = settings.find(variable != nullptr ? variable->getCanonicalDecl() : nullptr);
+  if (found == settings.end())
+    reading.parsed.refuse(call, "a setting that is not a constant of the library");
+  const clang::Expr* given = call->getArg(1);
+  const ir::Expr value =
+      given->getType()->isFloatingType() ? read_value(reading, given) : read_index(reading, given);
+  if (ir::reads_memory(value))
+    reading.parsed.refuse(given, "a setting whose value depends on more than scalar parameters");
+  auto& list =
+      loopwright_name(call->getDirectCallee()) == "set" ? instruction.sets : instruction.needs;
+  if (std::ranges::count(list, found->second, &ir::SettingValue::setting) > 0)
+    reading.parsed.refuse(call, fmt::format("a second value for '{}'", found->second->name));
+  list.push_back({found->second, ir::simplify(value)});
+}
+
 void read_operand(Reading& reading, const clang::ParmVarDecl* parameter,
                   const RegisterOf& register_of) {
   if (const std::optional<ir::Symbol> row = register_of(parameter->getType())) {
     reading.bindings[parameter] = Place{add_parameter(reading, parameter, *row)};
+  } else if (const std::optional<ir::Symbol> window = window_of(reading, parameter)) {
+    reading.bindings[parameter] = Place{add_parameter(reading, parameter, *window)};
   } else if (is_lw_index(parameter->getType())) {
     const ir::Sym count = add_parameter(reading, parameter, {.type = ir::Type::Index});
     reading.bindings[parameter] = Folded{ir::narrow(ir::Type::I64, ir::var(count))};
@@ -72,13 +120,17 @@ ir::Block read_body(Reading& reading, const RegisterOf& register_of) {
                             "a function with a result that does not end in 'return'");
     }
     if (const std::optional<ir::Symbol> row = register_of(type)) {
+      if (ir::is_addressed(*row)) {
+        reading.parsed.refuse(exit, "an instruction that returns a tile",
+                              "take it as a parameter, and write it in place");
+      }
       result = returned_register(reading, exit);
       reading.bindings[result] = Place{add_parameter(reading, result, *row)};
     }
   }
   ir::Block body;
   for (const clang::Stmt* statement : reading.body.body()) {
-    if (statement == exit || only_declares(statement, result)) continue;
+    if (statement == exit || only_declares(statement, result) || setting_call(statement)) continue;
     read_statement(reading, statement, body);
   }
   if (exit != nullptr && result == nullptr) {
@@ -94,7 +146,7 @@ ir::Block read_body(Reading& reading, const RegisterOf& register_of) {
 }  // namespace
 
 ir::Instruction read_instruction(const Parsed& parsed, const clang::FunctionDecl& function,
-                                 const RegisterOf& register_of) {
+                                 const RegisterOf& register_of, const Settings& settings) {
   Reading reading(parsed, function);
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     read_operand(reading, parameter, register_of);
@@ -111,12 +163,21 @@ ir::Instruction read_instruction(const Parsed& parsed, const clang::FunctionDecl
   ir::Instruction instruction{.returns = !function.getReturnType()->isVoidType(),
                               .body = read_body(reading, register_of)};
   instruction.parameters = finish_parameters(reading, instruction.body);
+  for (const clang::Stmt* statement : reading.body.body()) {
+    if (const clang::CallExpr* call = setting_call(statement))
+      read_setting(reading, call, settings, instruction);
+  }
+  const auto is_array = [](const ir::Sym& operand) { return operand->role == ir::Role::Array; };
+  if (!instruction.sets.empty() && (!instruction.body.empty() || !instruction.needs.empty() ||
+                                    llvm::any_of(instruction.parameters, is_array))) {
+    parsed.refuse(&function, "an instruction that writes a setting and does something else too");
+  }
   for (const ir::Fact& fact : facts.declared) {
     llvm::append_range(instruction.preconditions, ir::conjuncts(fact.condition));
   }
   for (const ir::Sym& operand :
        llvm::ArrayRef(instruction.parameters).take_front(function.getNumParams())) {
-    if (operand->memory && !operand->read_only) {
+    if (operand->memory && !ir::is_addressed(*operand) && !operand->read_only) {
       parsed.refuse(operand->where,
                     fmt::format("an instruction that changes its operand '{}'", operand->name));
     }

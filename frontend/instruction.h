@@ -1,17 +1,22 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "frontend/parse.h"
 #include "ir/target.h"
 
 namespace lw::frontend {
 
-/// Gives an unnamed register for an `lw::row` type, and nothing for any other.
+/// Gives an unnamed register for an `lw::row` or `lw::tile` type, and nothing for any other.
 using RegisterOf = std::function<std::optional<ir::Symbol>(clang::QualType)>;
 
-/// The parameters, body and preconditions of an instruction that does what `function` does.
+/// By their canonical declarations.
+using Settings = std::map<const clang::Decl*, std::shared_ptr<const ir::Setting>>;
+
+/// The parameters, body, preconditions and settings of an instruction that does what `function`
+/// does.
 ir::Instruction read_instruction(const Parsed& parsed, const clang::FunctionDecl& function,
-                                 const RegisterOf& register_of);
+                                 const RegisterOf& register_of, const Settings& settings);
 
 }  // namespace lw::frontend

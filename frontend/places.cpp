@@ -156,8 +156,9 @@ ir::Expr read_element(Reading& reading, const clang::Expr* object) {
 
 bool is_lane(const clang::Expr* expr) {
   const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(expr);
-  return call != nullptr && call->getOperator() == clang::OO_Subscript &&
-         loopwright_name(call->getArg(0)->getType()->getAsCXXRecordDecl()) == "row";
+  if (call == nullptr || call->getOperator() != clang::OO_Subscript) return false;
+  const std::string kind = loopwright_name(call->getArg(0)->getType()->getAsCXXRecordDecl());
+  return kind == "row" || kind == "tile" || kind == "window";
 }
 
 }  // namespace lw::frontend

@@ -256,7 +256,7 @@ class Interpreter {
                      },
                      [&](const Assign& assign) { run(assign); },
                      [&](const Alloc& alloc) { allocate(*alloc.buffer); },
-                     [&](const Call& call) { run(call); },
+                     [&](const Call& call) { has_rows(call) ? run(meaning(stmt)) : run(call); },
                      [&](const Return& returned) {
                        if (returned.value) result_ = value(returned.value);
                      },
@@ -291,6 +291,12 @@ class Interpreter {
     if (!assign.is_atomic) return write(view, target, bits);
     stamp(view, target.updated_at, {target.read_at, target.written_at});
     target.bits = bits;
+  }
+
+  /// Tiles and windows are used in place.
+  static bool has_rows(const Call& call) {
+    return std::ranges::any_of(call.instruction->parameters,
+                               [](const Sym& parameter) { return parameter->rank() == 2; });
   }
 
   /// Scalars and registers go in by value, and a returned value is stored when all else is done.

@@ -4,6 +4,7 @@
 
 #include "ir/simplify.h"
 #include "ir/traverse.h"
+#include "support/diagnostic.h"
 
 namespace lw::ir {
 namespace {
@@ -50,7 +51,14 @@ Block meaning(const Stmt& call) {
     const Expr& argument = arguments.at(static_cast<std::size_t>(found - parameters.begin()));
     if (scalar != nullptr || element->index.empty()) return argument;
     Load first = *argument.as<Load>();
-    first.index.back() = simplify(first.index.back() + element->index.front());
+    if (first.index.size() < element->index.size()) {
+      fail(Problem::Unsupported,
+           instruction->name + " needs more dimensions than '" + first.buffer->name + "' has",
+           call->origin.where);
+    }
+    const std::size_t outer = first.index.size() - element->index.size();
+    for (std::size_t d = 0; d < element->index.size(); ++d)
+      first.index[outer + d] = simplify(first.index[outer + d] + element->index[d]);
     return load(first.buffer, std::move(first.index));
   };
   return transform_stmts(instruction->body, [&](const Stmt& stmt) {

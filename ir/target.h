@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/stmt.h"
+#include "ir/unit.h"
 
 namespace lw::ir {
 
@@ -18,11 +19,17 @@ struct RegisterType {
   std::string initial;   ///< A C expression for some row, if an instruction needs nothing for one.
 };
 
-/// A register file. Only instructions reach it, one whole row (the last dimension) at a time.
+/// A register file or a scratchpad. Only instructions reach it. A buffer's last dimension is a row.
 struct Memory {
   std::string name;
   int registers = 0;
   std::vector<RegisterType> types;
+  /// Null if its registers are variables. Otherwise it is addressed: the back end places its
+  /// locals.
+  std::shared_ptr<const Unit> unit;
+  int rows = 1;              ///< In each register.
+  bool is_numbered = false;  ///< Addresses must be constants.
+  std::string address;       ///< The expression to print, with {0} for a register's number.
   bool is_sizeless = false;  ///< C has no arrays of its rows.
 
   /// Null if it cannot hold such elements.
@@ -34,6 +41,8 @@ struct Instruction {
   SourceRange where;
   /// Scalars are `Parameter`s. Pointers are `Array`s of rank 1, and so are registers, which have
   /// a memory and a shape. A returned value comes last, as an `Array` (of rank 0 for a scalar).
+  /// Tiles of addressed memories and windows of ordinary memory are `Array`s of rank 2, used in
+  /// place; their rows run along the argument's last dimension but one.
   std::vector<Sym> parameters;
   bool returns = false;
   /// Its whole meaning. Scalars and registers are passed by value.
@@ -46,6 +55,10 @@ struct Instruction {
   double cost = 1;                      ///< Reciprocal throughput, in cycles.
   double ulps = 0;                      ///< For an approximation, the bound on its error.
   std::vector<std::size_t> immediates;  ///< The parameters whose arguments must be constants.
+  bool own_rounding = false;            ///< It rounds floats otherwise than its body does.
+  std::vector<SettingValue> needs;      ///< It means its body only under these.
+  std::vector<SettingValue> sets;       ///< If it has any, its body is empty.
+  std::shared_ptr<const Unit> unit;  ///< Null unless it touches a setting or an addressed memory.
 };
 
 /// C expressions that move a row to and from the elements at {0}; {1} is the register.
@@ -65,6 +78,7 @@ struct Target {
   std::vector<std::shared_ptr<const Memory>> memories;
   std::vector<std::shared_ptr<const Instruction>> instructions;
   std::vector<Packing> packings;
+  std::shared_ptr<const Unit> unit;  ///< Null if it has no settings and no addressed memories.
 
   SourceRange where;
   std::string folder;  ///< Absolute, like `sources` and `stand_ins`.

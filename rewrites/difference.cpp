@@ -60,7 +60,7 @@ class Contrast {
       return ir::mentions(code, lane_) ? fmt::format("'{}' is not the same in every lane", text)
                                        : "";
     if (pattern.as<ir::Load>() != nullptr && code.as<ir::Load>() != nullptr) {
-      return pattern.as<ir::Load>()->index.empty() || is_contiguous(*code.as<ir::Load>())
+      return pattern.as<ir::Load>()->index.size() != 1 || is_contiguous(*code.as<ir::Load>())
                  ? ""
                  : fmt::format("'{}' does not move by one element from lane to lane", text);
     }

@@ -145,8 +145,16 @@ class Unifier {
     const auto* element = code.as<Load>();
     if (element == nullptr || element->index.size() < pattern.index.size()) return false;
     std::vector<Expr> first = element->index;
+    if (pattern.index.size() == 2) {
+      Expr& row = first[first.size() - 2];
+      row = row - pattern.index.front();
+      const auto window = std::ranges::find(instruction_->parameters, pattern.buffer);
+      if (ir::is_window(*pattern.buffer) && window != instruction_->parameters.end() &&
+          !bind(*std::next(window), element->buffer->shape.back()))
+        return false;
+    }
     if (!pattern.index.empty()) {
-      Expr offset = pattern.index.front();
+      Expr offset = pattern.index.back();
       // A gather takes its offsets from a register.
       if (const Expr offsets = register_element(offset)) {
         const Expr given = register_element(first.back());

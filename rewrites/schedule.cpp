@@ -4,8 +4,10 @@
 
 #include "checker/prepare.h"
 #include "checker/program.h"
+#include "checker/unit.h"
 #include "ir/kernel_source.h"
 #include "ir/print.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 #include "ir/verify.h"
 #include "rewrites/rewrite.h"
@@ -45,6 +47,7 @@ List Schedule::apply(const Primitive& primitive, List arguments) {
   try {
     Rewrite rewrite(*this);
     results = primitive.apply(rewrite, step.arguments);
+    if (target_->unit) rewrite.require(checker::configured(entry(), kernel().body));
   } catch (...) {
     state_ = std::move(before);
     throw;

@@ -25,6 +25,33 @@ Scoped reshaped(const Scoped& scoped, ir::Symbol symbol, const ir::IndexMap& cha
 
 std::vector<Expr> unchanged(const std::vector<Expr>& index) { return index; }
 
+/// Cuts the columns into panels of one row's width, each with whole registers of rows.
+Scoped in_panels(Rewrite& rw, const Scoped& scoped, ir::Symbol symbol, std::int64_t lanes) {
+  const ir::Stmt& alloc = scoped.block.front();
+  const ir::Memory& memory = *symbol.memory;
+  if (symbol.rank() < 2) rw.unsupported("it has no rows", alloc, "k:layout gives it a dimension");
+  const Expr panels = ir::simplify((symbol.shape.back() + (lanes - 1)) / lanes);
+  const bool is_one_panel = ir::constant(panels) == 1;
+  symbol.shape.back() = lanes;
+  Expr& rows = symbol.shape[symbol.rank() - 2];
+  rows = ir::simplify((rows + (memory.rows - 1)) / memory.rows * memory.rows);
+  if (!is_one_panel) symbol.shape.insert(symbol.shape.end() - 2, panels);
+  if (const std::int64_t size = ir::registers_of(symbol); size > memory.registers) {
+    rw.require(
+        checker::refuted({"capacity",
+                          size == INT64_MAX ? "its size is not a constant"
+                                            : fmt::format("it needs {} registers, and '{}' has {}",
+                                                          size, memory.name, memory.registers),
+                          alloc->origin.where}));
+  }
+  return reshaped(scoped, std::move(symbol), [&](std::vector<Expr> index) {
+    if (is_one_panel) return index;
+    const Expr column = std::exchange(index.back(), index.back() % lanes);
+    index.insert(index.end() - 2, column / lanes);
+    return index;
+  });
+}
+
 }  // namespace
 
 Scoped scope_of(const ir::Site& site) {
@@ -41,6 +68,18 @@ bool is_operand(const ir::Block& block, const ir::Sym& buffer) {
     for (std::size_t i = 0; call != nullptr && i < call->arguments.size(); ++i) {
       const bool is_array = call->instruction->parameters[i]->role == ir::Role::Array;
       found = found || (is_array && call->arguments[i].as<ir::Load>()->buffer == buffer);
+    }
+  });
+  return found;
+}
+
+bool is_used_by_rows(const ir::Block& block, const ir::Sym& buffer) {
+  bool found = ir::is_addressed(*buffer);
+  ir::walk(block, [&](const ir::Stmt& stmt) {
+    const auto* call = ir::as<ir::Call>(stmt);
+    for (std::size_t i = 0; call != nullptr && i < call->arguments.size(); ++i) {
+      found = found || (call->instruction->parameters[i]->rank() == 2 &&
+                        call->arguments[i].as<ir::Load>()->buffer == buffer);
     }
   });
   return found;
@@ -85,6 +124,7 @@ Scoped in_memory(Rewrite& rw, const Scoped& scoped, const std::string& memory) {
     rw.unsupported("an instruction already uses it where it is", alloc);
 
   const std::int64_t lanes = row->lanes;
+  if (ir::is_addressed(symbol)) return in_panels(rw, scoped, std::move(symbol), lanes);
   const Expr rows = ir::simplify((symbol.shape.back() + (lanes - 1)) / lanes);
   const bool is_one_row = ir::constant(rows) == 1;
   symbol.shape.pop_back();

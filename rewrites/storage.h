@@ -16,6 +16,8 @@ Scoped scope_of(const ir::Site& site);
 
 /// Whether an instruction in `block` takes `buffer` as an operand, so that its rows must stay.
 bool is_operand(const ir::Block& block, const ir::Sym& buffer);
+/// Whether it is a tile or a window, so that instructions rely on its last two dimensions.
+bool is_used_by_rows(const ir::Block& block, const ir::Sym& buffer);
 
 /// Lays the buffer out as `remapped` does (unless `map` is empty), then lengthens each dimension
 /// by its entry of `padding`.

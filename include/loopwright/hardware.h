@@ -31,9 +31,20 @@ struct target {
   int preference = 0;  ///< `host` is the bundled target with the highest that the CPU runs.
 };
 
-/// A register file. The constant's name is the one that schedules use.
+/// How the output names a register of a memory.
+enum naming {
+  by_variable,  ///< As a variable, for the compiler to allocate.
+  by_address,   ///< As an integer, which Loopwright chooses.
+  by_number,    ///< The same, and it must be a literal.
+};
+
+/// A register file or a scratchpad. The constant's name is the one that schedules use.
 struct memory {
   int registers = 0;
+  naming named = by_variable;
+  int rows = 1;  ///< In each register, if they are not variables.
+  /// The expression to print for an address, with {0} for the register's number.
+  const char* address = "{0}";
   /// Whether its rows' C types have no fixed size, so that there are no arrays of them.
   bool sizeless = false;
 };
@@ -59,6 +70,57 @@ struct row {
   Element elements[Lanes];
 };
 
+/// Rows of `Lanes` elements in a memory that is named by address or number, from the start of a
+/// register on. An instruction reads and writes them in place, as `t[row][lane]`.
+template <const memory& Memory, class Element, index Lanes>
+struct tile {
+  using element = Element;
+  using line = Element[Lanes];
+  static constexpr index lanes = Lanes;
+
+  line& operator[](index number) const { return lines[number]; }
+
+  line* lines;
+};
+
+/// Rows of an array in ordinary memory, used as `w[row][column]`. The parameter after it must be an
+/// `index`, which is given the distance between rows in elements.
+template <class Element>
+struct window {
+  using element = Element;
+  using line = Element[];
+
+  line& operator[](index number) const { return *reinterpret_cast<line*>(first + number * stride); }
+
+  Element* first;
+  index stride;
+};
+
+/// What owns the memories that are named by address or number, and the settings: a matrix unit or
+/// an accelerator. A library declares at most one. Its state is unknown whenever it is entered.
+struct unit {
+  bool per_thread = false;    ///< Each thread has its own. Otherwise parallel loops may not use it.
+  bool asynchronous = false;  ///< Its accesses to ordinary memory are complete only after `leave`.
+  const char* available = "";   ///< A condition; the original code runs if it is false.
+  const char* enter = "";       ///< A statement to run before using it, without its semicolon.
+  const char* leave = "";       ///< One to run afterwards.
+  const char* attributes = "";  ///< What a function must be declared with to use it.
+  const char* helper = "";      ///< Definitions that these need at file scope.
+};
+
+/// A configuration register. It holds an integer or a floating-point number.
+struct setting {
+  bool clears = false;  ///< Writing it destroys what the unit's memories hold.
+};
+
+/// Says that the instruction writes a setting. Such an instruction does nothing else.
+template <class T>
+void set(const setting& /*which*/, T /*value*/) {}
+
+/// Says that the instruction means its body only while the setting has this value.
+template <class T>
+void need(const setting& /*which*/, T /*value*/) {}
+
 struct details {
   const char* features = "";  ///< The CPU features that it needs, parted by spaces.
   double cost = 1;            ///< Reciprocal throughput, in cycles.
@@ -67,6 +129,8 @@ struct details {
   /// A definition that `form` needs at file scope, valid as C and as C++.
   const char* helper = "";
   double ulps = 0;  ///< For an approximation, the bound on its error.
+  /// Its sums of floats are grouped and rounded in the unit's own way, so it needs `precision`.
+  bool own_rounding = false;
 };
 
 /// How `loopwright hwcheck` gets values into and out of a row. Both are C expressions, in which

@@ -4,7 +4,9 @@
 
 #include "checker/dependence.h"
 #include "checker/idempotence.h"
+#include "checker/program.h"
 #include "ir/simplify.h"
+#include "ir/unit.h"
 #include "rewrites/loops.h"
 #include "rewrites/primitives/all.h"
 
@@ -49,12 +51,20 @@ bool is_harmless(const Parted& parted) {
   });
 }
 
+/// Whether they only write settings, and may do so at `site` whatever the conditions inside it.
+bool only_configures(const Rewrite& rw, const ir::Site& site, const Parted& parted) {
+  return std::ranges::all_of(parted.leaving, [&](const ir::Stmt& stmt) {
+    return ir::is_configuration(stmt) && checker::callable(rw.context(site), stmt);
+  });
+}
+
 /// Puts the leaving statements before `rest`, under `condition` if they need it, and gives what
 /// they have become.
 ir::Block put_before(Rewrite& rw, const ir::Site& site, const Parted& parted,
                      const ir::Expr& condition, const ir::Block& rest) {
   ir::Block moved = parted.leaving;
-  if (!is_harmless(parted) && !rw.context(site).surely(condition))
+  if (!is_harmless(parted) && !only_configures(rw, site, parted) &&
+      !rw.context(site).surely(condition))
     moved = {rw.make(ir::If{ir::simplify(condition), moved}, site.stmt())};
   rw.replace(site, ir::concat(ir::concat(parted.declarations, moved), rest));
   return moved;
@@ -115,7 +125,8 @@ ir::Block leave_loop(Rewrite& rw, const ir::Stmt& owner, const Parted& parted, b
   if (!is_last) return put_before(rw, site, parted, runs, rest);
 
   ir::Block all = ir::concat(ir::concat(parted.declarations, parted.leaving), rest);
-  if (!rw.context(site).surely(runs)) all = {rw.make(ir::If{runs, all}, owner)};
+  if (!only_configures(rw, site, parted) && !rw.context(site).surely(runs))
+    all = {rw.make(ir::If{runs, all}, owner)};
   rw.replace(site, all);
   return {};
 }
@@ -161,7 +172,7 @@ Primitive hoist_primitive() {
   return Primitive{"hoist", hoist,
                    "Run a statement once, before its loop; under a condition if the loop may be "
                    "empty. It takes along the conditions around it, unless it only sets a scalar "
-                   "of its own block and cannot trap."}
+                   "of its own block and cannot trap, or only writes settings."}
       .param("statement", Kind::Statement, "one that does the same in every iteration")
       .option("through", Kind::Statement, "the last of several neighbours that go together")
       .option("out_of", Kind::Statement,

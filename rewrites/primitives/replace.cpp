@@ -5,6 +5,7 @@
 #include "ir/math_function.h"
 #include "ir/print.h"
 #include "ir/target.h"
+#include "rewrites/configure.h"
 #include "rewrites/difference.h"
 #include "rewrites/matcher.h"
 #include "rewrites/primitives/all.h"
@@ -52,19 +53,26 @@ List replace(Rewrite& rw, const Arguments& args) {
   ir::Stmt call = ir::with_node(stmt, proposal.value());
   const checker::Context context = rw.context(site);
   rw.require(checker::equivalent(context, {stmt}, ir::meaning(call)));
-  rw.require(checker::callable(context, call));
+  const ir::Block configuration = configuration_for(rw, call);
+  for (const ir::Stmt& issued : ir::concat({call}, configuration))
+    rw.require(checker::callable(context, issued));
   if (is_approximate(*instruction) && !rw.kernel().allows(ir::OptIn::Approximate)) {
     rw.require(
         checker::refuted({"rounding", "the instruction only comes close to the C library's result",
                           stmt->origin.where},
                          "k:allow(\"approximate\") permits this, and may change the result"));
   }
+  if (instruction->own_rounding && !rw.kernel().allows(ir::OptIn::Precision)) {
+    rw.require(checker::refuted(
+        {"rounding", "the instruction rounds its sums in its own way", stmt->origin.where},
+        "k:allow(\"precision\") permits this, and may change the result"));
+  }
 
   ir::walk(ir::as<ir::For>(stmt)->body, [&](const ir::Stmt& inner) {
     call = inheriting_comments(call, inner);
     rw.merge(inner, stmt);
   });
-  rw.replace(site, {call});
+  rw.replace(site, ir::concat(configuration, {call}));
   return {handle(call)};
 }
 
@@ -73,7 +81,8 @@ List replace(Rewrite& rw, const Arguments& args) {
 Primitive replace_primitive() {
   return Primitive{"replace", replace,
                    "Replace a loop with one instruction of the target, proved to compute the same. "
-                   "Its register operands must be in the instruction's memory already."}
+                   "Its register operands must be in the instruction's memory already. Writes of "
+                   "the settings that it needs go just before it."}
       .param("loop", Kind::Loop, "its handle, and those inside it, go to the instruction")
       .param("instruction", Kind::Name, "its name in the hardware library")
       .returns("the instruction");

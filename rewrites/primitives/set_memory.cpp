@@ -20,7 +20,8 @@ List set_memory(Rewrite& rw, const Arguments& args) {
 Primitive set_memory_primitive() {
   return Primitive{"set_memory", set_memory,
                    "Put a local in one of the target's memories. Its last dimension is cut into "
-                   "whole registers. By the end of the schedule, only instructions may touch it."}
+                   "whole registers; in an addressed memory, into panels that keep their rows. By "
+                   "the end of the schedule, only instructions may touch it."}
       .param("local", Kind::Local, "of constant size")
       .param("memory", Kind::Name, "its name in the hardware library");
 }

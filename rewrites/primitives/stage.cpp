@@ -226,6 +226,7 @@ List stage(Rewrite& rw, const Arguments& args) {
   const ir::Sym buffer = buffer_named(rw, site, args["buffer"]);
   rw.intend(fmt::format("stage '{}' around {}", buffer->name, quoted(stmt)));
   if (buffer->memory) rw.unsupported("it is in registers already", stmt);
+  if (is_used_by_rows({stmt}, buffer)) rw.unsupported("instructions rely on its stride", stmt);
   if (ir::as<ir::Return>(stmt) != nullptr) rw.unsupported("nothing can follow a return", stmt);
 
   Stager stager(rw, site, buffer, args.text("name", buffer->name + "_local"), args.has("memory"));

@@ -35,6 +35,8 @@ Dimensions chosen(const Rewrite& rw, const Scoped& scoped, const Arguments& args
     fail(Problem::BadInput, fmt::format("'{}' has no dimension {}", buffer.name, number));
   if (keeps_rows && number == rank)
     rw.unsupported("instructions rely on its last dimension", scoped.block.front());
+  if (is_used_by_rows(scoped.block, scoped.buffer) && (!is_one || number >= rank - 1))
+    rw.unsupported("instructions rely on its last two dimensions", scoped.block.front());
   return {number - 1, is_one ? number : rank - (keeps_rows ? 1 : 0)};
 }
 
