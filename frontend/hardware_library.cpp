@@ -134,7 +134,8 @@ class LibraryReader {
     if (naming != kByVariable) memory->unit = unit();
     if (memory->rows < 1 || (memory->rows > 1 && !memory->unit))
       reject(variable, "a register has one row, or more if it is named by address or number");
-    check_form(variable, memory->address, 1);
+    check_form(memory->address, 1, fmt::format("the address of '{}'", name),
+               parsed_.where(variable));
     memories_[variable->getCanonicalDecl()] = memory;
     target_.memories.push_back(memory);
   }

@@ -81,10 +81,12 @@ Expr on_arguments(const Call& call, const Expr& value) {
 std::size_t visit_length(const Block& block, std::size_t position) {
   if (own_unit(block[position]) == nullptr) return 0;
   std::size_t last = position;
-  for (std::size_t i = position + 1; i < block.size() && !threads_use_unit(block[i]); ++i) {
-    if (unit_in({block[i]}) != nullptr) last = i;
+  std::size_t next = position;
+  for (; next < block.size() && !threads_use_unit(block[next]); ++next) {
+    if (unit_in({block[next]}) == nullptr) continue;
+    last = std::max(last, as<Alloc>(block[next]) != nullptr ? last_use(block, next) : next);
   }
-  return last + 1 - position;
+  return std::min(last + 1, next) - position;
 }
 
 std::size_t last_use(const Block& block, std::size_t position) {

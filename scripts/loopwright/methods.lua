@@ -189,12 +189,12 @@ function Kernel:specialize(statement, ...) end
 ---@return Handle ... the statement in each branch, then in the final `else`; nil for one that can never run
 function Handle:specialize(...) end
 
----Run a statement once, before its loop; under a condition if the loop may be empty. It takes along the conditions around it, unless it only sets a scalar of its own block and cannot trap.
+---Run a statement once, before its loop; under a condition if the loop may be empty. It takes along the conditions around it, unless it only sets a scalar of its own block and cannot trap, or only writes settings.
 ---@param statement Name one that does the same in every iteration
 ---@param options? { through: Name?, out_of: Name? }
 function Kernel:hoist(statement, options) end
 
----Run a statement once, before its loop; under a condition if the loop may be empty. It takes along the conditions around it, unless it only sets a scalar of its own block and cannot trap.
+---Run a statement once, before its loop; under a condition if the loop may be empty. It takes along the conditions around it, unless it only sets a scalar of its own block and cannot trap, or only writes settings.
 ---@param options? { through: Name?, out_of: Name? }
 function Handle:hoist(options) end
 
@@ -331,22 +331,22 @@ function Kernel:move(local_, statement) end
 ---@param statement Name it is declared just before this
 function Handle:move(statement) end
 
----Put a local in one of the target's memories. Its last dimension is cut into whole registers. By the end of the schedule, only instructions may touch it.
+---Put a local in one of the target's memories. Its last dimension is cut into whole registers; in an addressed memory, into panels that keep their rows. By the end of the schedule, only instructions may touch it.
 ---@param local_ Name of constant size
 ---@param memory string its name in the hardware library
 function Kernel:set_memory(local_, memory) end
 
----Put a local in one of the target's memories. Its last dimension is cut into whole registers. By the end of the schedule, only instructions may touch it.
+---Put a local in one of the target's memories. Its last dimension is cut into whole registers; in an addressed memory, into panels that keep their rows. By the end of the schedule, only instructions may touch it.
 ---@param memory string its name in the hardware library
 function Handle:set_memory(memory) end
 
----Replace a loop with one instruction of the target, proved to compute the same. Its register operands must be in the instruction's memory already.
+---Replace a loop with one instruction of the target, proved to compute the same. Its register operands must be in the instruction's memory already. Writes of the settings that it needs go just before it.
 ---@param loop Name its handle, and those inside it, go to the instruction
 ---@param instruction string its name in the hardware library
 ---@return Handle ... the instruction
 function Kernel:replace(loop, instruction) end
 
----Replace a loop with one instruction of the target, proved to compute the same. Its register operands must be in the instruction's memory already.
+---Replace a loop with one instruction of the target, proved to compute the same. Its register operands must be in the instruction's memory already. Writes of the settings that it needs go just before it.
 ---@param instruction string its name in the hardware library
 ---@return Handle ... the instruction
 function Handle:replace(instruction) end

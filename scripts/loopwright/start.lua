@@ -24,6 +24,8 @@ methods.compute_at = require("loopwright.compute_at")
 methods.store_at = require("loopwright.store_at")
 methods.slide = require("loopwright.slide")
 methods.pipeline = require("loopwright.pipeline")
+methods.tensorize = require("loopwright.tensorize")
+methods.hoist_configuration = require("loopwright.hoist_configuration")
 
 local remedies = require("loopwright.remedies")
 for name, step in pairs(methods) do

@@ -18,7 +18,30 @@
 ---@field lanes integer
 ---@field registers integer
 
----@type { name: string, vectors: table<string, Vector>, rows: Vector[] }
+---@class Operand of an instruction
+---@field type string
+---@field memory string? nil for ordinary memory
+---@field written boolean
+---@field subscripts integer[][] for each, the numbers of the loops that it mentions
+
+---@class InstructionNest an instruction that is one nest of loops around one assignment
+---@field name string
+---@field loops { most: integer, fixed: boolean }[] their trip counts, outermost first
+---@field operands Operand[]
+
+---@class AddressedMemory
+---@field registers integer
+---@field rows integer in each register
+---@field numbered boolean whether only constants can name its registers
+---@field lanes table<string, integer> in a row, by element type
+
+---@class Unit the target's matrix unit or accelerator
+---@field name string
+---@field memories table<string, AddressedMemory>
+---@field instructions InstructionNest[]
+---@field configurations table<string, true> the instructions that write settings
+
+---@type { name: string, vectors: table<string, Vector>, rows: Vector[], unit: Unit? }
 target = nil
 
 ---@type fun(name: string): Kernel

@@ -1,0 +1,14 @@
+#include <loopwright.h>
+
+#include <cstdint>
+
+// C += A * B, all row-major.
+void matmul(int M, int N, int K, const int8_t* __restrict A, const int8_t* __restrict B,
+            int32_t* __restrict C) {
+  lw::shape(A, M, K);
+  lw::shape(B, K, N);
+  lw::shape(C, M, N);
+  for (int i = 0; i < M; ++i)
+    for (int j = 0; j < N; ++j)
+      for (int k = 0; k < K; ++k) C[i * N + j] += A[i * K + k] * B[k * N + j];
+}
