@@ -36,7 +36,9 @@ return function(k, within)
 
   for _, write in ipairs(writes) do
     local loop = not k:try(k.remove, k, write) and loop_around(write, limit)
-    while loop and k:try(k.hoist, k, write) do loop = loop ~= limit and loop_around(write, limit) end
+    while loop and k:try(k.hoist, k, write) do
+      loop = loop ~= limit and loop_around(write, limit)
+    end
   end
   for _, write in ipairs(writes) do
     if write:exists() then k:try(k.remove, k, write) end
