@@ -4,6 +4,7 @@
 
 #include "checker/flow.h"
 #include "checker/solver.h"
+#include "ir/unit.h"
 
 namespace lw::checker {
 namespace {
@@ -21,10 +22,11 @@ bool are_laid_out_alike(const ir::Symbol& a, const ir::Symbol& b) {
                   std::vector(b.shape.begin() + 1, b.shape.end()));
 }
 
-/// C reads a loop's bound again after each iteration, and an instruction may take its operands in
-/// any order. The accesses show neither.
+/// C reads a loop's bound again after each iteration, an instruction may take its operands in any
+/// order, and an asynchronous unit may read them late. The accesses show none of this.
 bool hides_order(const ir::Block& block, const ir::Sym& input, const ir::Sym& output) {
-  bool found = false;
+  const ir::Unit* unit = ir::unit_in(block);
+  bool found = unit != nullptr && unit->asynchronous;
   ir::walk(block, [&](const ir::Stmt& stmt) {
     const auto uses = [&](const ir::Sym& array) {
       return std::ranges::any_of(ir::expressions(stmt),

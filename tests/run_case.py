@@ -9,7 +9,7 @@ The tool is $LOOPWRIGHT, or build/bin/loopwright. A case is a comment and `--- N
                 unsupported: exit 1, as unsupported
                 error:  exit 2, with a message
                 safe:   exit 1 for any reason, or exit 0 with the same results
-  target        for -t; avx2 unless given
+  target        for -t; avx2 unless given. A folder under examples/ is found in the repository
   flags         compiler flags for the kernel, if it needs any
   kernel.cpp    or kernel.c
   schedule.lua  any other section with a dot in its name is written beside it
@@ -45,7 +45,7 @@ EXIT_CODES = {"accept": {0}, "keep": {0}, "refuse": {1}, "unsupported": {1}, "er
 PLAIN_SECTIONS = {"verdict", "target", "flags", "declare", "contains", "lacks", "keeps", "expected"}
 SKIPPED = 77  # CTest's SKIP_RETURN_CODE
 
-INCLUDES = [f"-I{ROOT}/include", f"-I{ROOT}/tests/cases"]
+INCLUDES = [f"-I{ROOT}/include", f"-I{ROOT}/tests/cases", f"-I{ROOT}/examples/accelerator"]
 # Hand-tuned kernels use these without saying so.
 SOURCE_FLAGS = ["-mavx2", "-mfma"] if platform.machine() == "x86_64" else []
 SANITIZE = ["-O1", "-ffp-contract=off", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -113,6 +113,7 @@ class Case:
 
     def tool(self, command: str, script: str, *options: str) -> list[str]:
         target = self.sections.get("target", "avx2").strip()
+        target = str(ROOT / target) if target.startswith("examples/") else target
         job = [self.kernel, "-s", script, "-t", target]
         return [TOOL, command, *job, *options, "--", *SOURCE_FLAGS, *self.flags]
 
