@@ -85,14 +85,16 @@ bool is_lanewise(const ir::Instruction& instruction) {
   });
 }
 
-/// Whether every run of the instruction evaluates each mention of its scalar parameters.
-bool is_unconditional(const ir::Instruction& instruction) {
+/// Whether every run of the call evaluates each mention of its scalar parameters.
+bool is_unconditional(const Context& context, const ir::Call& call) {
+  const auto surely_runs = [&](const ir::For& loop) {
+    const Expr runs = ir::on_arguments(call, loop.lower < loop.upper);
+    return !ir::can_trap(runs) && context.surely(runs);
+  };
   bool result = true;
-  ir::walk(instruction.body, [&](const ir::Stmt& stmt) {
+  ir::walk(call.instruction->body, [&](const ir::Stmt& stmt) {
     const auto* loop = ir::as<ir::For>(stmt);
-    if (ir::as<ir::If>(stmt) != nullptr ||
-        (loop != nullptr && ir::constant(ir::simplify(loop->lower < loop->upper)) != 1))
-      result = false;
+    if (ir::as<ir::If>(stmt) != nullptr || (loop != nullptr && !surely_runs(*loop))) result = false;
     for (const Expr& expr : ir::expressions(stmt)) {
       result = result && !ir::contains(expr, ir::is_lazy);
     }
@@ -101,7 +103,7 @@ bool is_unconditional(const ir::Instruction& instruction) {
 }
 
 /// The meaning reads operands lane by lane, but the hardware reads them all before it writes.
-Verdict passes_by_value(const ir::Stmt& stmt) {
+Verdict passes_by_value(const Context& context, const ir::Stmt& stmt) {
   const auto& [instruction, arguments] = *ir::as<ir::Call>(stmt);
   const std::vector<ir::Sym> outputs = ir::written_buffers(instruction->body);
   const std::vector<ir::Sym>& parameters = instruction->parameters;
@@ -109,8 +111,8 @@ Verdict passes_by_value(const ir::Stmt& stmt) {
     const bool is_scalar = parameters[i]->role == ir::Role::Parameter;
     const bool may_trap = is_scalar ? ir::can_trap(arguments[i])
                                     : std::ranges::any_of(ir::children(arguments[i]), ir::can_trap);
-    if (may_trap &&
-        !(is_unconditional(*instruction) && ir::mentions(instruction->body, parameters[i]))) {
+    if (may_trap && !(is_unconditional(context, *ir::as<ir::Call>(stmt)) &&
+                      ir::mentions(instruction->body, parameters[i]))) {
       return refuted({"trap",
                       fmt::format("'{}' would be evaluated even where no lane needs it",
                                   ir::to_string(arguments[i])),
@@ -214,7 +216,7 @@ Verdict callable(const Context& context, const ir::Stmt& call) {
          fmt::format("{} could run without {}", instruction->name, ir::to_string(needed)), where});
     if (!verdict) return verdict;
   }
-  return passes_by_value(call);
+  return passes_by_value(context, call);
 }
 
 Verdict well_formed(const Context& entry, const ir::Block& body) {

@@ -37,6 +37,8 @@ function(lw_tool_test name script argument)
     TIMEOUT 900)
 endfunction()
 
+lw_tool_test(accelerator accelerator_test.py Accelerator)
+
 # One test for each class of cli_test.py.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli_test.py)
 file(STRINGS cli_test.py classes REGEX "^class .*\\(ToolTest\\):")

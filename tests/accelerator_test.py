@@ -1,0 +1,53 @@
+#!/usr/bin/env python3
+"""The example accelerator: its kernels' results and speed, and its simulator's cycle model."""
+
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+EXAMPLE = TESTS.parent / "examples/accelerator"
+STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Werror"]
+SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+
+def output(*command: object) -> str:
+    return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout.decode()
+
+
+class Accelerator(unittest.TestCase):
+    def test_kernels_are_right_and_keep_the_array_busy(self) -> None:
+        text = output("env", "ASAN_OPTIONS=detect_leaks=0", EXAMPLE / "run", *STRICT, *SANITIZE)
+        runs = re.findall(r"^(.*): right, \d+ cycles, (\d+) configurations, (.*)% busy$", text, re.M)
+        self.assertEqual(len(runs), 9, text)
+        self.assertEqual(max(int(writes) for _, writes, _ in runs), 4)
+        busy = {name: float(share) for name, _, share in runs}
+        self.assertGreaterEqual(busy["matmul 512 x 512 x 512"], 90)
+        self.assertGreaterEqual(busy["conv 16 x 64, 64 to 256 channels, 3 x 3"], 90)
+
+    def test_simulator_follows_its_model(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            sources = [TESTS / "accelerator_timing.c", EXAMPLE / "simulator.c"]
+            output("cc", *STRICT, f"-I{EXAMPLE}", *sources, "-o", f"{folder}/timing")
+            lines = output(f"{folder}/timing").splitlines()
+        issue, memory, array, configure = 4, 100, 32, 20
+        load, product, wide = 16 + memory, 16 + array, 64 + memory
+        self.assertEqual(
+            {name: int(cycles) for name, cycles in map(str.split, lines)},
+            {
+                "loads": issue + 10 * 16 + memory,
+                "thin_products": issue + 10 * 16 + array,
+                "independent": issue + load,
+                "dependent": issue + load + product + wide,
+                "overwrite": issue + 16 + load,
+                "configured": issue + load + configure + load,
+                "same_memory": issue + 2 * wide,
+                "other_memory": 2 * issue + wide,
+            },
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
