@@ -27,7 +27,7 @@ Value describe(const ir::Target& target) {
   rewrites::Options vectors;
   rewrites::List rows;
   for (const auto& memory : target.memories) {
-    if (memory->unit) continue;
+    if (memory->unit || memory->has_tuples) continue;
     for (const ir::RegisterType& row : memory->types) {
       const rewrites::Options fields = {{"memory", {memory->name}},
                                         {"type", {std::string(ir::name(row.element))}},

@@ -126,6 +126,7 @@ class LibraryReader {
     if (registers < 1) reject(variable, fmt::format("the memory '{}' has no registers", name));
     const auto memory = std::make_shared<ir::Memory>(ir::Memory{name, static_cast<int>(registers)});
     memory->is_sizeless = value_of(variable)["sizeless"].value.getInt().getBoolValue();
+    memory->has_tuples = value_of(variable)["tuples"].value.getInt().getBoolValue();
     const Constant fields = value_of(variable);
     const std::int64_t naming = fields["named"].value.getInt().getExtValue();
     memory->rows = static_cast<int>(fields["rows"].value.getInt().getExtValue());

@@ -31,6 +31,7 @@ struct Memory {
   bool is_numbered = false;  ///< Addresses must be constants.
   std::string address;       ///< The expression to print, with {0} for a register's number.
   bool is_sizeless = false;  ///< C has no arrays of its rows.
+  bool has_tuples = false;   ///< Its rows are groups of registers, and no vectors.
 
   /// Null if it cannot hold such elements.
   const RegisterType* type_for(Type element) const;

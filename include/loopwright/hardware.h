@@ -47,6 +47,8 @@ struct memory {
   const char* address = "{0}";
   /// Whether its rows' C types have no fixed size, so that there are no arrays of them.
   bool sizeless = false;
+  /// Whether each row is several registers that only move together, and so is no vector.
+  bool tuples = false;
 };
 
 /// A string as a template argument.
