@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "ir/target.h"
 #include "support/files.h"
+#include "support/processor.h"
 
 namespace lw::cli {
 namespace {
@@ -67,13 +68,25 @@ void require_up_to_date(const std::string& path, const std::string& text) {
        .help = fmt::format("run the same command with '-o {0}' for '--check {0}'", path)});
 }
 
+bool runs_here(const ir::Target& target) {
+  const Processor processor = this_processor();
+  return target.architecture.empty() || (target.architecture == processor.architecture &&
+                                         processor.lacks(target.features).empty());
+}
+
 Json summary(const engine::Outcome& outcome, const std::string& text) {
   Json kernels = Json::array();
   for (const backends::Scheduled& kernel : outcome.kernels) kernels.push_back(kernel.after.name);
   return {{"kernels", kernels},
           {"target", outcome.target.name},
           {"changed", text != outcome.source->text},
-          {"flags", backends::compiler_flags(outcome.kernels, outcome.target)}};
+          {"flags", backends::compiler_flags(outcome.kernels, outcome.target)},
+          {"library",
+           {{"folder", outcome.target.folder},
+            {"architecture", outcome.target.architecture},
+            {"compiler", outcome.target.compiler},
+            {"sources", outcome.target.sources},
+            {"runs_here", runs_here(outcome.target)}}}};
 }
 
 }  // namespace

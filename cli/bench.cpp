@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/subject.h"
+#include "runner/driver.h"
 
 namespace lw::cli {
 namespace {
@@ -15,15 +16,24 @@ double speedup(const runner::Timed& report) {
   return report.original.seconds / report.scheduled.seconds;
 }
 
-std::string as_text(const runner::Timing& timing) {
-  double amount = timing.seconds;
+std::string built_by(const std::string& compiler, const runner::Machine& machine) {
+  return fmt::format(
+      "built by {} -O3{}", compiler,
+      machine.launcher.empty() ? " -march=native" : ", run " + runner::describe({machine}));
+}
+
+std::string duration(double amount) {
   std::string_view unit = "s";
   for (const std::string_view smaller : {"ms", "us", "ns"}) {
     if (amount >= 1) break;
     amount *= 1000;
     unit = smaller;
   }
-  return fmt::format("{:7.2f} {:<2} on {} thread{}", amount, unit, timing.threads,
+  return fmt::format("{:7.2f} {:<2}", amount, unit);
+}
+
+std::string as_text(const runner::Timing& timing) {
+  return fmt::format("{} on {} thread{}", duration(timing.seconds), timing.threads,
                      timing.threads == 1 ? "" : "s");
 }
 
@@ -34,12 +44,12 @@ std::string as_text(const runner::Timed& report) {
     arguments.push_back(fmt::format("{} = {}", name, value));
   }
   return fmt::format(
-      "{}({}), built by {} -O3 -march=native\n"
+      "{}({}), {}\n"
       "  original  {}\n"
       "  scheduled {}\n"
       "  speed-up  {:7.2f} x{}\n",
-      report.kernel, fmt::join(arguments, ", "), report.compiler, as_text(report.original),
-      as_text(report.scheduled), speedup(report),
+      report.kernel, fmt::join(arguments, ", "), built_by(report.compiler, report.machine),
+      as_text(report.original), as_text(report.scheduled), speedup(report),
       report.took_fast_path ? "" : " (the scheduled version ran the original code)");
 }
 
@@ -62,12 +72,31 @@ Json as_json(const runner::Timed& report) {
           {"fast_path", report.took_fast_path}};
 }
 
+void bench_with_driver(const Options& options, const runner::Subject& subject) {
+  const runner::DrivenTimes times = runner::bench_with_driver(subject);
+  const double ratio = times.original_seconds / times.scheduled_seconds;
+  print_result(
+      options,
+      fmt::format("the whole of {}, {}\n  original  {}\n  scheduled {}\n  speed-up  {:7.2f} x{}\n",
+                  subject.drivers.front(), built_by(times.compiler, times.machines.front()),
+                  duration(times.original_seconds), duration(times.scheduled_seconds), ratio,
+                  times.took_fast_path ? "" : " (some of the new code never ran)"),
+      {{"driver", subject.drivers.front()},
+       {"compiler", times.compiler},
+       {"original", {{"seconds", times.original_seconds}}},
+       {"scheduled", {{"seconds", times.scheduled_seconds}}},
+       {"speedup", ratio},
+       {"fast_path", times.took_fast_path}});
+}
+
 }  // namespace
 
 void bench(const Options& options) {
+  const runner::Subject subject = make_subject(options);
+  if (!subject.drivers.empty()) return bench_with_driver(options, subject);
   std::string text;
   Json kernels = Json::array();
-  for (const runner::Timed& report : runner::bench(make_subject(options.job), options.sizes)) {
+  for (const runner::Timed& report : runner::bench(subject, options.sizes)) {
     text += as_text(report);
     kernels.push_back(as_json(report));
   }

@@ -35,6 +35,7 @@ void dispatch(const Options& options) {
     case Command::Show: show(options); break;
     case Command::Verify: verify(options); break;
     case Command::Bench: bench(options); break;
+    case Command::Hwcheck: hwcheck(options); break;
     case Command::Reference: reference(options); break;
     case Command::Help:
     case Command::Version:

@@ -12,6 +12,7 @@ void apply(const Options& options);
 void show(const Options& options);
 void verify(const Options& options);
 void bench(const Options& options);
+void hwcheck(const Options& options);
 
 /// Parses the command line and runs it. Reports every exception, and returns the exit code.
 int run(const std::vector<std::string>& arguments);

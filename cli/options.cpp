@@ -44,7 +44,7 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
                       const std::string& summary) {
   CLI::App& sub = *app.add_subcommand(name, summary);
   sub.callback([&options, command] { options.command = command; });
-  if (command != Command::Reference) {
+  if (command != Command::Reference && command != Command::Hwcheck) {
     add_text(sub, "FILE", options.job.source, "", "A C or C++ source file")->required();
     add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
         ->required(command != Command::Show);
@@ -69,6 +69,41 @@ void add_apply_options(CLI::App& apply, Options& options) {
   }
   add_text(apply, "--trace", options.trace, "TRACE", "Also write the primitive steps, as a script");
   apply.add_flag("--stats", options.stats, "Count steps and proofs, on standard error");
+}
+
+CLI::App& add_tool_options(CLI::App& command, Options& options) {
+  const auto add_words = [&](const std::string& name, Words& words, const std::string& summary) {
+    command
+        .add_option_function<std::string>(
+            name, [&words](const std::string& text) { words = runner::split_command(text); },
+            summary)
+        ->type_name("COMMAND");
+  };
+  add_words("--compiler", options.tools.compiler,
+            "The compiler for test programs, with any arguments");
+  add_words("--launcher", options.tools.launcher,
+            "What runs a test program on a board or simulator");
+  return command;
+}
+
+CLI::App& add_run_options(CLI::App& command, Options& options) {
+  command
+      .add_option("--driver", options.drivers,
+                  "A main() that makes the inputs and prints the results; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  return add_tool_options(command, options);
+}
+
+void add_hwcheck_options(CLI::App& hwcheck, Options& options) {
+  add_text(hwcheck, "TARGET", options.job.target, "", "A name, or the path of a library")
+      ->required();
+  add_text(hwcheck, "--only", options.only, "PATTERN",
+           "Only instructions whose names match this regular expression");
+  hwcheck.add_option("--effort", options.effort, "Try this many times more inputs")
+      ->check(CLI::Range(1, 1000));
+  hwcheck.add_flag("-q,--quiet", options.quiet, "Leave out the instructions that passed");
+  add_tool_options(hwcheck, options);
 }
 
 runner::GivenSizes parse_sizes(const Words& settings) {
@@ -104,12 +139,17 @@ Options parse_options(const Words& arguments) {
                     options);
   add_text(add_command(app, options, Command::Show, "show", "List loops, shapes and facts"),
            "-k,--kernel", options.kernel, "NAME", "Only this function");
-  add_command(app, options, Command::Verify, "verify",
-              "Compile both versions, and compare them on generated inputs");
-  add_command(app, options, Command::Bench, "bench", "Time both versions")
+  add_run_options(add_command(app, options, Command::Verify, "verify",
+                              "Compile both versions, and compare them on generated inputs"),
+                  options);
+  add_run_options(add_command(app, options, Command::Bench, "bench", "Time both versions"), options)
       .add_option("--size", sizes, "A value for a scalar parameter; may be repeated")
       ->type_name("NAME=NUMBER")
-      ->allow_extra_args(false);
+      ->allow_extra_args(false)
+      ->excludes("--driver");
+  add_hwcheck_options(add_command(app, options, Command::Hwcheck, "hwcheck",
+                                  "Run a library's instructions against their descriptions"),
+                      options);
   add_command(app, options, Command::Reference, "reference", "Describe the scheduling primitives")
       .add_flag("--lua", options.lua_stubs, "As definitions for the Lua language server");
   app.footer(overview());
@@ -133,7 +173,7 @@ Options parse_options(const Words& arguments) {
         command_name());
   }
   if (command_name().empty()) {
-    fail_usage("expected a command: apply, show, verify, bench or reference", "");
+    fail_usage("expected a command: apply, show, verify, bench, hwcheck or reference", "");
   }
   options.sizes = parse_sizes(sizes);
   return options;

@@ -10,7 +10,7 @@
 
 namespace lw::cli {
 
-enum class Command : std::uint8_t { Apply, Show, Verify, Bench, Reference, Help, Version };
+enum class Command : std::uint8_t { Apply, Show, Verify, Bench, Hwcheck, Reference, Help, Version };
 
 /// A path or a name that was not given is empty.
 struct Options {
@@ -28,6 +28,11 @@ struct Options {
 
   std::string kernel;
   runner::GivenSizes sizes;
+  runner::Tools tools;
+  std::vector<std::string> drivers;
+  std::string only;
+  int effort = 1;
+  bool quiet = false;
   std::string message;  ///< What `Help` or `Version` prints.
 };
 

@@ -56,6 +56,17 @@ Json to_json(const Diagnostic& diagnostic) {
           {"rendered", render(diagnostic)}};
 }
 
+Json to_json(const std::vector<runner::Machine>& machines) {
+  Json list = Json::array();
+  for (const runner::Machine& machine : machines) {
+    list.push_back(
+        {{"kind", runner::name(machine.evidence)},
+         {"means", or_null(machine.means)},
+         {"vector_bits", machine.vector_bits == 0 ? Json() : Json(machine.vector_bits)}});
+  }
+  return list;
+}
+
 void print_result(const Options& options, std::string_view text, const Json& data) {
   if (!(options.json ? write(stdout, one_line(data)) : write(stdout, text))) {
     fail(Problem::BadInput,

@@ -16,6 +16,7 @@ void print_result(const Options& options, std::string_view text, const Json& dat
 void print_diagnostic(const Diagnostic& diagnostic, bool as_json);
 
 Json to_json(const Diagnostic& diagnostic);
+Json to_json(const std::vector<runner::Machine>& machines);
 /// Null for nowhere.
 Json to_json(const SourceRange& where, bool whole_line = false);
 

@@ -4,7 +4,8 @@
 
 namespace lw::cli {
 
-runner::Subject make_subject(const engine::Job& job) {
+runner::Subject make_subject(const Options& options) {
+  const engine::Job& job = options.job;
   const engine::Outcome outcome = engine::run(job);
   if (outcome.kernels.empty()) {
     throw Failure(
@@ -17,7 +18,10 @@ runner::Subject make_subject(const engine::Job& job) {
       .scheduled = outcome.text({.fast_path_probe = std::string(runner::kFastPathProbe)}),
       .user_flags = job.compiler_flags,
       .output_flags = backends::compiler_flags(outcome.kernels, outcome.target),
-      .include_folder = engine::include_folder()};
+      .include_folder = engine::include_folder(),
+      .target = std::make_shared<const ir::Target>(outcome.target),
+      .tools = options.tools,
+      .drivers = options.drivers};
   for (const backends::Scheduled& kernel : outcome.kernels) {
     subject.kernels.push_back({kernel.before, kernel.after});
   }

@@ -1,17 +1,25 @@
 #include "runner/verify.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/subject.h"
+#include "runner/driver.h"
 
 namespace lw::cli {
 namespace {
 
+std::string sanitizers(bool has_address_sanitizer) {
+  return has_address_sanitizer ? "ASan and UBSan" : "UBSan";
+}
+
 std::string as_text(const runner::Verified& report) {
-  std::string text = fmt::format("{}: both versions agree on {} inputs ({}, ASan and UBSan)\n",
-                                 report.kernel, report.inputs, report.compiler);
+  std::string text =
+      fmt::format("{}: both versions agree on {} inputs ({}, {})\n  they ran {}\n", report.kernel,
+                  report.inputs, report.compiler, sanitizers(report.has_address_sanitizer),
+                  runner::describe(report.machines));
   const auto line = [&](std::size_t count, const std::string& what) {
     if (count != 0) text += fmt::format("  {} {}\n", count, what);
   };
@@ -32,6 +40,7 @@ std::string as_text(const runner::Verified& report) {
 Json as_json(const runner::Verified& report) {
   return {{"name", report.kernel},
           {"compiler", report.compiler},
+          {"machines", to_json(report.machines)},
           {"inputs", report.inputs},
           {"fast_path", report.fast_path},
           {"overlapping", report.overlapping},
@@ -44,12 +53,33 @@ Json as_json(const runner::Verified& report) {
           {"worst_share_of_bound", report.elements.worst_share}};
 }
 
+void verify_with_driver(const Options& options, const runner::Subject& subject) {
+  const runner::Driven report = runner::verify_with_driver(subject);
+  std::vector<std::string> names;
+  Json kernels = Json::array();
+  for (const runner::KernelPair& kernel : subject.kernels) {
+    names.push_back(kernel.before.name);
+    kernels.push_back({{"name", kernel.before.name},
+                       {"compiler", report.compiler},
+                       {"machines", to_json(report.machines)}});
+  }
+  print_result(
+      options,
+      fmt::format(
+          "{}: the driver prints the same {} bytes with both versions ({}, {})\n  they ran {}\n",
+          fmt::join(names, ", "), report.output_bytes, report.compiler,
+          sanitizers(report.has_address_sanitizer), runner::describe(report.machines)),
+      {{"kernels", kernels}, {"output_bytes", report.output_bytes}});
+}
+
 }  // namespace
 
 void verify(const Options& options) {
+  const runner::Subject subject = make_subject(options);
+  if (!subject.drivers.empty()) return verify_with_driver(options, subject);
   std::string text;
   Json kernels = Json::array();
-  for (const runner::Verified& report : runner::verify(make_subject(options.job))) {
+  for (const runner::Verified& report : runner::verify(subject)) {
     text += as_text(report);
     kernels.push_back(as_json(report));
   }

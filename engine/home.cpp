@@ -95,4 +95,9 @@ ir::Target load_target(const std::string& name) {
                    fmt::join(bundled_names(), ", ")));
 }
 
+std::vector<std::string> base_features(const ir::Target& target) {
+  const std::vector<std::string> literal = frontend::summarize_library(target.folder).features;
+  return literal.empty() ? target.features : literal;
+}
+
 }  // namespace lw::engine

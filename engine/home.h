@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "ir/target.h"
 
@@ -13,5 +14,8 @@ std::string home_folder(const std::string& name);
 /// Reads "host", a library that ships with the tool, or the folder of a user's. "+EXTRA" and
 /// "@BITS" may follow the name.
 ir::Target load_target(const std::string& name);
+
+/// The processor's features that the target needs even without its extras.
+std::vector<std::string> base_features(const ir::Target& target);
 
 }  // namespace lw::engine

@@ -214,7 +214,7 @@ class LibraryReader {
         cast<clang::ClassTemplateSpecializationDecl>(variable->getType()->getAsCXXRecordDecl());
     const std::optional<ir::Symbol> row =
         register_of(type->getTemplateArgs()[0].getAsType(), variable);
-    if (!row) reject(variable, "an 'lw::packing' is for an 'lw::row'");
+    if (!row) reject(variable, "an 'lw::packing' is for an 'lw::row' or an 'lw::tile'");
     const Constant value = value_of(variable);
     const ir::Packing packing{row->memory->name, row->type, string_in(variable, value["pack"]),
                               string_in(variable, value["unpack"]),
@@ -226,7 +226,7 @@ class LibraryReader {
       if (other.memory == packing.memory && other.element == packing.element)
         reject(variable, "this row already has an 'lw::packing'");
     }
-    check_form(packing.pack, 1, "'pack'", parsed_.where(variable));
+    check_form(packing.pack, row->memory->unit ? 2 : 1, "'pack'", parsed_.where(variable));
     check_form(packing.unpack, 2, "'unpack'", parsed_.where(variable));
     target_.packings.push_back(packing);
   }
@@ -336,9 +336,10 @@ ir::Target read_hardware_library(const std::string& folder, const std::string& i
                                  const Variant& variant) {
   // The library needs its length in order to compile.
   Variant chosen = variant;
-  if (const std::vector<int> lengths = summarize_library(folder).lengths; !lengths.empty()) {
-    require_length(variant.vector_bits, lengths);
-    if (chosen.vector_bits == 0) chosen.vector_bits = lengths.front();
+  const LibrarySummary summary = summarize_library(folder);
+  if (!summary.lengths.empty()) {
+    require_length(variant.vector_bits, summary.lengths);
+    if (chosen.vector_bits == 0) chosen.vector_bits = summary.lengths.front();
   }
   ir::Target target = read_variant(folder, include_folder, chosen);
   require_length(chosen.vector_bits, target.lengths);

@@ -34,7 +34,7 @@ std::vector<std::int64_t> admitted_values(const Instruction& instruction, const 
   for (std::int64_t value = -reach; value <= reach; ++value) candidates.insert(value);
   for (const int bits : {7, 8, 12, 16, 31, 32, 40}) {
     const Wide power = Wide{1} << bits;
-    candidates.insert({-power, power, power + 1});
+    candidates.insert({-power, power - 1, power, power + 1});
   }
 
   const Type type = parameter->type == Type::Index ? Type::I64 : parameter->type;

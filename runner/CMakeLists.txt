@@ -1,7 +1,10 @@
 lw_component(runner USES lw_ir)
 
-# The worker is compiled on the user's machine, so the tool carries its text.
+# These are compiled on the user's machine, so the tool carries their text.
 file(READ worker.c LW_WORKER_TEXT)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS worker.c)
+file(READ hwcheck/worker.c LW_HWCHECK_WORKER_TEXT)
+file(READ driver_probe.c LW_DRIVER_PROBE_TEXT)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  worker.c hwcheck/worker.c driver_probe.c)
 configure_file(worker_text.cpp.in worker_text.cpp @ONLY)
 target_sources(lw_runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/worker_text.cpp)

@@ -162,7 +162,8 @@ Request request_for(const KernelPair& kernel, const Arguments& arguments) {
 
 Timed time_kernel(const Workspace& workspace, const Programs& programs, const ir::Kernel& kernel,
                   const Arguments& arguments, const Request& request) {
-  Timed timed{.kernel = kernel.name, .compiler = programs.compiler};
+  Timed timed{
+      .kernel = kernel.name, .compiler = programs.compiler, .machine = programs.machines.front()};
   for (std::size_t p = 0; p < arguments.size(); ++p) {
     if (kernel.parameters[p]->role != ir::Role::Parameter) continue;
     timed.arguments.emplace_back(kernel.parameters[p]->name, arguments[p]);
@@ -171,8 +172,9 @@ Timed time_kernel(const Workspace& workspace, const Programs& programs, const ir
     for (const bool is_original : {true, false}) {
       Timing& timing = is_original ? timed.original : timed.scheduled;
       if (timing.seconds * round > kSecondsPerVersion) continue;
-      const Replies run = call(workspace, is_original ? programs.original : programs.scheduled,
-                               std::vector{&request}, {Mode::Time});
+      const Replies run =
+          call(workspace, is_original ? programs.original : programs.scheduled,
+               std::vector{&request}, {.mode = Mode::Time, .machine = timed.machine});
       if (run.crash) {
         throw Failure({.problem = is_original ? Problem::Unsupported : Problem::Unsafe,
                        .message = fmt::format(

@@ -25,6 +25,7 @@ struct Timed {
   Timing original;
   Timing scheduled;
   bool took_fast_path = false;
+  Machine machine;
 };
 
 /// One entry for each kernel. Sizes that are not given share a power of two at which a call takes

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runner/machine.h"
 #include "runner/process.h"
 
 namespace lw::runner {
@@ -52,6 +53,8 @@ struct Crash {
 struct Replies {
   std::vector<Reply> replies;
   std::optional<Crash> crash;
+  bool has_started = true;  ///< False only on a machine that is optional.
+  int vector_bits = 0;
 };
 
 enum class Mode : std::uint8_t {
@@ -64,6 +67,7 @@ struct Setting {
   Mode mode = Mode::GuardEnd;
   std::optional<int> threads;  ///< Without it, OpenMP chooses as it would for the user.
   bool locates_faults = true;  ///< Finding a crash's source line takes a tenth of a second.
+  Machine machine;
 };
 
 Replies call(const Workspace& workspace, const std::string& program,

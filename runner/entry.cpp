@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "ir/target.h"
+
 namespace lw::runner {
 namespace {
 
@@ -104,16 +106,29 @@ std::string with_entry(const Subject& subject, std::string_view text, std::strin
     declarations += invocation.declaration;
     calls += fmt::format("  if (lw_number == {}) {}{};\n", number, store, invocation.call);
   }
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   return fmt::format(
       "static int lw_took_fast_path;\n"
       "#define main lw_users_main\n"
-      "#line 1 \"{}\"\n{}\n\n"
+      "{}\n\n"
       "#line 1 \"<call from loopwright>\"\n{}"
       "{}int lw_call_kernel(int lw_number, void** lw_arguments) {{\n"
       "  lw_took_fast_path = 0;\n{}"
       "  return lw_took_fast_path;\n}}\n",
-      escaped(name), text, declarations, in_c ? "" : "extern \"C\" ", calls);
+      located(text, name), declarations, in_c ? "" : "extern \"C\" ", calls);
+}
+
+std::string length_function(const Subject& subject, const ir::Target* target) {
+  std::string text;
+  for (const std::string& header : target != nullptr ? target->includes : Words{})
+    text += fmt::format("#include {}\n", header);
+  return text + fmt::format("{}long lw_vector_bits(void) {{ return (long)({}); }}\n",
+                            is_c(subject) ? "" : "extern \"C\" ",
+                            target != nullptr ? target->length : "0");
+}
+
+std::string located(std::string_view text, std::string_view name) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  return fmt::format("#line 1 \"{}\"\n{}", escaped(name), text);
 }
 
 }  // namespace lw::runner

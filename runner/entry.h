@@ -13,4 +13,10 @@ bool is_c(const Subject& subject);
 /// same file, to reach kernels that are static, inline or templates. Messages call the text `name`.
 std::string with_entry(const Subject& subject, std::string_view text, std::string_view name);
 
+/// Defines the function that tells the worker the machine's vector bits: 0 for a null target.
+std::string length_function(const Subject& subject, const ir::Target* target);
+
+/// `text` after a line that makes a compiler's messages call it `name`.
+std::string located(std::string_view text, std::string_view name);
+
 }  // namespace lw::runner

@@ -52,10 +52,16 @@ Child::Child(const Workspace& workspace, const std::string& name, const Command&
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
-                                   0600);
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  constexpr int kWriting = O_WRONLY | O_CREAT | O_TRUNC;
+  const std::string input = command.input.empty() ? "/dev/null" : workspace.path(command.input);
+  const std::string output = workspace.path(command.output);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, input.c_str(), O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(), kWriting, 0600);
+  if (command.output.empty()) {
+    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+  } else {
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output.c_str(), kWriting, 0600);
+  }
 
   sigset_t none;
   sigemptyset(&none);

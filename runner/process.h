@@ -15,13 +15,16 @@ struct Command {
   std::vector<std::string> words;
   std::vector<std::string> environment;  ///< "NAME=value", over what is inherited.
   std::chrono::milliseconds limit = std::chrono::minutes(5);
+  /// Files of the workspace. Without `input` it reads nothing, and without `output` that is logged.
+  std::string input;
+  std::string output;
 };
 
 struct Exit {
   int code = 0;
   int signal = 0;  ///< What killed it, if anything did.
   bool timed_out = false;
-  std::string log;  ///< Standard output and standard error.
+  std::string log;  ///< Standard error, and standard output unless that went to a file.
 
   bool succeeded() const { return code == 0 && signal == 0; }
 };

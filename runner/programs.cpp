@@ -3,59 +3,85 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <iterator>
 #include <sstream>
 
+#include "ir/target.h"
 #include "runner/entry.h"
-#include "runner/process.h"
+#include "runner/lowering.h"
 #include "runner/worker_text.h"
-#include "support/diagnostic.h"
 
 namespace lw::runner {
 namespace {
 
-using Words = std::vector<std::string>;
-
-Words joined(std::initializer_list<Words> parts) {
-  Words all;
-  for (const Words& part : parts) all.insert(all.end(), part.begin(), part.end());
-  return all;
+/// Without those that suit only the machine or the language for which the source was parsed.
+Words portable_flags(const Subject& subject, const Toolchain& toolchain, bool in_c) {
+  Words flags = subject.user_flags;
+  const auto names_machine = [](const std::string& flag) { return flag.starts_with("--target="); };
+  const bool was_parsed_for_host = std::ranges::none_of(flags, names_machine);
+  std::erase_if(flags, [&](const std::string& flag) {
+    if (flag.starts_with("-std=")) return in_c != is_c(subject);
+    return toolchain.is_foreign() &&
+           (names_machine(flag) || (was_parsed_for_host && flag.starts_with("-m")));
+  });
+  return flags;
 }
 
-Words find_compiler(bool for_c) {
-  const char* variable = for_c ? "CC" : "CXX";
-  const char* chosen = std::getenv(variable);
-  std::istringstream stream(chosen != nullptr ? chosen : "");
-  Words words(std::istream_iterator<std::string>(stream), {});
-  if (!words.empty()) return words;
-  const Words usual =
-      for_c ? Words{"gcc", "clang", "clang-19"} : Words{"g++", "clang++", "clang++-19"};
-  const auto found = std::ranges::find_if(usual, is_on_path);
-  if (found == usual.end()) {
-    fail(Problem::BadInput,
-         fmt::format("found no compiler: install {} or set {}", usual.front(), variable));
+}  // namespace
+
+Toolchain toolchain_for(const Subject& subject, Purpose purpose) {
+  const bool is_all_c =
+      is_c(subject) && std::ranges::all_of(subject.drivers, [](const std::string& path) {
+        return path.ends_with(".c");
+      });
+  Toolchain toolchain(subject.target ? subject.target : std::make_shared<const ir::Target>(),
+                      subject.tools, {.is_c = is_all_c});
+  const Machine machine = toolchain.machines(1).front();
+  if (purpose == Purpose::Timing && machine.evidence == Evidence::Emulation) {
+    throw Failure({.problem = Problem::Unsupported,
+                   .message = fmt::format("cannot time '{}' here: it would run {}",
+                                          subject.target->label(), describe({machine})),
+                   .help = "run on a machine that has it, or name one with --launcher"});
   }
-  return {*found};
+  return toolchain;
 }
 
 /// The user's flags may override the language standard and, for timing, the optimization level.
-Words flags_for(const Subject& subject, Purpose purpose) {
+Words flags_for(const Subject& subject, const Toolchain& toolchain, Purpose purpose, bool in_c) {
   const std::filesystem::path source = std::filesystem::absolute(subject.original->path);
-  Words defaults = {is_c(subject) ? "-std=gnu17" : "-std=gnu++20", "-iquote", source.parent_path()};
+  const Words defaults = {in_c ? "-std=gnu17" : "-std=gnu++20", "-iquote", source.parent_path()};
+  const Words users = portable_flags(subject, toolchain, in_c);
   // Dropping unused sections lets the file's other functions call what is defined elsewhere.
   Words fixed = {"-w", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"};
   if (!subject.include_folder.empty())
     fixed = joined({fixed, {"-idirafter", subject.include_folder}});
   if (purpose == Purpose::Timing) {
-    return joined({defaults, {"-O3", "-march=native"}, subject.user_flags, fixed});
+    return joined({defaults,
+                   {"-O3"},
+                   toolchain.is_native() ? Words{"-march=native"} : Words{},
+                   users,
+                   fixed});
   }
+  // Elsewhere the sanitizers' libraries may be missing, and ASan does not run under qemu-user.
+  const Words sanitizers =
+      toolchain.is_native()
+          ? Words{"-g1", "-fsanitize=address,undefined,float-cast-overflow",
+                  "-fno-sanitize-recover=all"}
+          : Words{"-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error"};
   return joined(
-      {defaults,
-       subject.user_flags,
-       fixed,
-       {"-O1", "-g1", "-fno-fast-math", "-ffp-contract=off",
-        "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"}});
+      {defaults, users, fixed, {"-O1", "-fno-fast-math", "-ffp-contract=off"}, sanitizers});
+}
+
+Words test_environment(std::optional<int> threads, bool locates_faults) {
+  // Fresh scratch is filled with NaN, so that reading it shows.
+  Words settings = {fmt::format("ASAN_OPTIONS=detect_leaks=0:malloc_fill_byte=255:"
+                                "max_malloc_fill_size=1073741824:allocator_may_return_null=1:"
+                                "color=never:symbolize={:d}",
+                                locates_faults),
+                    "UBSAN_OPTIONS=color=never"};
+  if (!threads) return settings;
+  return joined({settings,
+                 {fmt::format("OMP_NUM_THREADS={}", *threads), "OMP_WAIT_POLICY=passive",
+                  "MALLOC_PERTURB_=1"}});
 }
 
 void require_built(const Exit& exit, Problem problem, const std::string& message) {
@@ -65,7 +91,13 @@ void require_built(const Exit& exit, Problem problem, const std::string& message
                  .details = exit.timed_out ? Words{"the compiler took too long"} : gist(exit.log)});
 }
 
-}  // namespace
+void require_stand_ins(const std::string& log) {
+  const std::string intrinsic = missing_stand_in(log);
+  if (intrinsic.empty()) return;
+  fail(Problem::Unsupported,
+       fmt::format("this processor cannot run {}, and the library has no stand-in for it",
+                   intrinsic));
+}
 
 std::vector<std::string> gist(const std::string& log) {
   constexpr std::size_t kMostLines = 8;
@@ -91,36 +123,35 @@ std::vector<std::string> gist(const std::string& log) {
 }
 
 Programs build_programs(const Workspace& workspace, const Subject& subject, Purpose purpose) {
-  const Words compiler = find_compiler(is_c(subject));
-  const Programs programs{fmt::format("{}", fmt::join(compiler, " ")), workspace.path("original"),
-                          workspace.path("scheduled")};
+  const Toolchain toolchain = toolchain_for(subject, purpose);
+  const Programs programs{toolchain.compiler(), workspace.path("original"),
+                          workspace.path("scheduled"), toolchain.machines(kVerifiedLengths),
+                          purpose == Purpose::Checking && toolchain.is_native()};
+  Words objects = toolchain.library_objects(workspace);
+  objects.push_back(toolchain.compile(
+      workspace, "worker", workspace.write("worker.c", worker_text()),
+      programs.has_address_sanitizer ? Words{"-O1", "-DLW_SANITIZED"} : Words{"-O1"}));
 
-  const std::string worker = workspace.path("worker.o");
-  Words build_worker = joined({compiler,
-                               {"-x", "c", "-std=gnu17", "-O1", "-fPIC", "-c",
-                                workspace.write("worker.c", worker_text()), "-o", worker}});
-  if (purpose == Purpose::Checking) build_worker.emplace_back("-DLW_SANITIZED");
-  require_built(Child(workspace, "worker", {build_worker}).wait(), Problem::BadInput,
-                fmt::format("'{}' cannot compile a C program", programs.compiler));
-
-  const auto command = [&](const std::string& version, std::string_view text,
-                           std::string_view shown_as, const Words& extra_flags) {
-    const std::string source = workspace.write(version + (is_c(subject) ? ".c" : ".cpp"),
-                                               with_entry(subject, text, shown_as));
-    // The object comes first, where a `-x` among the user's flags does not apply to it.
-    return Command{joined({compiler,
-                           {worker},
-                           flags_for(subject, purpose),
-                           extra_flags,
-                           {source, "-lm", "-o", workspace.path(version)}})};
+  const auto version = [&](const std::string& name, const std::string& text,
+                           const Words& extra_flags) {
+    return Build{name, workspace.write(name + (is_c(subject) ? ".c" : ".cpp"), text),
+                 joined({flags_for(subject, toolchain, purpose, is_c(subject)), extra_flags}),
+                 objects};
   };
   const std::string& path = subject.original->path;
-  Child original(workspace, "original", command("original", subject.original->text, path, {}));
-  Child scheduled(workspace, "scheduled",
-                  command("scheduled", subject.scheduled, "<output>", subject.output_flags));
-  require_built(original.wait(), Problem::Unsupported,
+  const bool has_length = subject.target && !subject.target->length.empty();
+  const std::vector<Build> builds = {
+      version("original",
+              with_entry(subject, subject.original->text, path) + length_function(subject, nullptr),
+              {}),
+      version("scheduled",
+              with_entry(subject, subject.scheduled, "<output>") +
+                  length_function(subject, has_length ? subject.target.get() : nullptr),
+              joined({has_length ? subject.target->flags : Words{}, subject.output_flags}))};
+  const std::vector<Exit> exits = toolchain.build(workspace, builds);
+  require_built(exits[0], Problem::Unsupported,
                 fmt::format("'{}' cannot build a test program from '{}'", programs.compiler, path));
-  require_built(scheduled.wait(), Problem::Internal,
+  require_built(exits[1], Problem::Internal,
                 fmt::format("'{}' cannot compile the output", programs.compiler));
   return programs;
 }

@@ -7,6 +7,11 @@
 #include <vector>
 
 #include "ir/kernel.h"
+#include "runner/machine.h"
+
+namespace lw::ir {
+struct Target;
+}  // namespace lw::ir
 
 namespace lw::runner {
 
@@ -23,9 +28,12 @@ struct Subject {
   std::shared_ptr<const SourceFile> original;  ///< C if its path ends in ".c", else C++.
   std::string scheduled;                       ///< The new text, with `kFastPathProbe`.
   std::vector<KernelPair> kernels;
-  std::vector<std::string> user_flags;    ///< For both texts.
-  std::vector<std::string> output_flags;  ///< What the new text needs besides.
-  std::string include_folder;             ///< Holds <loopwright.h>.
+  std::vector<std::string> user_flags;       ///< For both texts.
+  std::vector<std::string> output_flags;     ///< What the new text needs besides.
+  std::string include_folder;                ///< Holds <loopwright.h>.
+  std::shared_ptr<const ir::Target> target;  ///< Null for any machine.
+  Tools tools;
+  Words drivers;  ///< The paths of the user's main program, if inputs are not to be invented.
 };
 
 }  // namespace lw::runner

@@ -16,8 +16,6 @@ constexpr std::size_t kBatchBytes = std::size_t{16} << 20;
 /// A kernel with few sizes to choose from gets this many rounds of data in all.
 constexpr std::size_t kFewestRounds = 24;
 constexpr std::size_t kFewestUsefulInputs = 8;
-/// Not a power of two, so that iterations divide unevenly.
-constexpr int kThreads = 3;
 
 std::vector<const Request*> requests_of(std::span<const Trial> trials) {
   std::vector<const Request*> requests;
@@ -35,7 +33,9 @@ class Verifier {
         reached_(outline_.mark_count()),
         report_{.kernel = kernel.before.name,
                 .compiler = programs.compiler,
-                .branches = outline_.branches()} {}
+                .branches = outline_.branches(),
+                .machines = programs.machines,
+                .has_address_sanitizer = programs.has_address_sanitizer} {}
 
   Verified verify(std::size_t number) {
     const SizePlan plan = plan_sizes(kernel_, outline_);
@@ -68,7 +68,9 @@ class Verifier {
     while (replies.size() < trials.size()) {
       Replies some = call(workspace_, programs_.original,
                           requests_of(std::span(trials).subspan(replies.size())),
-                          {.threads = 1, .locates_faults = first_fault_.empty()});
+                          {.threads = 1,
+                           .locates_faults = first_fault_.empty(),
+                           .machine = report_.machines.front()});
       std::ranges::move(some.replies, std::back_inserter(replies));
       if (!some.crash) break;
       if (some.crash->exit.timed_out) {
@@ -84,24 +86,45 @@ class Verifier {
     return replies;
   }
 
-  std::vector<Reply> run_scheduled(const std::vector<Trial>& trials,
-                                   const std::vector<Reply>& expected, Mode mode, int threads,
-                                   Tally& tally) {
-    Replies actual = call(workspace_, programs_.scheduled, requests_of(trials), {mode, threads});
-    for (std::size_t t = 0; t < actual.replies.size(); ++t) {
-      compare_replies(kernel_, trials[t], expected[t], actual.replies[t], tally);
+  Replies run_scheduled(const std::vector<Trial>& trials, const std::vector<Reply>& expected,
+                        const Setting& setting, Tally& tally) {
+    Replies actual = call(workspace_, programs_.scheduled, requests_of(trials), setting);
+    try {
+      for (std::size_t t = 0; t < actual.replies.size(); ++t) {
+        compare_replies(kernel_, trials[t], expected[t], actual.replies[t], tally);
+      }
+      if (actual.crash) report_crash(kernel_, trials[actual.replies.size()], *actual.crash);
+    } catch (Failure& failure) {
+      if (setting.machine.evidence != Evidence::Hardware)
+        failure.diagnostic.details.push_back("it ran " + describe({setting.machine}));
+      throw;
     }
-    if (actual.crash) report_crash(kernel_, trials[actual.replies.size()], *actual.crash);
-    return std::move(actual.replies);
+    return actual;
+  }
+
+  /// Returns the replies of the first machine.
+  std::vector<Reply> run_everywhere(const std::vector<Trial>& trials,
+                                    const std::vector<Reply>& expected) {
+    std::vector<Reply> first;
+    Tally repeated;
+    std::vector<Machine> usable;
+    for (Machine machine : report_.machines) {
+      Replies actual =
+          run_scheduled(trials, expected, {Mode::GuardEnd, kVerifiedThreads, true, machine},
+                        usable.empty() ? report_.elements : repeated);
+      if (!actual.has_started) continue;
+      if (usable.empty()) first = std::move(actual.replies);
+      machine.vector_bits = actual.vector_bits;
+      usable.push_back(machine);
+    }
+    report_.machines = usable;
+    run_scheduled(trials, expected, {Mode::GuardStart, 1, true, usable.back()}, repeated);
+    return first;
   }
 
   void run(std::vector<Trial> trials) {
     const std::vector<Reply> expected = run_original(trials);
-    const std::vector<Reply> actual =
-        run_scheduled(trials, expected, Mode::GuardEnd, kThreads, report_.elements);
-    Tally repeated;
-    run_scheduled(trials, expected, Mode::GuardStart, 1, repeated);
-
+    const std::vector<Reply> actual = run_everywhere(trials, expected);
     for (std::size_t t = 0; t < trials.size(); ++t) {
       const Trial& trial = trials[t];
       ++report_.inputs;
@@ -127,7 +150,8 @@ class Verifier {
                                   report_.kernel, useful_, report_.inputs + report_.skipped),
            .where = kernel_.before.where,
            .details = first_fault_,
-           .help = "say what the kernel needs with lw::assume and lw::range"});
+           .help = "say what the kernel needs with lw::assume and lw::range, or give a main() with "
+                   "--driver"});
     }
     if (const Tally& all = report_.elements; all.unjudged > all.exact + all.bounded) {
       throw Failure({.problem = Problem::Unsupported,

@@ -20,6 +20,8 @@ struct Verified {
   std::size_t branches = 0;          ///< Loop bodies and arms of ifs in the scheduled kernel.
   std::size_t branches_reached = 0;  ///< Judging by the sizes; data may decide otherwise.
   Tally elements;
+  std::vector<Machine> machines;  ///< The scheduled version ran on each.
+  bool has_address_sanitizer = false;
 };
 
 /// One entry for each kernel. A difference, a fault or a fast path that never ran is thrown as

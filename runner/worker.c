@@ -1,12 +1,14 @@
-// The main program around a kernel under test: worker MODE REQUESTS REPLIES.
-// It knows nothing of the kernel, and judges nothing. calls.cpp is the other end of both files.
+// The main program around a kernel under test: worker MODE.
+// It knows nothing of the kernel, and judges nothing. calls.cpp is at the other end.
 //
 // MODE is "start" or "end", for the side of each region that touches an inaccessible page, or
-// "time". Both files are 64-bit words and raw bytes:
+// "time". Standard input and output are 64-bit words and raw bytes:
+//   first reply: the greeting, the machine's vector bits or 0
 //   request: kernel, regions, arguments, {bytes, writable, contents}..., {region or -1, value}...
 //   reply:   the regions' addresses, sent before the call so that a fault can be placed; then
 //            fast path, result, a damaged address or 0, picoseconds, threads, writable contents...
 #define _GNU_SOURCE
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,6 +28,7 @@ void __asan_unpoison_memory_region(const volatile void* start, size_t bytes);
 
 // Returns whether the fast path ran. The last argument receives the kernel's result.
 int lw_call_kernel(int kernel, void** arguments);
+long lw_vector_bits(void);
 
 enum { kGuardBytes = 1 << 22, kCanary = 0xA5, kCacheLine = 64 };
 typedef enum { kAtStart, kAtEnd, kTimed } Mode;
@@ -175,15 +178,31 @@ static void serve(int kernel, Mode mode, FILE* requests, FILE* replies) {
   require(fflush(replies) == 0 && !ferror(replies), "worker: write");
 }
 
+// Says what ASan would. The fault then repeats, and ends the program.
+static void report_fault(int number, siginfo_t* info, void* context) {
+  (void)number, (void)context;
+  dprintf(STDERR_FILENO, "ERROR: a fault at address %p\n", info->si_addr);
+}
+
 int main(int argc, char** argv) {
-  require(argc == 4, "worker: arguments");
+  require(argc == 2, "worker: arguments");
   const struct rlimit no_core = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   alarm(3600);  // In case the parent is killed before it can enforce its own limit.
   const Mode mode = !strcmp(argv[1], "time") ? kTimed : !strcmp(argv[1], "end") ? kAtEnd : kAtStart;
-  FILE* requests = fopen(argv[2], "rb");
-  FILE* replies = fopen(argv[3], "wb");
-  require(requests && replies, "worker: open");
+#ifndef LW_SANITIZED
+  const struct sigaction action = {.sa_sigaction = report_fault,
+                                   .sa_flags = SA_SIGINFO | SA_RESETHAND};
+  sigaction(SIGSEGV, &action, NULL);
+#endif
+  // What a kernel or a simulator prints must not mix with the replies.
+  FILE* requests = stdin;
+  FILE* replies = fdopen(dup(STDOUT_FILENO), "wb");
+  require(replies && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0, "worker: open");
+  const int64_t bits = lw_vector_bits();
+  fputs("\x7FLoopwr\n", replies);
+  put(replies, bits);
+  fflush(replies);
   for (int64_t kernel = 0; fread(&kernel, sizeof kernel, 1, requests) == 1;) {
     serve((int)kernel, mode, requests, replies);
   }

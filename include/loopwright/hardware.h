@@ -25,7 +25,7 @@ struct target {
   const char* length = "";    ///< A C expression for the machine's vector bits.
   const char* compiler = "";  ///< "clang" if GCC cannot build the output.
   const char* emulator = "";  ///< Arguments for qemu-user; {bits} or {bytes} is a vector length.
-  const char* sources = "";   ///< Files in the library's folder to link with the output.
+  const char* sources = "";   ///< A simulator to link with the output, in the library's folder.
   /// C files in the library's folder that do the work of LLVM's intrinsics where the CPU cannot.
   const char* stand_ins = "";
   int preference = 0;  ///< `host` is the bundled target with the highest that the CPU runs.
@@ -136,7 +136,8 @@ struct details {
 };
 
 /// How `loopwright hwcheck` gets values into and out of a row. Both are C expressions, in which
-/// {0} points to the row's elements, followed by noise.
+/// {0} points to the row's elements, followed by noise. For a tile, both are statements that move
+/// one register: {0} points to its rows, end to end, and {1} is its address.
 template <class Row>
 struct packing {
   const char* pack = "";    ///< Gives a register. It should fill unspecified bits with the noise.

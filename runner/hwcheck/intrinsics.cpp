@@ -1,0 +1,64 @@
+#include "runner/hwcheck/intrinsics.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <map>
+#include <utility>
+
+namespace lw::runner::hwcheck {
+namespace {
+
+constexpr std::array<std::string_view, 14> kNotIntrinsics = {
+    "if",   "for",      "while", "switch", "return", "sizeof", "defined",
+    "else", "volatile", "asm",   "memcpy", "memset", "void",   "int"};
+
+bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+/// For each function that the text defines, the names that it calls. The rest go under "".
+std::map<std::string, std::set<std::string>> calls_in(std::string_view text, bool is_helper) {
+  std::map<std::string, std::set<std::string>> calls;
+  std::string function;
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::string_view rest = text.substr(at);
+    const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_character));
+    if (rest.starts_with("/*") || rest.starts_with("//") || rest.starts_with('"')) {
+      const char* closer = rest[0] == '"' ? "\"" : rest[1] == '*' ? "*/" : "\n";
+      at += std::min(rest.find(closer, 1), rest.size()) + 1;
+      continue;
+    }
+    depth += rest[0] == '{' ? 1 : rest[0] == '}' ? -1 : 0;
+    at += std::max<std::size_t>(word.size(), 1);
+    if (word.empty() || !text.substr(at).starts_with('(') || word.starts_with("__builtin_") ||
+        word.ends_with("__") || std::ranges::count(kNotIntrinsics, word) > 0) {
+      continue;
+    }
+    if (is_helper && depth == 0) {
+      calls[function = word];
+    } else {
+      calls[function].emplace(word);
+    }
+  }
+  return calls;
+}
+
+}  // namespace
+
+void add_intrinsics(const ir::Instruction& instruction, std::set<std::string>& names) {
+  auto helpers = calls_in(instruction.helper, true);
+  std::set<std::string> waiting = calls_in(instruction.form, false)[""];
+  while (!waiting.empty()) {
+    const std::string name = waiting.extract(waiting.begin()).value();
+    const auto helper = helpers.find(name);
+    if (helper == helpers.end()) {
+      names.insert(name);
+    } else {
+      waiting.merge(std::exchange(helper->second, {}));
+    }
+  }
+}
+
+}  // namespace lw::runner::hwcheck
