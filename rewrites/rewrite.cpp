@@ -34,6 +34,25 @@ bool changes_its_bounds(const ir::Stmt& stmt) {
   });
 }
 
+/// The outermost one, or null.
+ir::Stmt parallel_loop_around(const ir::Site& site) {
+  for (const ir::Enclosure& enclosure : site.path) {
+    const auto* loop = ir::as<ir::For>(enclosure.owner);
+    if (loop != nullptr && loop->level != ir::Level::Serial) return enclosure.owner;
+  }
+  return nullptr;
+}
+
+bool has_atomics(const ir::Site& site, std::size_t count) {
+  bool found = false;
+  const auto first = site.siblings.begin() + static_cast<std::ptrdiff_t>(site.position);
+  ir::walk({first, first + static_cast<std::ptrdiff_t>(count)}, [&](const ir::Stmt& stmt) {
+    const auto* assign = ir::as<ir::Assign>(stmt);
+    found = found || (assign != nullptr && assign->is_atomic);
+  });
+  return found;
+}
+
 /// Simplifies only what the edit made, so that the rest of the file keeps its text.
 ir::Block simplify_changes(const checker::Context& context, const ir::Site& site,
                            const ir::Block& replacement) {
@@ -134,7 +153,13 @@ void Rewrite::replace(const ir::Site& site, const ir::Block& replacement, std::s
   const ir::Block simple = simplify_changes(here, site, replacement);
   ir::verify(simple, kernel().parameters, site);
   require(checker::race_free(here, simple));
-  schedule_.state_.current.body = ir::splice(site, count, simple);
+  ir::Block body = ir::splice(site, count, simple);
+  // Elsewhere a step keeps to the elements that its iteration has to itself.
+  if (const ir::Stmt threads = parallel_loop_around(site); threads && has_atomics(site, count)) {
+    const ir::Site around = ir::locate(body, threads->id).value();
+    require(checker::race_free(context(around), {around.stmt()}));
+  }
+  schedule_.state_.current.body = std::move(body);
 }
 
 void Rewrite::merge(const ir::Stmt& gone, const ir::Stmt& kept) {

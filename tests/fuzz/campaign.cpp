@@ -174,6 +174,12 @@ class Explorer {
     }
     Comparison comparison;
     batch_.succeeds("(interpret)", [&] { comparison = oracle_->compare(kernel); });
+    // The interpreter's indices have 64 bits. It is for the back end to refuse a larger one.
+    if (comparison.finding && comparison.finding->kind == "undefined arithmetic" &&
+        !prints({schedule.state().original, kernel})) {
+      ++batch_.tally.unproved;
+      return {};
+    }
     if (comparison.finding || !comparison.did_work) return comparison.finding;
 
     ++batch_.tally.schedules;
@@ -198,14 +204,16 @@ class Explorer {
     return text;
   }
 
+  bool prints(const backends::Scheduled& kernel) {
+    return batch_.succeeds(
+        "(print)", [&] { backends::print_file(*batch_.file, {kernel}, batch_.target, solver_); });
+  }
+
   std::optional<std::pair<Sample, Failing>> print_sample() {
     if (!longest_) return {};
     moves_ = longest_->moves;
     Sample sample{{longest_->state.original, longest_->state.current}};
-    const auto print = [&] {
-      backends::print_file(*batch_.file, {sample.kernel}, batch_.target, solver_);
-    };
-    if (!batch_.succeeds("(print)", print)) return {};
+    if (!prints(sample.kernel)) return {};
     ++batch_.tally.printed;
     for (const Trial* trial : longest_->agreed) sample.trials.push_back(*trial);
     record_moves();
