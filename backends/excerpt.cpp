@@ -34,30 +34,11 @@ bool is_loop_pragma(const Token& token) {
   if (token.kind != Kind::Directive) return false;
   const Words words = words_in(token.text.substr(1));
   const auto has = [&](const char* word) { return words.contains(word); };
-  return has("pragma") && std::ranges::any_of(std::array{"for", "simd", "ivdep", "loop", "unroll",
-                                                         "nounroll", "vector", "novector"},
-                                              has);
-}
-
-[[noreturn]] void refuse_directive(const SourceRange& where) {
-  throw Failure({.problem = Problem::Unsupported,
-                 .message = "the scheduled region holds a preprocessor directive",
-                 .where = where,
-                 .help = "move the directive out, or make it enclose whole top-level statements"});
-}
-
-/// Where the pragmas that govern the statement after `gap` begin.
-std::size_t start_with_pragmas(const SourceRange& gap) {
-  std::size_t start = gap.end;
-  for (const Token& token : scan(gap.text())) {
-    const SourceRange where = range_of(gap, token.text);
-    if (is_loop_pragma(token)) {
-      start = std::min(start, where.begin);
-    } else if (token.kind == Kind::Directive && start != gap.end) {
-      refuse_directive(where);
-    }
-  }
-  return start;
+  return has("pragma") &&
+         std::ranges::any_of(
+             std::array{"for", "simd", "ivdep", "loop", "unroll", "nounroll", "vector", "novector",
+                        "omp", "loop_count", "unroll_and_jam", "nounroll_and_jam"},
+             has);
 }
 
 /// Just past the comments that finish the line where `gap` begins.
@@ -75,22 +56,12 @@ std::size_t end_with_comments(const SourceRange& gap) {
 }  // namespace
 
 Excerpt::Excerpt(const Region& region, const ir::KernelSource& source) : where_(region.where()) {
-  const std::size_t previous =
-      region.preceding.empty() ? source.body.begin + 1 : region.preceding.back().where.end;
   const std::size_t next =
-      region.following.empty() ? source.body.end - 1 : region.following.front().where.begin;
-  if (previous > where_.begin || where_.end > next) {
-    fail(Problem::Unsupported, "the scheduled region shares a macro with the code around it",
-         where_);
-  }
-  where_.begin = start_with_pragmas({where_.file, previous, where_.begin});
+      region.following.empty() ? source.extent.end : region.following.front().where.begin;
   where_.end = end_with_comments({where_.file, where_.end, next});
+  for (const Token& token : scan(where_.text()))
+    declares_types_ = declares_types_ || token.text == "typedef" || token.text == "using";
 
-  for (const Token& token : scan(where_.text())) {
-    if (token.kind == Kind::Directive && !is_loop_pragma(token))
-      refuse_directive(range_of(where_, token.text));
-    if (token.text == "typedef" || token.text == "using") declares_types_ = true;
-  }
   const std::vector<Token> body = scan_code(source.body.text());
   for (std::size_t i = 0; i + 1 < body.size(); ++i) {
     if (body[i].text == "goto" && std::ranges::count(labels(), body[i + 1].text) > 0) {
@@ -127,6 +98,20 @@ std::string Excerpt::fallback() const {
     rest.remove_prefix(colon + 1);
   }
   return text += rest;
+}
+
+std::string Excerpt::markers() const {
+  std::string lines;
+  int depth = 0;
+  for (const Token& token : scan(where_.text())) {
+    if (token.kind != Kind::Directive) continue;
+    const std::vector<Token> words = scan_code(token.text.substr(1));
+    const std::string_view name = words.empty() ? "" : words.front().text;
+    depth += name.starts_with("if") ? 1 : name == "endif" ? -1 : 0;
+    if (depth == 0 && name == "pragma" && !is_loop_pragma(token))
+      lines += fmt::format("{}\n", token.text);
+  }
+  return lines;
 }
 
 bool Excerpt::outlives(const std::string& spelling) const {

@@ -11,7 +11,7 @@ namespace lw::backends {
 
 class Excerpt {
  public:
-  /// Refuses a region that holds conditional compilation, or that a `goto` may enter.
+  /// Refuses a region that a `goto` may enter.
   Excerpt(const Region& region, const ir::KernelSource& source);
 
   /// The region's statements, with the loop pragmas before them and the comment beside their end.
@@ -19,6 +19,9 @@ class Excerpt {
 
   /// The text as the user wrote it, with each loop's label in a comment, since nothing jumps to it.
   std::string fallback() const;
+
+  /// A line for each pragma that is not about a loop, such as `#pragma endscop`.
+  std::string markers() const;
 
   /// Whether the name of a type, as the excerpt spells it, means the same without the excerpt.
   bool outlives(const std::string& spelling) const;

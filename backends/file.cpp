@@ -5,6 +5,7 @@
 
 #include "backends/banner.h"
 #include "backends/dispatch.h"
+#include "backends/enclosure.h"
 #include "backends/source_statement.h"
 #include "backends/tidy.h"
 #include "backends/visit.h"
@@ -80,16 +81,25 @@ void refuse_fallback_mark(const std::shared_ptr<const SourceFile>& file) {
        {file, at, at + kFallbackMark.size()});
 }
 
-/// Puts the original text where the mark is, at the mark's indentation.
-std::string with_fallback(std::string code, const Excerpt& excerpt, const Layout& layout) {
-  const std::size_t mark = code.find(kFallbackMark);
-  if (mark == std::string::npos) return code;
+/// `text` from where its first line starts, as whole lines at the margin.
+std::string at_margin(const std::string& text, const Layout& layout) {
+  return reindent(text.starts_with('#') ? text : layout.margin + text, layout.margin,
+                  layout.margin);
+}
+
+/// Puts `lines` where the last mark is, at the mark's indentation.
+std::string with_fallback(std::string code, const std::string& lines, const Layout& layout) {
+  const std::size_t mark = code.rfind(kFallbackMark);
   const std::size_t begin = line_start(code, mark);
-  const std::string original = excerpt.fallback();
-  const std::string text = reindent(original.starts_with('#') ? original : layout.margin + original,
-                                    layout.margin, code.substr(begin, mark - begin));
+  const std::string text = reindent(lines, layout.margin, code.substr(begin, mark - begin));
   return code.replace(begin, code.find('\n', mark) + 1 - begin, text);
 }
+
+/// A region that a schedule changed.
+struct Change {
+  const Scheduled* kernel;
+  Region region;
+};
 
 /// Replaces `where` with whole `lines`, breaking the lines that it shares with other code.
 Edit replacement(const SourceRange& where, std::string lines, const Layout& layout) {
@@ -130,30 +140,17 @@ class FilePrinter {
               const PrintOptions& options)
       : file_(file), target_(target), solver_(solver), options_(options), prelude_(file) {}
 
-  /// Kernels come in file order.
-  void add(const Scheduled& scheduled, const Region& region) {
-    const Kernel& kernel = scheduled.after;
-    const KernelSource& source = *kernel.source;
-    const Excerpt excerpt(region, source);
-    const Layout layout = Layout::of(source.body, region.where().begin);
+  /// Changes come in file order. Those that come together are instances of one piece of a template.
+  void add(std::span<const Change> instances) {
+    const KernelSource& source = *instances.front().kernel->after.source;
+    const Excerpt excerpt(instances.front().region, source);
+    const Layout layout = Layout::of(source.body, excerpt.where().begin);
     const Formatter formatter(file_.path, layout);
-    const Block body = tidy(region.after);
-    require_sound_visits(kernel, body, solver_);
-    Guards guards = find_guards(kernel, region, body, solver_);
-
-    prelude_.start(source);
-    if (any_statement(body, is_instruction)) {
-      for (const std::string& header : target_.includes) prelude_.include(header);
-      if (!target_.lengths.empty() && target_.vector_bits > target_.lengths.front())
-        guards.machine = fmt::format("({}) >= {}", target_.length, target_.vector_bits);
-    }
-    const std::string code =
-        formatter.statements(print_code(kernel, region, excerpt, body, guards));
-    const std::string opening = banner(kernel, guards, target_.label(),
-                                       compiler_flags({scheduled}, target_), formatter.width());
-    const std::string lines = reindent(opening, "", layout.margin) +
-                              with_fallback(code, excerpt, layout) +
-                              reindent(kEndMark, "", layout.margin);
+    std::string lines = at_margin(excerpt.fallback(), layout);
+    for (auto change = instances.rbegin(); change != instances.rend(); ++change)
+      lines = print_marked(*change, excerpt, layout, formatter, lines);
+    lines = under_branches(source.branches, lines,
+                           at_margin(std::string(excerpt.where().text()), layout));
 
     for (const Edit& edit :
          {insertion(file_.text, source.preamble, prelude_.finish(formatter), layout),
@@ -173,6 +170,34 @@ class FilePrinter {
   }
 
  private:
+  /// The new lines, between the comments that mark them. Other instances run `otherwise`.
+  std::string print_marked(const Change& change, const Excerpt& excerpt, const Layout& layout,
+                           const Formatter& formatter, const std::string& otherwise) {
+    const Region& region = change.region;
+    const Kernel& kernel = change.kernel->after;
+    const KernelSource& source = *kernel.source;
+    const Block body = tidy(region.after);
+    require_sound_visits(kernel, body, solver_);
+    Guards guards = find_guards(kernel, region, body, solver_);
+
+    prelude_.start(source);
+    if (any_statement(body, is_instruction)) {
+      for (const std::string& header : target_.includes) prelude_.include(header);
+      if (!target_.lengths.empty() && target_.vector_bits > target_.lengths.front())
+        guards.machine = fmt::format("({}) >= {}", target_.length, target_.vector_bits);
+    }
+    std::string code = formatter.statements(prelude_.localized(
+        enclosed(print_code(kernel, region, excerpt, body, guards), source, prelude_)));
+    if (code.find(kFallbackMark) == std::string::npos) code += excerpt.markers();
+    if (!source.instance.empty()) code = with_fallback(code, otherwise, layout);
+    while (code.find(kFallbackMark) != std::string::npos)
+      code = with_fallback(code, at_margin(excerpt.fallback(), layout), layout);
+    const std::string opening =
+        banner(kernel, guards, target_.label(), compiler_flags({*change.kernel}, target_),
+               formatter.width());
+    return reindent(opening, "", layout.margin) + code + reindent(kEndMark, "", layout.margin);
+  }
+
   std::string print_code(const Kernel& kernel, const Region& region, const Excerpt& excerpt,
                          const Block& body, const Guards& guards) {
     Printer printer(kernel, region, prelude_);
@@ -183,7 +208,8 @@ class FilePrinter {
     if (probe.ends_with(';')) probe.pop_back();
     print_dispatch(printer, region, excerpt, {body, print_guards(printer, guards), probe});
     const std::string& code = printer.out.text;
-    const bool has_fallback = code.find(kFallbackMark) != std::string::npos;
+    const bool has_fallback = code.find(kFallbackMark) != std::string::npos ||
+                              kernel.source->is_constexpr || !kernel.source->instance.empty();
     return checks + (has_fallback ? "" : keep_used(region, printer.names.surrounding(), code)) +
            code;
   }
@@ -200,22 +226,28 @@ class FilePrinter {
 
 std::string print_file(const SourceFile& file, const std::vector<Scheduled>& kernels,
                        const Target& target, checker::Solver& solver, const PrintOptions& options) {
-  std::vector<std::pair<const Scheduled*, Region>> changes;
+  std::vector<Change> changes;
   for (const Scheduled& kernel : kernels) {
-    if (auto region = find_region(kernel)) changes.emplace_back(&kernel, std::move(*region));
+    if (auto region = find_region(kernel)) changes.push_back({&kernel, std::move(*region)});
   }
-  std::ranges::sort(changes, {}, [](const auto& change) { return change.second.where().begin; });
+  std::ranges::sort(changes, {}, [](const Change& change) {
+    return std::pair(change.region.where().begin, change.kernel);
+  });
 
-  if (!changes.empty()) refuse_fallback_mark(changes.front().second.where().file);
+  if (!changes.empty()) refuse_fallback_mark(changes.front().region.where().file);
   FilePrinter printer(file, target, solver, options);
-  std::size_t previous_end = 0;
-  for (const auto& [kernel, region] : changes) {
-    const SourceRange& body = kernel->after.source->body;
-    if (body.begin < previous_end)
-      fail(Problem::Unsupported, "two schedules change the text of this function",
-           kernel->after.where);
-    previous_end = body.end;
-    printer.add(*kernel, region);
+  for (auto first = changes.begin(), last = first; first != changes.end(); first = last) {
+    const SourceRange where = first->region.where();
+    for (++last; last != changes.end() && last->region.where().begin < where.end; ++last) {
+      const SourceRange other = last->region.where();
+      const KernelSource& source = *last->kernel->after.source;
+      if (other.begin != where.begin || other.end != where.end || source.instance.empty() ||
+          source.branches != first->kernel->after.source->branches) {
+        fail(Problem::Unsupported, "two schedules change parts of this function that overlap",
+             other.first_line());
+      }
+    }
+    printer.add({first, last});
   }
   return printer.text();
 }

@@ -45,10 +45,13 @@ Layout Layout::of(const SourceRange& body, std::size_t statement) {
   const auto space_at = [&](std::size_t offset) {
     return std::string(leading_space(text.substr(line_start(text, offset))));
   };
-  // A label is often set out from its statement.
-  const std::vector<Token> start = scan_code(text.substr(statement, body.end - statement));
-  if (start.size() > 2 && start[1].text == ":")
-    statement = static_cast<std::size_t>(start[2].text.data() - text.data());
+  // Pragmas and a label are often set out from their statement.
+  const auto code_at = [&](std::size_t offset) {
+    const std::vector<Token> start = scan_code(text.substr(offset, body.end - offset));
+    const Token& first = start.size() > 2 && start[1].text == ":" ? start[2] : start.front();
+    return static_cast<std::size_t>(first.text.data() - text.data());
+  };
+  statement = code_at(statement);
   Layout layout{.line_end = "\n", .margin = space_at(statement), .step = "  "};
 
   std::size_t line_feed = text.find('\n', body.begin);
@@ -57,10 +60,16 @@ Layout Layout::of(const SourceRange& body, std::size_t statement) {
     layout.line_end = "\r\n";
 
   const std::string outer = space_at(body.end - 1);
+  const std::size_t first = code_at(body.begin + 1);
+  const std::string inner = space_at(line_start(text, first) > body.begin ? first : statement);
+  if (inner.size() > outer.size() && inner.starts_with(outer))
+    layout.step = inner.substr(outer.size());
+  const std::vector<Token> before =
+      scan_code(text.substr(line_start(text, statement), statement - line_start(text, statement)));
   if (line_start(text, statement) <= body.begin) {
     layout.margin = outer + layout.step;
-  } else if (layout.margin.size() > outer.size() && layout.margin.starts_with(outer)) {
-    layout.step = layout.margin.substr(outer.size());
+  } else if (!before.empty() && (before.back().text == ")" || before.back().text == "{")) {
+    layout.margin += layout.step;
   }
   return layout;
 }

@@ -24,7 +24,7 @@ struct Layout {
   std::string margin;  ///< The indentation of its statements.
   std::string step;    ///< One level of indentation.
 
-  /// `body` goes from brace to brace, and a statement at its top level starts at `statement`.
+  /// `body` goes from brace to brace, and one of its statements starts at `statement`.
   static Layout of(const SourceRange& body, std::size_t statement);
   /// `text`, whose lines end in line feeds, with the function's line ends.
   std::string with_line_ends(std::string_view text) const;

@@ -40,7 +40,7 @@ std::string as_identifier(std::string name) {
 }
 
 Words names_around(const Kernel& kernel, const Region& region) {
-  Words names;
+  Words names(kernel.source->outer_names.begin(), kernel.source->outer_names.end());
   for (const Sym& parameter : kernel.parameters) names.merge(words_in(parameter->name));
   for (const auto run : {region.preceding, region.following}) {
     for (const SourceStatement& statement : run)

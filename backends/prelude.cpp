@@ -26,6 +26,23 @@ bool is_defined_before_headers(const std::string& macro, const ir::KernelSource&
          std::ranges::none_of(scan(later.text()), defines_it);
 }
 
+/// A file need not make the instance that calls these functions.
+std::string maybe_unused(std::string_view definitions) {
+  std::string text;
+  for (const std::string_view line : lines_of(definitions)) {
+    const bool is_function = line.starts_with("static ") || line.starts_with("__attribute__");
+    text += fmt::format("{}{}\n", is_function ? "[[maybe_unused]] " : "", line);
+  }
+  return text;
+}
+
+/// FNV-1a, which gives the same on every machine.
+std::uint32_t fingerprint(std::string_view text) {
+  std::uint32_t hash = 2166136261U;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+  return hash;
+}
+
 }  // namespace
 
 Prelude::Prelude(const SourceFile& file)
@@ -80,7 +97,35 @@ void Prelude::define_helper_of(const ir::Instruction& instruction) {
     definitions_.push_back(instruction.helper);
 }
 
+Words Prelude::helper_names() const {
+  Words names = finished_helpers_;
+  for (const std::string& definition : definitions_) {
+    int depth = 0;
+    for (const Token& token : scan_code(definition)) {
+      depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
+      if (depth == 0 && token.text.starts_with("lw_") && !file_words_.contains(token.text))
+        names.emplace(token.text);
+    }
+  }
+  return names;
+}
+
+std::string Prelude::localized(const std::string& code) const {
+  if (!source_->is_in_header) return code;
+  const Words helpers = helper_names();
+  const std::string suffix = fmt::format("_{:06x}", fingerprint(file_.text) & 0xFFFFFFU);
+  std::string text;
+  for (auto at = code.begin(); at != code.end();) {
+    const auto end = std::max(at + 1, std::find_if_not(at, code.end(), is_word_character));
+    text.append(at, end);
+    if (helpers.contains(std::string_view(at, end))) text += suffix;
+    at = end;
+  }
+  return text;
+}
+
 std::string Prelude::finish(const Formatter& formatter) {
+  finished_helpers_ = helper_names();
   std::string text;
   for (const auto& [macro, headers] : std::exchange(includes_, {})) {
     if (!macro.empty()) text += fmt::format("#ifdef {}\n", macro);
@@ -94,7 +139,9 @@ std::string Prelude::finish(const Formatter& formatter) {
   }
   for (const std::string& definition : std::exchange(definitions_, {})) {
     if (!text.empty()) text += '\n';
-    text += formatter.definitions(reindent(definition, "", ""));
+    std::string lines = reindent(localized(definition), "", "");
+    if (!source_->instance.empty()) lines = maybe_unused(lines);
+    text += formatter.definitions(lines);
   }
   return text;
 }

@@ -94,7 +94,15 @@ class Search {
         return number;
       }
     }
-    return first_ > 0 && only_serves(first_ - 1, region) ? first_ - 1 : first_;
+    const bool takes_previous =
+        first_ > 0 && (shares_a_macro(first_ - 1) || only_serves(first_ - 1, region));
+    return takes_previous ? first_ - 1 : first_;
+  }
+
+  /// Whether one macro makes both this statement and the next.
+  bool shares_a_macro(std::size_t number) const {
+    return number + 1 < source_.statements.size() &&
+           source_.statements[number].where.end > source_.statements[number + 1].where.begin;
   }
 
   /// New code reads parameters as they were on entry.
@@ -165,7 +173,7 @@ class Search {
   std::size_t latest_needed(const Region& region) const {
     const std::vector<Sym> declared = symbols_declared_in(region.before);
     const std::vector<Sym> written = written_buffers(region.before);
-    std::size_t last = last_;
+    std::size_t last = shares_a_macro(last_) ? last_ + 1 : last_;
     for (const SourceStatement& statement : region.statements) {
       for (const std::string& name : statement.declares) last = std::max(last, last_use(name));
       for (const std::string& name : statement.mentions) {

@@ -76,7 +76,7 @@ bool runs_here(const ir::Target& target) {
 
 Json summary(const engine::Outcome& outcome, const std::string& text) {
   Json kernels = Json::array();
-  for (const backends::Scheduled& kernel : outcome.kernels) kernels.push_back(kernel.after.name);
+  for (const ir::Function& function : outcome.functions) kernels.push_back(function.name);
   return {{"kernels", kernels},
           {"target", outcome.target.name},
           {"changed", text != outcome.source->text},

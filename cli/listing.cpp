@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "ir/globals.h"
 #include "ir/print.h"
 #include "ir/traverse.h"
+#include "rewrites/selector.h"
 
 namespace lw::cli {
 namespace {
@@ -37,6 +37,7 @@ std::string declaration(const ir::Symbol& parameter) {
   const std::string type =
       parameter.spelling.empty() ? type_name(parameter.type) : parameter.spelling;
   if (parameter.role != ir::Role::Array) return type + " " + parameter.name;
+  if (parameter.written_rank == 0) return type + "& " + parameter.name;
   const std::string_view constness = parameter.read_only ? "const " : "";
   const std::string pointer = (parameter.is_restrict ? "* restrict " : "* ") + parameter.name;
   if (parameter.written_rank == 1) return fmt::format("{}{}{}", constness, type, pointer);
@@ -71,36 +72,25 @@ void list_facts(const ir::Kernel& kernel, Listing& listing) {
   }
 }
 
-void list_block(const ir::Block& block, int depth, std::vector<ListedLine>& lines) {
+void list_block(const ir::Block& block, int depth, const ir::Block& outline,
+                std::vector<ListedLine>& lines) {
   for (const ir::Stmt& stmt : block) {
     lines.push_back({.depth = depth, .text = ir::headline(stmt), .where = stmt->origin.where});
     if (const auto* loop = ir::as<ir::For>(stmt)) {
-      lines.back().loop = loop->counter->name;
+      lines.back().loop = rewrites::selector_for(outline, stmt, rewrites::Kind::Loop);
       lines.back().label = loop->label;
-      list_block(loop->body, depth + 1, lines);
+      list_block(loop->body, depth + 1, outline, lines);
     } else if (const auto* branch = ir::as<ir::If>(stmt)) {
-      list_block(branch->then, depth + 1, lines);
+      list_block(branch->then, depth + 1, outline, lines);
       if (!branch->otherwise.empty()) lines.push_back({.depth = depth, .text = "else"});
-      list_block(branch->otherwise, depth + 1, lines);
+      list_block(branch->otherwise, depth + 1, outline, lines);
     }
-  }
-}
-
-void number_namesakes(std::vector<ListedLine>& lines) {
-  std::map<std::string, std::vector<ListedLine*>> by_name;
-  for (ListedLine& line : lines) {
-    if (!line.loop.empty()) by_name[line.loop].push_back(&line);
-  }
-  for (const auto& [name, loops] : by_name) {
-    if (loops.size() == 1) continue;
-    for (std::size_t k = 0; k < loops.size(); ++k)
-      loops[k]->loop = fmt::format("{}#{}", name, k + 1);
   }
 }
 
 }  // namespace
 
-Listing list_kernel(const ir::Kernel& kernel) {
+Listing list_kernel(const ir::Kernel& kernel, const ir::Block& outline) {
   Listing listing;
   std::vector<std::string> parameters;
   for (const ir::Sym& parameter : kernel.parameters) {
@@ -113,8 +103,7 @@ Listing list_kernel(const ir::Kernel& kernel) {
                                   kernel.name, fmt::join(parameters, ", "));
   list_facts(kernel, listing);
   for (const ir::OptIn opt_in : kernel.allowed) listing.allowed.emplace_back(ir::name(opt_in));
-  list_block(kernel.body, 0, listing.body);
-  number_namesakes(listing.body);
+  list_block(kernel.body, 0, outline, listing.body);
   return listing;
 }
 

@@ -25,6 +25,7 @@ struct Listing {
   std::vector<ListedLine> body;
 };
 
-Listing list_kernel(const ir::Kernel& kernel);
+/// Loops are numbered through `outline`, which is that of the kernel's function.
+Listing list_kernel(const ir::Kernel& kernel, const ir::Block& outline);
 
 }  // namespace lw::cli

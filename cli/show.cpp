@@ -5,30 +5,28 @@
 #include "cli/commands.h"
 #include "cli/listing.h"
 #include "cli/output.h"
+#include "engine/survey.h"
+#include "ir/kernel_source.h"
+#include "rewrites/function_schedule.h"
+#include "rewrites/selector.h"
 
 namespace lw::cli {
 namespace {
 
-/// With a script, the kernels as it leaves them; otherwise as the file has them.
-std::vector<engine::Survey> kernels_to_show(const Options& options) {
-  std::vector<engine::Survey> scheduled;
-  if (!options.job.script.empty()) {
-    const engine::Outcome outcome = engine::run(options.job);
-    for (const backends::Scheduled& kernel : outcome.kernels) {
-      scheduled.push_back({kernel.after.name, kernel.after});
-    }
-  }
+/// With a script, the functions as it leaves them; otherwise as the file has them.
+std::vector<ir::Function> functions_to_show(const Options& options) {
+  std::vector<ir::Function> scheduled;
+  if (!options.job.script.empty()) scheduled = engine::run(options.job).functions;
   if (options.kernel.empty() && !scheduled.empty()) return scheduled;
 
   // A name can be spelled in several ways, and only the front end knows which function it means.
-  std::vector<engine::Survey> surveys = engine::survey(options.job, options.kernel);
-  for (engine::Survey& survey : surveys) {
-    const auto* read = std::get_if<ir::Kernel>(&survey.reading);
-    if (read == nullptr) continue;
-    const auto newer = std::ranges::find(scheduled, read->name, &engine::Survey::name);
-    if (newer != scheduled.end()) survey = *newer;
+  checker::Solver solver;
+  std::vector<ir::Function> functions = engine::survey(options.job, options.kernel, &solver);
+  for (ir::Function& function : functions) {
+    const auto newer = std::ranges::find(scheduled, function.name, &ir::Function::name);
+    if (newer != scheduled.end()) function = *newer;
   }
-  return surveys;
+  return functions;
 }
 
 std::string loop_names(const ListedLine& line) {
@@ -75,22 +73,47 @@ Json as_json(const ir::Kernel& kernel, const Listing& listing) {
           {"body", body}};
 }
 
+/// Adds a text and an entry for each region and each unread loop, in source order.
+void show_function(const ir::Function& function, std::vector<std::string>& texts, Json& entries) {
+  const ir::Outline outline(function);
+  const auto add_region = [&](const ir::Kernel& kernel) {
+    const Listing listing = list_kernel(kernel, outline.statements);
+    texts.push_back(as_text(listing));
+    entries.push_back(as_json(kernel, listing));
+    entries.back()["name"] = function.name;
+    if (kernel.source->part == ir::Part::Whole) return;
+    const SourceRange& first = kernel.source->statements.front().where;
+    const SourceRange& last = kernel.source->statements.back().where;
+    const int end = SourceRange{last.file, last.end, last.end}.line();
+    texts.back().insert(
+        0, fmt::format("{}, lines {} to {}, as if it were\n", function.name, first.line(), end));
+    entries.back()["lines"] = {first.line(), end};
+  };
+  std::size_t shown = 0;
+  for (std::size_t position = 0; position < outline.entries.size(); ++position) {
+    const auto [is_read, index] = outline.entries[position];
+    for (; is_read && shown <= index; ++shown) add_region(function.regions[shown]);
+    if (is_read) continue;
+    const ir::UnreadLoop& loop = function.unread[index];
+    const std::string name = rewrites::selector_for(
+        outline.statements, outline.statements[position], rewrites::Kind::Loop);
+    const Diagnostic reason = rewrites::why_unread(loop);
+    texts.push_back(fmt::format("{} cannot be read in its loop \"{}\" at line {}:\n{}",
+                                function.name, name, loop.where.line(), render(reason)));
+    entries.push_back({{"name", function.name}, {"loop", name}, {"error", to_json(reason)}});
+  }
+  for (; shown < function.regions.size(); ++shown) add_region(function.regions[shown]);
+}
+
 }  // namespace
 
 void show(const Options& options) {
   std::vector<std::string> texts;
   Json kernels = Json::array();
-  for (const engine::Survey& survey : kernels_to_show(options)) {
-    if (const auto* kernel = std::get_if<ir::Kernel>(&survey.reading)) {
-      const Listing listing = list_kernel(*kernel);
-      texts.push_back(as_text(listing));
-      kernels.push_back(as_json(*kernel, listing));
-      continue;
-    }
-    const auto& obstacle = std::get<Diagnostic>(survey.reading);
-    if (!options.kernel.empty() || obstacle.problem == Problem::Internal) throw Failure(obstacle);
-    texts.push_back(fmt::format("{} cannot be read:\n{}", survey.name, render(obstacle)));
-    kernels.push_back({{"name", survey.name}, {"error", to_json(obstacle)}});
+  for (const ir::Function& function : functions_to_show(options)) {
+    if (!options.kernel.empty() && function.regions.empty())
+      throw Failure(rewrites::why_unread(function));
+    show_function(function, texts, kernels);
   }
   if (texts.empty())
     texts.push_back(fmt::format("{} has no function with a loop\n", options.job.source));

@@ -118,13 +118,22 @@ int Binding::open_kernel(lua_State* state) {
   if (lua_type(state, 1) != LUA_TSTRING)
     fail(Problem::BadInput, "kernel needs the name of a function");
   const std::string name = lua_tostring(state, 1);
-  ir::Kernel kernel = unit_.read(name);
+  std::map<const ir::KernelSource*, rewrites::Schedule> prepared;
+  const auto prepare = [&](const ir::Kernel& region) {
+    prepared.emplace(region.source.get(), rewrites::Schedule(region, target_, solver_));
+  };
+  ir::Function function = unit_.read_function(name, {.accept = prepare});
+  if (function.regions.empty()) throw Failure(rewrites::why_unread(function));
   std::size_t position = 0;
-  while (position < kernels_.size() &&
-         kernels_[position].schedule.kernel().where.begin != kernel.where.begin)
+  while (position < kernels_.size() && kernels_[position].schedule.name() != function.name)
     ++position;
-  if (position == kernels_.size())
-    kernels_.push_back({name, rewrites::Schedule(std::move(kernel), target_, solver_)});
+  if (position == kernels_.size()) {
+    std::vector<rewrites::Schedule> regions;
+    regions.reserve(function.regions.size());
+    for (const ir::Kernel& region : function.regions)
+      regions.push_back(std::move(prepared.at(region.source.get())));
+    kernels_.push_back({name, {std::move(function), std::move(regions)}});
+  }
   push_reference(state, {position, 0});
   return 1;
 }
@@ -133,7 +142,7 @@ int Binding::call(lua_State* state, const rewrites::Primitive& primitive, bool i
   const std::size_t kernel = receiver(state, primitive.name);
   rewrites::List arguments;
   for (int i = 2; i <= lua_gettop(state); ++i) arguments.push_back(read_value(state, i, kernel));
-  rewrites::Schedule& schedule = kernels_[kernel].schedule;
+  rewrites::FunctionSchedule& schedule = kernels_[kernel].schedule;
   const rewrites::List results = is_query ? schedule.ask(primitive, std::move(arguments))
                                           : schedule.apply(primitive, std::move(arguments));
   for (const Value& result : results) push_value(state, result, kernel);
@@ -149,7 +158,7 @@ Binding::Snapshot Binding::snapshot() const {
 
 void Binding::restore(const Snapshot& earlier) {
   for (std::size_t i = 0; i < kernels_.size(); ++i) {
-    rewrites::Schedule& schedule = kernels_[i].schedule;
+    rewrites::FunctionSchedule& schedule = kernels_[i].schedule;
     schedule.restore(i < earlier.size() ? earlier[i] : schedule.first_state());
   }
 }

@@ -6,13 +6,13 @@
 
 #include "engine/sandbox.h"
 #include "frontend/translation_unit.h"
-#include "rewrites/schedule.h"
+#include "rewrites/function_schedule.h"
 
 namespace lw::engine {
 
 struct OpenKernel {
   std::string name;  ///< As the script gave it.
-  rewrites::Schedule schedule;
+  rewrites::FunctionSchedule schedule;
 };
 
 class Binding {
@@ -23,10 +23,13 @@ class Binding {
 
   /// In the order in which the script opened them.
   const std::deque<OpenKernel>& kernels() const { return kernels_; }
-  rewrites::Schedule& schedule(std::size_t kernel) { return kernels_.at(kernel).schedule; }
+  /// That of its first region.
+  rewrites::Schedule& schedule(std::size_t kernel) {
+    return kernels_.at(kernel).schedule.region(0);
+  }
 
  private:
-  using Snapshot = std::vector<rewrites::Schedule::State>;
+  using Snapshot = std::vector<rewrites::FunctionSchedule::State>;
 
   void define_methods();
   int open_kernel(lua_State* state);

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "checker/prepare.h"
 #include "engine/binding.h"
 #include "engine/home.h"
 #include "rewrites/trace.h"
@@ -26,9 +25,10 @@ Outcome run(const Job& job) {
   sandbox.run_script(job.script);
   for (const auto& [name, schedule] : binding.kernels()) {
     schedule.prove();
-    outcome.kernels.push_back({schedule.state().original, schedule.kernel()});
-    outcome.histories.emplace_back(name, schedule.state().last);
-    outcome.steps += static_cast<std::size_t>(schedule.steps());
+    outcome.functions.push_back(schedule.function());
+    for (const rewrites::Schedule& region : schedule.regions())
+      outcome.kernels.push_back({region.state().original, region.kernel()});
+    outcome.steps += outcome.histories.emplace_back(name, schedule.steps()).second.size();
   }
   return outcome;
 }
@@ -39,24 +39,8 @@ std::string Outcome::text(const backends::PrintOptions& options) const {
 
 std::string Outcome::trace() const {
   std::string script(rewrites::kTraceHeader);
-  for (const auto& [name, last] : histories) script += rewrites::trace(name, last);
+  for (const auto& [name, taken] : histories) script += rewrites::trace(name, taken);
   return script;
-}
-
-std::vector<Survey> survey(const Job& job, const std::string& name) {
-  const frontend::TranslationUnit unit(read_file(job.source),
-                                       {job.compiler_flags, include_folder()});
-  checker::Solver solver;
-  std::vector<Survey> found;
-  for (const std::string& function : name.empty() ? unit.kernel_names() : std::vector{name}) {
-    try {
-      found.push_back({function, checker::prepare(unit.read(function), solver)});
-    } catch (const Failure& failure) {
-      if (!name.empty() || failure.diagnostic.problem == Problem::Internal) throw;
-      found.push_back({function, failure.diagnostic});
-    }
-  }
-  return found;
 }
 
 }  // namespace lw::engine

@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "backends/file.h"
+#include "ir/function.h"
 #include "ir/target.h"
-#include "rewrites/schedule.h"
+#include "rewrites/trace.h"
 #include "support/diagnostic.h"
 
 namespace lw::engine {
@@ -22,10 +23,12 @@ struct Job {
 struct Outcome {
   std::shared_ptr<const SourceFile> source;
   ir::Target target;
-  /// Those that the script opened, in that order, each proved again as a whole.
+  /// Those that the script opened, in that order, as it left them.
+  std::vector<ir::Function> functions;
+  /// The regions of those, each proved again as a whole.
   std::vector<backends::Scheduled> kernels;
-  /// For each kernel, the name that the script gave and its last step.
-  std::vector<std::pair<std::string, std::shared_ptr<const rewrites::Step>>> histories;
+  /// For each function, the name that the script gave and its steps.
+  std::vector<std::pair<std::string, std::vector<rewrites::TracedStep>>> histories;
   std::size_t steps = 0;
   std::shared_ptr<checker::Solver> solver;
 
@@ -36,15 +39,6 @@ struct Outcome {
 
 /// Runs the job's script. Writes no file. What the script prints goes to standard error.
 Outcome run(const Job& job);
-
-/// A function with a loop: read, or with the reason why not.
-struct Survey {
-  std::string name;
-  std::variant<ir::Kernel, Diagnostic> reading;
-};
-
-/// Reads the function `name` without a script, or every function with a loop if `name` is empty.
-std::vector<Survey> survey(const Job& job, const std::string& name);
 
 /// The folder that holds <loopwright.h>.
 std::string include_folder();

@@ -66,7 +66,9 @@ void check_arithmetic_flags(const Parsed& parsed, const std::vector<std::string>
 
 void check_arithmetic_pragmas(const Parsed& parsed, const clang::FunctionDecl& function) {
   const std::string construct = "a function whose arithmetic a pragma or an attribute changes";
-  const auto* body = llvm::cast<clang::CompoundStmt>(function.getBody());
+  const auto* attempt = dyn_cast<clang::CXXTryStmt>(function.getBody());
+  const auto* body = attempt != nullptr ? attempt->getTryBlock()
+                                        : llvm::cast<clang::CompoundStmt>(function.getBody());
   if (body->hasStoredFPFeatures()) {
     const clang::FPOptions options =
         body->getStoredFPFeatures().applyOverrides(parsed.ast().getLangOpts());

@@ -13,48 +13,32 @@
 namespace lw::frontend {
 namespace {
 
-constexpr std::string_view kRegionMarker = "// loopwright: begin";
+/// What is read as one kernel.
+struct Subject {
+  const FunctionText& text;
+  std::span<const Passage> passages;
+  const clang::CompoundStmt& body;    ///< Their statements, and the annotations that hold for them.
+  OuterVariables* outside = nullptr;  ///< Null for a whole function.
+};
 
-void check_kind(const Parsed& parsed, const clang::FunctionDecl& function) {
-  const auto refuse_if = [&](bool condition, const char* construct) {
-    if (condition) parsed.refuse(&function, construct);
-  };
-  refuse_if(isa<clang::CXXMethodDecl>(function), "a member function");
-  refuse_if(function.getTemplatedKind() != clang::FunctionDecl::TK_NonTemplate,
-            "a function template");
-  refuse_if(function.isVariadic(), "a function with variable arguments");
-  refuse_if(function.isConstexpr(), "a constexpr function");
-  refuse_if(!function.hasWrittenPrototype() && !function.param_empty(),
-            "a function without a prototype");
-  refuse_if(
-      function.getBody()->getBeginLoc().isMacroID() || function.getBody()->getEndLoc().isMacroID(),
-      "a function whose braces come from a macro");
-}
-
-/// Refuses what the tree does not show.
-void check_text(const Parsed& parsed, const SourceRange& body, std::span<const Token> tokens) {
-  for (const Token& token : tokens) {
-    if (token.is_comment() && token.text.starts_with(kRegionMarker)) {
-      throw Failure({.problem = Problem::BadInput,
-                     .message = "this function holds code that Loopwright generated",
-                     .where = {body.file, token.begin, token.end},
-                     .help = "schedule the original file, not the output"});
+ir::KernelSource source_of(const Subject& subject) {
+  const FunctionText& text = subject.text;
+  const bool is_cpp = text.parsed.ast().getLangOpts().CPlusPlus;
+  ir::KernelSource source{.language = is_cpp ? ir::Language::Cpp : ir::Language::C,
+                          .body = text.body,
+                          .extent = {text.body.file, text.body.begin + 1, text.body.end - 1}};
+  for (const Passage& passage : subject.passages) {
+    for (const std::string& branch : text.branches(passage)) {
+      if (!llvm::is_contained(source.branches, branch)) source.branches.push_back(branch);
     }
   }
-  const clang::SourceManager& sources = parsed.sources();
-  for (const clang::SourceLocation pragma : parsed.pragmas()) {
-    if (!sources.isWrittenInMainFile(sources.getExpansionLoc(pragma))) continue;
-    const SourceRange where = parsed.where(pragma);
-    if (where.begin >= body.begin && where.begin < body.end) {
-      parsed.refuse(where, "a pragma inside a kernel", "remove it, and say it in the schedule");
-    }
+  if (subject.outside != nullptr) {
+    source.part = ir::Part::Statements;
+    source.extent.begin = subject.passages.front().where.begin;
+    source.extent.end = subject.passages.back().room.end;
+    subject.outside->describe(source);
   }
-  for (const Token& token : tokens) {
-    if (token.starts_directive) {
-      parsed.refuse({body.file, token.begin, token.end},
-                    "a preprocessor directive inside a kernel");
-    }
-  }
+  return source;
 }
 
 std::optional<ir::Type> result_type(const Parsed& parsed, const clang::FunctionDecl& function) {
@@ -73,32 +57,36 @@ std::optional<ir::Type> result_type(const Parsed& parsed, const clang::FunctionD
   return result;
 }
 
-ir::Kernel read_once(Reading& reading, std::span<const Token> tokens) {
+ir::Kernel read_once(Reading& reading, const Subject& subject) {
   const Parsed& parsed = reading.parsed;
   const clang::FunctionDecl& function = reading.function;
-  ir::KernelSource source = read_surroundings(parsed, tokens, function);
-  reading.tokens = between(tokens, source.body.begin, source.body.end);
+  const bool is_whole = subject.outside == nullptr;
+  ir::KernelSource source = source_of(subject);
+  reading.tokens = between(subject.text.tokens, source.extent.begin, source.body.end);
   reading.comments = CommentQueue(reading.tokens);
-  check_text(parsed, source.body, reading.tokens);
-  check_arithmetic_pragmas(parsed, function);
 
-  ir::Kernel kernel{.where = parsed.where(&function),
-                    .result = result_type(parsed, function),
-                    .strict_aliasing = parsed.strict_aliasing()};
-  for (const clang::ParmVarDecl* parameter : function.parameters()) {
-    read_parameter(reading, parameter);
+  ir::Kernel kernel{.where = parsed.where(&function), .strict_aliasing = parsed.strict_aliasing()};
+  if (is_whole) {
+    kernel.result = result_type(parsed, function);
+    for (const clang::ParmVarDecl* parameter : function.parameters()) {
+      read_parameter(reading, parameter);
+    }
+  } else {
+    subject.outside->bind(reading, subject.passages.front().where, kernel.body);
   }
   read_annotations(reading, kernel);
   reading.is_kernel = true;
-  for (const clang::Stmt* statement : reading.body.body()) {
-    const std::size_t first = kernel.body.size();
-    read_statement(reading, statement, kernel.body);
-    source.statements.push_back(source_statement(reading, statement));
-    for (const ir::Stmt& made : llvm::drop_begin(kernel.body, first)) {
-      source.statements.back().ids.push_back(made->id);
+  for (const Passage& passage : subject.passages) {
+    for (const clang::Stmt* statement : passage.statements) {
+      const std::size_t first = kernel.body.size();
+      read_statement(reading, statement, kernel.body);
+      source.statements.push_back(source_statement(reading, statement, passage.where));
+      for (const ir::Stmt& made : llvm::drop_begin(kernel.body, first)) {
+        source.statements.back().ids.push_back(made->id);
+      }
     }
   }
-  close_block(reading, source.body.end, kernel.body);
+  if (is_whole) close_block(reading, source.body.end, kernel.body);
   if (kernel.result && (kernel.body.empty() || ir::as<ir::Return>(kernel.body.back()) == nullptr)) {
     parsed.refuse(&function, "a function with a result that does not end in 'return'");
   }
@@ -106,22 +94,75 @@ ir::Kernel read_once(Reading& reading, std::span<const Token> tokens) {
   kernel.parameters = finish_parameters(reading, kernel.body);
   kernel.obligations = std::move(reading.obligations);
   kernel.source = std::make_shared<const ir::KernelSource>(std::move(source));
+  if (!is_whole) subject.outside->finish(kernel);
   return kernel;
+}
+
+ir::Kernel read(const Subject& subject) {
+  const FunctionText& text = subject.text;
+  Reading first(text.parsed, text.function, subject.body);
+  ir::Kernel kernel = read_once(first, subject);
+  // Only now is it known which globals can be sizes and strides, as parameters can.
+  std::set<const clang::VarDecl*> unchanging = unchanging_globals(first, kernel);
+  if (subject.outside != nullptr) unchanging.merge(subject.outside->unchanging(kernel));
+  if (unchanging.empty()) return kernel;
+  Reading second(text.parsed, text.function, subject.body);
+  second.unchanging = std::move(unchanging);
+  return read_once(second, subject);
 }
 
 }  // namespace
 
-ir::Kernel read_kernel(const Parsed& parsed, std::span<const Token> tokens,
-                       const clang::FunctionDecl& function) {
-  check_kind(parsed, function);
-  Reading first(parsed, function);
-  ir::Kernel kernel = read_once(first, tokens);
-  // Only now is it known which globals can be sizes and strides, as parameters can.
-  std::set<const clang::VarDecl*> unchanging = unchanging_globals(first, kernel);
-  if (unchanging.empty()) return kernel;
-  Reading second(parsed, function);
-  second.unchanging = std::move(unchanging);
-  return read_once(second, tokens);
+void check_function(const FunctionText& text) {
+  const clang::FunctionDecl& function = text.function;
+  const clang::Stmt* body = function.getBody();
+  const auto refuse_if = [&](bool condition, const char* construct, const char* help = "") {
+    if (condition) text.parsed.refuse(&function, construct, help);
+  };
+  refuse_if(function.isDependentContext(), "a template without its arguments",
+            "name one instance, as in kernel(\"fir<float, 5>\")");
+  refuse_if(function.isConsteval(), "a consteval function");
+  refuse_if(is_declared_constexpr(function) && !text.parsed.ast().getLangOpts().CPlusPlus20,
+            "a constexpr function before C++20");
+  refuse_if(isa<clang::CoroutineBodyStmt>(body), "a coroutine");
+  refuse_if(body->getBeginLoc().isMacroID() || body->getEndLoc().isMacroID() || text.tokens.empty(),
+            "a function whose braces come from a macro");
+  text.directives.check_arithmetic();
+  check_arithmetic_pragmas(text.parsed, function);
+}
+
+ir::Kernel read_whole(const FunctionText& text) {
+  const auto* body = dyn_cast<clang::CompoundStmt>(text.function.getBody());
+  if (body == nullptr) text.parsed.refuse(&text.function, describe(text.function.getBody()));
+  // Its initialisers may keep a parameter's address, or make a member from a restrict pointer.
+  if (isa<clang::CXXConstructorDecl>(text.function))
+    text.parsed.refuse(&text.function, "a constructor's initialisers");
+  const std::vector<Passage> passages = text.passages(*body);
+  std::size_t gap = text.body.begin;
+  const auto check_gap = [&](std::size_t end) {
+    if (const Directive* found = text.directives.barrier(gap, end)) text.directives.refuse(*found);
+  };
+  for (const Passage& passage : passages) {
+    check_gap(std::max(gap, passage.where.begin));
+    gap = passage.where.end;
+  }
+  check_gap(text.body.end);
+  return read({text, passages, *body});
+}
+
+ir::Kernel read_region(const FunctionText& text, std::span<const Passage> passages,
+                       OuterVariables& outside) {
+  std::vector<clang::Stmt*> statements;
+  const auto add = [&](const std::vector<const clang::Stmt*>& more) {
+    for (const clang::Stmt* each : more) statements.push_back(const_cast<clang::Stmt*>(each));
+  };
+  add(outside.annotations());
+  for (const Passage& passage : passages) add(passage.statements);
+  const clang::Stmt* body = text.function.getBody();
+  return read({text, passages,
+               *clang::CompoundStmt::Create(text.parsed.ast(), statements, {}, body->getBeginLoc(),
+                                            body->getEndLoc()),
+               &outside});
 }
 
 }  // namespace lw::frontend

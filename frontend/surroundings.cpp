@@ -142,7 +142,16 @@ std::vector<std::string> macros_at(const Parsed& parsed, clang::SourceLocation l
   return names;
 }
 
-/// The names that a statement brings into its scope.
+/// `runner` calls a kernel through its address.
+std::string why_not_callable(const clang::FunctionDecl& function) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  if (method != nullptr && !method->isStatic()) return "it is a member function or a lambda";
+  if (method != nullptr && method->getAccess() != clang::AS_public) return "it is not public";
+  return function.isVariadic() ? "it takes variable arguments" : "";
+}
+
+}  // namespace
+
 std::vector<const clang::NamedDecl*> declared_by(const clang::Stmt* statement) {
   std::vector<const clang::NamedDecl*> found;
   const auto* declarations = dyn_cast<clang::DeclStmt>(statement);
@@ -157,22 +166,27 @@ std::vector<const clang::NamedDecl*> declared_by(const clang::Stmt* statement) {
   return found;
 }
 
-}  // namespace
+bool is_declared_constexpr(const clang::FunctionDecl& function) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  return function.isConstexpr() && (method == nullptr || !method->getParent()->isLambda());
+}
 
-ir::KernelSource read_surroundings(const Parsed& parsed, std::span<const Token> tokens,
-                                   const clang::FunctionDecl& function) {
+ir::KernelSource read_surroundings(const FunctionText& written, std::span<const Token> tokens) {
+  const Parsed& parsed = written.parsed;
+  const clang::FunctionDecl& function = written.function;
   const std::string_view text = parsed.file()->text;
-  std::vector<Line> lines =
-      split_lines(between(tokens, 0, parsed.where(function.getBeginLoc()).begin + 1));
+  const std::size_t begin =
+      std::min(parsed.where(function.getBeginLoc()).begin, written.body.begin);
+  std::vector<Line> lines = split_lines(between(tokens, 0, begin + 1));
   mark_conditional(lines);
   mark_file_scope(parsed, lines);
 
-  ir::KernelSource source{
-      .language = parsed.ast().getLangOpts().CPlusPlus ? ir::Language::Cpp : ir::Language::C,
-      .body = parsed.where(function.getBody()),
-      .preamble = find_preamble(text, lines),
-      .macros = macros_at(parsed, function.getBody()->getBeginLoc()),
-      .is_linkable = function.isExternallyVisible() && !function.isInlined()};
+  ir::KernelSource source{.preamble = find_preamble(text, lines),
+                          .macros = macros_at(parsed, function.getBody()->getBeginLoc()),
+                          .is_linkable = function.isExternallyVisible() && !function.isInlined(),
+                          .why_not_callable = why_not_callable(function),
+                          .is_constexpr = is_declared_constexpr(function)};
+  llvm::append_range(source.macros, written.directives.defined_macros());
   for (const Line& line : lines) {
     if (line.directive != "include" || !line.is_unconditional || !line.between_declarations ||
         line.begin() >= source.preamble) {
@@ -184,8 +198,21 @@ ir::KernelSource read_surroundings(const Parsed& parsed, std::span<const Token> 
   return source;
 }
 
-ir::SourceStatement source_statement(const Reading& reading, const clang::Stmt* statement) {
-  ir::SourceStatement source{.where = statement_range(reading.parsed, reading.tokens, statement)};
+void add_surroundings(const ir::KernelSource& surroundings, ir::KernelSource& source) {
+  source.preamble = surroundings.preamble;
+  source.includes = surroundings.includes;
+  source.macros = surroundings.macros;
+  source.is_linkable = surroundings.is_linkable;
+  source.why_not_callable =
+      source.part == ir::Part::Whole ? surroundings.why_not_callable : "only some of it is read";
+  source.is_in_header = surroundings.is_in_header;
+  source.is_constexpr = surroundings.is_constexpr;
+  source.instance = surroundings.instance;
+}
+
+ir::SourceStatement source_statement(const Reading& reading, const clang::Stmt* statement,
+                                     const SourceRange& where) {
+  ir::SourceStatement source{.where = where};
   for (const clang::NamedDecl* declaration : declared_by(statement)) {
     source.declares.push_back(declaration->getNameAsString());
   }
@@ -194,9 +221,17 @@ ir::SourceStatement source_statement(const Reading& reading, const clang::Stmt* 
   for_each_node(statement, [&](const clang::Stmt* node, int /*depth*/) {
     if (const auto* name = dyn_cast<clang::DeclRefExpr>(node)) used.insert(name->getDecl());
   });
-  for (const clang::ParmVarDecl* parameter : reading.function.parameters()) {
-    if (used.contains(parameter)) source.mentions.push_back(parameter->getNameAsString());
+  // What is declared before the first of the kernel's statements comes from outside them.
+  std::map<std::size_t, std::string> outer;
+  for (const clang::NamedDecl* declaration : used) {
+    const auto* variable = dyn_cast<clang::VarDecl>(declaration);
+    if (variable == nullptr || !variable->isLocalVarDeclOrParm()) continue;
+    const std::size_t offset = reading.parsed.where(variable).begin;
+    if (offset < reading.tokens.front().begin) {
+      outer[variable->getLocation().getRawEncoding()] = variable->getNameAsString();
+    }
   }
+  llvm::append_range(source.mentions, llvm::make_second_range(outer));
   // A type, or a constant inside one, is no expression of the tree, so the text is searched too.
   const std::span<const Token> text = between(reading.tokens, source.where.begin, source.where.end);
   const auto has_word = [&](std::string_view word) {
@@ -205,13 +240,16 @@ ir::SourceStatement source_statement(const Reading& reading, const clang::Stmt* 
   const bool has_macro = std::ranges::any_of(text, [&](const Token& token) {
     return reading.parsed.preprocessor().getIdentifierInfo(token.text)->hadMacroDefinition();
   });
-  const bool asks_for_a_type = std::ranges::any_of(kTypeQueries, has_word);
+  // Other instances of a template, and other branches, may use what this one does not.
+  const bool may_hide_uses = std::ranges::any_of(kTypeQueries, has_word) ||
+                             reading.function.isTemplateInstantiation() ||
+                             std::ranges::any_of(text, &Token::starts_directive);
   const auto may_be_used_unseen = [&](const clang::NamedDecl* declaration) {
     // These change what other names mean, without being named themselves.
     if (isa<clang::UsingDirectiveDecl, clang::UsingDecl>(declaration)) return true;
     const auto* variable = dyn_cast<clang::VarDecl>(declaration);
     if (variable != nullptr && !variable->getType().isConstQualified())
-      return asks_for_a_type && has_word(declaration->getName());
+      return may_hide_uses && has_word(declaration->getName());
     return has_macro || has_word(declaration->getName());
   };
   for (const clang::Stmt* earlier : reading.body.body()) {

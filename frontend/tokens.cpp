@@ -7,14 +7,40 @@ namespace {
 
 /// The innermost statement that ends where this one does.
 const clang::Stmt* last_part(const clang::Stmt* statement) {
-  if (const auto* loop = dyn_cast<clang::ForStmt>(statement)) return last_part(loop->getBody());
-  if (const auto* label = dyn_cast<clang::LabelStmt>(statement)) {
-    return last_part(label->getSubStmt());
-  }
-  if (const auto* branch = dyn_cast<clang::IfStmt>(statement)) {
-    return last_part(branch->getElse() != nullptr ? branch->getElse() : branch->getThen());
+  while (!isa<clang::Expr, clang::CompoundStmt, clang::DeclStmt, clang::ReturnStmt, clang::DoStmt,
+              clang::AsmStmt, clang::IndirectGotoStmt, clang::CoreturnStmt>(statement)) {
+    const clang::Stmt* last = nullptr;
+    for (const clang::Stmt* child : statement->children()) last = child != nullptr ? child : last;
+    if (const auto* captured = dyn_cast<clang::CapturedStmt>(statement))
+      last = captured->getCapturedStmt();
+    // A template's instance has nothing for a branch that it discards.
+    if (last == nullptr || last->getEndLoc().isInvalid()) break;
+    statement = last;
   }
   return statement;
+}
+
+bool is_ended_by_semicolon(const clang::Stmt* last) {
+  return isa<clang::Expr, clang::ReturnStmt, clang::DoStmt, clang::BreakStmt, clang::ContinueStmt,
+             clang::GotoStmt, clang::IndirectGotoStmt, clang::AsmStmt, clang::CoreturnStmt>(last);
+}
+
+/// Null unless it is the next token of code.
+const Token* semicolon_at(std::span<const Token> tokens, std::size_t offset) {
+  const std::span<const Token> rest = between(tokens, offset, std::string::npos);
+  const auto next = std::ranges::find_if_not(rest, &Token::is_comment);
+  return next != rest.end() && next->kind == clang::tok::semi ? &*next : nullptr;
+}
+
+/// Whether a macro that makes the token at `location` makes a semicolon right after it.
+bool has_semicolon_in_macro(const Parsed& parsed, clang::SourceLocation location) {
+  const clang::SourceManager& sources = parsed.sources();
+  for (; location.isMacroID(); location = sources.getImmediateExpansionRange(location).getEnd()) {
+    const std::optional<clang::Token> next = clang::Lexer::findNextToken(
+        sources.getSpellingLoc(location), sources, parsed.ast().getLangOpts());
+    if (next && next->is(clang::tok::semi) && !next->isAtStartOfLine()) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -54,27 +80,19 @@ std::span<const Token> between(std::span<const Token> tokens, std::size_t begin,
 
 SourceRange statement_range(const Parsed& parsed, std::span<const Token> tokens,
                             const clang::Stmt* statement) {
-  const auto refuse = [&] {
-    parsed.refuse(statement, "a statement that begins or ends inside a macro",
-                  "write the statement out, or let the macro stand for an expression");
-  };
-  const clang::SourceManager& sources = parsed.sources();
-  const clang::LangOptions& language = parsed.ast().getLangOpts();
-  const clang::SourceLocation first = statement->getBeginLoc();
-  const clang::SourceLocation last = statement->getEndLoc();
-  if (first.isMacroID() && !clang::Lexer::isAtStartOfMacroExpansion(first, sources, language)) {
-    refuse();
-  }
-  if (last.isMacroID() && !clang::Lexer::isAtEndOfMacroExpansion(last, sources, language)) refuse();
-
-  SourceRange range = parsed.where(statement);
-  if (isa<clang::Expr, clang::ReturnStmt>(last_part(statement))) {
-    const std::span<const Token> rest = between(tokens, range.end, std::string::npos);
-    const auto next = std::ranges::find_if_not(rest, &Token::is_comment);
-    if (next == rest.end() || next->kind != clang::tok::semi) refuse();
-    range.end = next->end;
-  }
+  const clang::Stmt* last = last_part(statement);
+  SourceRange range = parsed.where({statement->getBeginLoc(), last->getEndLoc()});
+  if (!is_ended_by_semicolon(last)) return range;
+  if (const Token* semicolon = semicolon_at(tokens, range.end)) range.end = semicolon->end;
   return range;
+}
+
+bool holds_its_semicolon(const Parsed& parsed, std::span<const Token> tokens,
+                         const clang::Stmt* statement) {
+  const clang::Stmt* last = last_part(statement);
+  return !is_ended_by_semicolon(last) ||
+         semicolon_at(tokens, parsed.where(last->getEndLoc()).end) != nullptr ||
+         has_semicolon_in_macro(parsed, last->getEndLoc());
 }
 
 }  // namespace lw::frontend

@@ -27,8 +27,12 @@ std::vector<Token> tokenize(const Parsed& parsed);
 /// Those that begin in [begin, end).
 std::span<const Token> between(std::span<const Token> tokens, std::size_t begin, std::size_t end);
 
-/// The statement's text with its semicolon. It is unsupported if a macro call straddles an end.
+/// The statement's text with its semicolon. It takes in all of any macro call at an end.
 SourceRange statement_range(const Parsed& parsed, std::span<const Token> tokens,
                             const clang::Stmt* statement);
+
+/// False if a later macro or a directive comes before the semicolon, so that the range lacks it.
+bool holds_its_semicolon(const Parsed& parsed, std::span<const Token> tokens,
+                         const clang::Stmt* statement);
 
 }  // namespace lw::frontend

@@ -1,23 +1,38 @@
 #include "frontend/translation_unit.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 #include "frontend/arithmetic_modes.h"
+#include "frontend/instances.h"
 #include "frontend/kernel.h"
-#include "frontend/syntax.h"
+#include "frontend/loop_syntax.h"
+#include "frontend/regions.h"
+#include "frontend/surroundings.h"
 
 namespace lw::frontend {
 namespace {
 
-struct Definition {
-  std::string name;
-  const clang::FunctionDecl* function = nullptr;
-};
+bool is_header(const SourceFile& file) {
+  return llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".tcc"},
+                            llvm::sys::path::extension(file.path));
+}
+
+/// What `-x` or `-std` says, if either is given.
+std::optional<ir::Language> language_in(const std::vector<std::string>& flags) {
+  std::optional<ir::Language> language;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const std::string flag =
+        flags[i] == "-x" && i + 1 < flags.size() ? "-x" + flags[++i] : flags[i];
+    if (flag.starts_with("-xc") || flag.starts_with("-std=") || flag.starts_with("--std="))
+      language = flag.find("++") != std::string::npos ? ir::Language::Cpp : ir::Language::C;
+  }
+  return language;
+}
 
 /// Defaults come first, so that the user's flags override them.
-std::vector<std::string> all_flags(const SourceFile& file, const ParseOptions& options) {
+std::vector<std::string> all_flags(ir::Language language, const ParseOptions& options) {
   // Compilers default to GNU's C17, and the strict dialect hides names such as M_PI.
-  std::vector<std::string> flags = file.path.ends_with(".c")
+  std::vector<std::string> flags = language == ir::Language::C
                                        ? std::vector<std::string>{"-xc", "-std=gnu17"}
                                        : std::vector<std::string>{"-xc++", "-std=c++20"};
   llvm::append_range(flags, options.flags);
@@ -26,69 +41,143 @@ std::vector<std::string> all_flags(const SourceFile& file, const ParseOptions& o
   return flags;
 }
 
-std::vector<Definition> find_definitions(const Parsed& parsed) {
-  clang::PrintingPolicy policy = parsed.ast().getPrintingPolicy();
-  policy.SuppressUnwrittenScope = true;
-  const clang::SourceManager& sources = parsed.sources();
-  std::vector<Definition> definitions;
-  for_each_declaration(*parsed.ast().getTranslationUnitDecl(), [&](const clang::Decl* declaration) {
-    const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
-    if (function == nullptr || !function->doesThisDeclarationHaveABody() ||
-        !sources.isWrittenInMainFile(sources.getExpansionLoc(function->getLocation()))) {
-      return;
-    }
-    std::string name;
-    llvm::raw_string_ostream stream(name);
-    function->printQualifiedName(stream, policy);
-    definitions.push_back({name, function});
-  });
-  return definitions;
-}
-
-bool holds_loop(const clang::FunctionDecl& function) {
-  bool found = false;
-  for_each_node(function.getBody(), [&](const clang::Stmt* node, int /*depth*/) {
-    found =
-        found || isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt>(node);
-  });
-  return found;
-}
-
-/// Those with exactly this name or, failing that, with this name in some scope.
-std::vector<Definition> look_up(const std::vector<Definition>& definitions, llvm::StringRef name) {
-  const bool is_absolute = name.consume_front("::");
-  const std::string wanted = name.split('<').first.str();
-  std::vector<Definition> exact;
-  std::vector<Definition> nested;
-  for (const Definition& definition : definitions) {
-    // Template arguments in the name can only mean a template, which is then refused as such.
-    if (wanted != name && definition.function->getPrimaryTemplate() == nullptr &&
-        !definition.function->isTemplated()) {
-      continue;
-    }
-    if (definition.name == wanted) exact.push_back(definition);
-    if (!is_absolute && definition.name.ends_with("::" + wanted)) nested.push_back(definition);
+std::unique_ptr<const Parsed> parse(const std::shared_ptr<const SourceFile>& file,
+                                    const ParseOptions& options) {
+  const auto as = [&](ir::Language language) {
+    return std::make_unique<const Parsed>(file, all_flags(language, options));
+  };
+  if (const std::optional<ir::Language> language = language_in(options.flags);
+      language && !file->path.ends_with(".c") &&
+      (is_header(*file) || language == ir::Language::Cpp)) {
+    return as(*language);
   }
-  return exact.empty() ? nested : exact;
+  if (!file->path.ends_with(".h"))
+    return as(file->path.ends_with(".c") ? ir::Language::C : ir::Language::Cpp);
+  try {
+    return as(ir::Language::C);
+  } catch (const Failure& in_c) {
+    try {
+      return as(ir::Language::Cpp);
+    } catch (const Failure& in_cpp) {
+      // It is more likely written in the language in which it has fewer errors.
+      if (in_c.diagnostic.notes.size() < in_cpp.diagnostic.notes.size()) throw Failure(in_c);
+      throw;
+    }
+  }
 }
 
-std::vector<std::string> distinct_names(const std::vector<Definition>& definitions) {
-  std::vector<std::string> names;
-  for (const Definition& definition : definitions) {
-    if (!llvm::is_contained(names, definition.name)) names.push_back(definition.name);
+/// One function of a parsed file.
+class FunctionReader {
+ public:
+  FunctionReader(const Parsed& parsed, std::span<const Token> tokens, Definition definition,
+                 const RegionOptions& options)
+      : parsed_(parsed), tokens_(tokens), definition_(std::move(definition)), options_(options) {}
+
+  ir::Kernel whole() {
+    start();
+    ir::Kernel kernel = read_whole(*text_);
+    finish(kernel);
+    return kernel;
   }
-  return names;
+
+  ir::Function in_parts() {
+    ir::Function function{definition_.unique_name, parsed_.where(definition_.function)};
+    try {
+      function.regions = {whole()};
+      return function;
+    } catch (const Failure& failure) {
+      if (!is_refusal(failure.diagnostic.problem)) throw;
+      if (!is_started_) return unread(failure.diagnostic);
+      function.obstacle = failure.diagnostic;
+    }
+    find_regions(*text_, [&](ir::Kernel& region) { finish(region); }, function);
+    return function;
+  }
+
+  ir::Function unread(const Diagnostic& obstacle) const {
+    ir::Function function{.name = definition_.unique_name,
+                          .where = parsed_.where(definition_.function),
+                          .obstacle = obstacle};
+    leave_unread(parsed_, definition_.function->getBody(), obstacle, function);
+    return function;
+  }
+
+ private:
+  void start() {
+    text_.emplace(parsed_, tokens_, *definition_.function);
+    check_function(*text_);
+    if (options_.is_for_printing) {
+      surroundings_ = read_surroundings(*text_, tokens_);
+      surroundings_.is_in_header = is_header(*parsed_.file());
+      if (definition_.name != definition_.unique_name)
+        surroundings_.why_not_callable = "it is overloaded";
+    }
+    surroundings_.instance = instance_condition(parsed_, *definition_.function);
+    is_started_ = true;
+  }
+
+  void finish(ir::Kernel& kernel) const {
+    ir::KernelSource source = *kernel.source;
+    add_surroundings(surroundings_, source);
+    kernel.name = definition_.name;
+    kernel.source = std::make_shared<const ir::KernelSource>(std::move(source));
+    if (options_.accept) options_.accept(kernel);
+  }
+
+  const Parsed& parsed_;
+  std::span<const Token> tokens_;
+  Definition definition_;
+  const RegionOptions& options_;
+  std::optional<FunctionText> text_;
+  ir::KernelSource surroundings_;
+  bool is_started_ = false;
+};
+
+Definition as_definition(const clang::FunctionDecl& instance) {
+  const std::string name = qualified_name(instance);
+  return {name, name, &instance};
 }
 
 }  // namespace
 
 struct TranslationUnit::State {
-  State(const std::shared_ptr<const SourceFile>& file, const ParseOptions& options)
-      : parsed(file, all_flags(*file, options)),
-        tokens(tokenize(parsed)),
-        definitions(find_definitions(parsed)) {}
+  State(const std::shared_ptr<const SourceFile>& file, ParseOptions given)
+      : options(std::move(given)),
+        parsed(parse(file, options)),
+        tokens(tokenize(*parsed)),
+        definitions(find_definitions(*parsed)) {}
 
-  Parsed parsed;
+  /// Calls `read` with a reader for the function. An instance takes another parse.
+  template <class Read>
+  auto with_reader(const std::string& name, const RegionOptions& how, const Read& read) const {
+    const Definition& definition = look_up(*parsed, definitions, name);
+    if (!definition.function->isDependentContext() || without_template_arguments(name) == name)
+      return read(FunctionReader(*parsed, tokens, definition, how));
+    const std::unique_ptr<const Parsed> longer = parse_with_instance(definition, name);
+    const std::vector<Token> its_tokens = tokenize(*longer);
+    return read(
+        FunctionReader(*longer, its_tokens, as_definition(requested_instance(*longer, name)), how));
+  }
+
+  std::unique_ptr<const Parsed> parse_with_instance(const Definition& generic,
+                                                    const std::string& name) const {
+    const std::shared_ptr<const SourceFile> file = with_instance(*parsed, generic, name);
+    try {
+      return std::make_unique<const Parsed>(file, all_flags(ir::Language::Cpp, options));
+    } catch (Failure& failure) {
+      Diagnostic& error = failure.diagnostic;
+      const auto is_added = [&](const SourceRange& where) {
+        return where.file == file && where.begin >= parsed->file()->text.size();
+      };
+      error.message = fmt::format("cannot make the instance '{}': {}", name, error.message);
+      if (is_added(error.where)) error.where = {};
+      std::erase_if(error.notes, [&](const Note& note) { return is_added(note.where); });
+      throw;
+    }
+  }
+
+  ParseOptions options;
+  std::unique_ptr<const Parsed> parsed;
   std::vector<Token> tokens;
   std::vector<Definition> definitions;
 };
@@ -96,40 +185,44 @@ struct TranslationUnit::State {
 TranslationUnit::TranslationUnit(std::shared_ptr<const SourceFile> file,
                                  const ParseOptions& options)
     : state_(std::make_unique<State>(file, options)) {
-  check_arithmetic_flags(state_->parsed, options.flags);
+  check_arithmetic_flags(*state_->parsed, options.flags);
 }
 
 TranslationUnit::~TranslationUnit() = default;
 
 std::vector<std::string> TranslationUnit::kernel_names() const {
-  std::vector<Definition> kernels = state_->definitions;
-  std::erase_if(kernels, [](const Definition& each) { return !holds_loop(*each.function); });
-  return distinct_names(kernels);
+  std::vector<std::string> names;
+  for (const Definition& definition : state_->definitions) {
+    if (holds_loop(definition.function->getBody())) names.push_back(definition.unique_name);
+  }
+  return names;
 }
 
 ir::Kernel TranslationUnit::read(const std::string& name) const {
-  const Parsed& parsed = state_->parsed;
-  const std::vector<Definition> found = look_up(state_->definitions, name);
-  if (found.empty()) {
-    const std::vector<std::string> names = distinct_names(state_->definitions);
-    throw Failure({.problem = Problem::BadInput,
-                   .message = fmt::format("{} defines no function '{}'", parsed.file()->path, name),
-                   .help = names.empty()
-                               ? "it defines no functions at all"
-                               : fmt::format("it defines '{}'", llvm::join(names, "', '"))});
-  }
-  if (found.size() > 1) {
-    Diagnostic ambiguity{.problem = Problem::BadInput,
-                         .message = fmt::format("'{}' names more than one function", name)};
-    for (const Definition& definition : found) {
-      ambiguity.notes.push_back({fmt::format("it could be this '{}'", definition.name),
-                                 parsed.where(definition.function)});
+  return state_->with_reader(name, {}, [](FunctionReader reader) { return reader.whole(); });
+}
+
+ir::Function TranslationUnit::read_function(const std::string& name,
+                                            const RegionOptions& options) const {
+  return state_->with_reader(name, options,
+                             [](FunctionReader reader) { return reader.in_parts(); });
+}
+
+std::vector<ir::Function> TranslationUnit::read_functions(const RegionOptions& options) const {
+  std::vector<ir::Function> functions;
+  for (const Definition& definition : state_->definitions) {
+    if (!holds_loop(definition.function->getBody())) continue;
+    const clang::FunctionDecl* instance = first_instance(*definition.function);
+    FunctionReader reader(*state_->parsed, state_->tokens,
+                          instance != nullptr ? as_definition(*instance) : definition, options);
+    try {
+      functions.push_back(reader.in_parts());
+    } catch (const Failure& failure) {
+      if (failure.diagnostic.problem == Problem::Internal) throw;
+      functions.push_back(reader.unread(failure.diagnostic));
     }
-    throw Failure(std::move(ambiguity));
   }
-  ir::Kernel kernel = read_kernel(parsed, state_->tokens, *found.front().function);
-  kernel.name = found.front().name;
-  return kernel;
+  return functions;
 }
 
 }  // namespace lw::frontend

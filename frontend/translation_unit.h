@@ -1,11 +1,12 @@
 // C and C++ to IR. No Clang type appears here.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "ir/kernel.h"
+#include "ir/function.h"
 
 namespace lw::frontend {
 
@@ -14,9 +15,17 @@ struct ParseOptions {
   std::string include_folder;      ///< Holds <loopwright.h>; searched after the user's folders.
 };
 
+struct RegionOptions {
+  /// Whether sources need what only the back end uses, which takes a pass over the file.
+  bool is_for_printing = true;
+  /// If set, it sees each region and may change it. What it refuses is read in smaller parts.
+  std::function<void(ir::Kernel&)> accept;
+};
+
 class TranslationUnit {
  public:
-  /// Parses C17 if the file ends in ".c", else C++20. A compile error is bad input.
+  /// Parses C17 if the file ends in ".c", or in ".h" and compiles as C; else C++20. Flags may say
+  /// otherwise. A compile error is bad input.
   TranslationUnit(std::shared_ptr<const SourceFile> file, const ParseOptions& options);
   ~TranslationUnit();
   TranslationUnit(const TranslationUnit&) = delete;
@@ -25,11 +34,16 @@ class TranslationUnit {
   /// The qualified names of the functions defined in the file itself that hold a loop.
   std::vector<std::string> kernel_names() const;
 
-  /// An unknown or ambiguous name is bad input, and code that the IR cannot express is
-  /// unsupported. A pointer comes out with rank 1 and flat subscripts, unless `lw::shape` gave it
-  /// a shape: then it has that shape, and each subscript list is {0, ..., 0, flat}.
-  /// Pass the result to `checker::prepare` before anything else.
+  /// The whole function. An unknown or ambiguous name is bad input, and code that the IR cannot
+  /// express is unsupported. A pointer comes out with rank 1 and flat subscripts, unless
+  /// `lw::shape` gave it a shape: then it has that shape, and each subscript list is
+  /// {0, ..., 0, flat}. Pass the result to `checker::prepare` before anything else.
   ir::Kernel read(const std::string& name) const;
+  /// The whole function if that can be read, and else its regions, each as `read` gives a kernel.
+  ir::Function read_function(const std::string& name, const RegionOptions& options = {}) const;
+  /// Each function with a loop; for a template, the first instance that the file makes. Bad input
+  /// in one, such as generated code, leaves only that one's loops unread.
+  std::vector<ir::Function> read_functions(const RegionOptions& options) const;
 
  private:
   struct State;

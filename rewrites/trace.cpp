@@ -28,7 +28,7 @@ std::string number_literal(double number) {
   return number == 0 && std::signbit(number) ? "-0.0" : fmt::format("{}", number);
 }
 
-std::string literal(const Value& value, Kind kind, const ir::Block& body) {
+std::string literal(const Value& value, Kind kind, const ir::Block& body, const ir::Block& scope) {
   return std::visit(Overloaded{
                         [](std::int64_t number) { return std::to_string(number); },
                         [](double number) { return number_literal(number); },
@@ -40,14 +40,14 @@ std::string literal(const Value& value, Kind kind, const ir::Block& body) {
                           });
                           if (kind == Kind::Buffer)
                             return fmt::format("k:declaration({})", string_literal(selector_for(
-                                                                        body, stmt, Kind::Local)));
-                          return string_literal(selector_for(body, stmt, kind));
+                                                                        scope, stmt, Kind::Local)));
+                          return string_literal(selector_for(scope, stmt, kind));
                         },
                         [&](const List& items) {
                           std::vector<std::string> parts;
                           parts.reserve(items.size());
                           for (const Value& item : items)
-                            parts.push_back(literal(item, kind, body));
+                            parts.push_back(literal(item, kind, body, scope));
                           const std::string joined = fmt::format("{}", fmt::join(parts, ", "));
                           return kind == Kind::Integers ? "{" + joined + "}" : joined;
                         },
@@ -56,12 +56,12 @@ std::string literal(const Value& value, Kind kind, const ir::Block& body) {
                     value.data);
 }
 
-std::string call(const Step& step) {
+std::string call(const Step& step, const ir::Block& scope) {
   std::vector<std::string> parts;
   std::vector<std::string> options;
   for (const Parameter& parameter : step.primitive->parameters) {
     if (!step.arguments.has(parameter.name)) continue;
-    std::string text = literal(step.arguments[parameter.name], parameter.kind, step.body);
+    std::string text = literal(step.arguments[parameter.name], parameter.kind, step.body, scope);
     if (parameter.passing == Parameter::Passing::Option) {
       options.push_back(parameter.name + " = " + text);
     } else {
@@ -74,12 +74,22 @@ std::string call(const Step& step) {
 
 }  // namespace
 
+std::string trace(const std::string& kernel_name, const std::vector<TracedStep>& steps) {
+  std::string script = fmt::format("local k = kernel({})\n", string_literal(kernel_name));
+  for (const auto& [step, outline] : steps)
+    script += call(*step, outline.empty() ? step->body : outline);
+  return script;
+}
+
 std::string trace(const std::string& kernel_name, const std::shared_ptr<const Step>& last) {
-  std::vector<std::string> calls;
-  for (const Step* step = last.get(); step != nullptr; step = step->previous.get())
-    calls.push_back(call(*step));
-  return fmt::format("local k = kernel({})\n{}", string_literal(kernel_name),
-                     fmt::join(calls.rbegin(), calls.rend(), ""));
+  return trace(kernel_name, steps_up_to(last));
+}
+
+std::vector<TracedStep> steps_up_to(const std::shared_ptr<const Step>& last) {
+  std::vector<TracedStep> steps;
+  for (std::shared_ptr<const Step> step = last; step; step = step->previous)
+    steps.push_back({step});
+  return {steps.rbegin(), steps.rend()};
 }
 
 }  // namespace lw::rewrites

@@ -7,6 +7,7 @@
 
 #include "ir/globals.h"
 #include "ir/interval.h"
+#include "ir/kernel_source.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 
@@ -71,6 +72,13 @@ void collect_subscripts(const ir::Expr& expr, std::vector<ir::Expr>& subscripts)
 void require_inventable_inputs(const KernelPair& kernel) {
   const Sources sources = find_sources(kernel);
   const std::string refusal = fmt::format("cannot invent inputs for '{}'", kernel.before.name);
+  if (kernel.before.source && !kernel.before.source->why_not_callable.empty()) {
+    throw Failure(
+        {.problem = Problem::Unsupported,
+         .message = fmt::format("{}: {}", refusal, kernel.before.source->why_not_callable),
+         .where = kernel.before.where,
+         .help = "call it from a file of your own, given with --driver"});
+  }
   for (const ir::Sym& parameter : kernel.before.parameters) {
     if (!ir::is_global(kernel.before, parameter)) continue;
     fail(Problem::Unsupported,

@@ -1,0 +1,19 @@
+// What must stand around new code so that it runs only where it means what the original does.
+#pragma once
+
+#include <string>
+
+#include "backends/prelude.h"
+
+namespace lw::backends {
+
+/// Adds braces where `code` must be one statement, or must not declare names for what follows, and
+/// keeps it out of constant evaluation and other instances of a template. The last mark of a
+/// fallback then stands for those instances.
+std::string enclosed(std::string code, const ir::KernelSource& source, Prelude& prelude);
+
+/// Whole `lines` under the preprocessor's `conditions`, with `otherwise` in any other case.
+std::string under_branches(const std::vector<std::string>& conditions, const std::string& lines,
+                           const std::string& otherwise);
+
+}  // namespace lw::backends

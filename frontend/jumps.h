@@ -1,0 +1,24 @@
+// Jumps that cross the edge of some statements.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "frontend/passages.h"
+
+namespace lw::frontend {
+
+class Jumps {
+ public:
+  explicit Jumps(const FunctionText& text);
+
+  /// A refusal for each jump out of the statements, and each label that is entered from outside.
+  std::vector<Diagnostic> crossing(llvm::ArrayRef<const clang::Stmt*> statements) const;
+
+ private:
+  const FunctionText& text_;
+  /// How often each label is named.
+  std::map<const clang::LabelDecl*, int> references_;
+};
+
+}  // namespace lw::frontend
