@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <set>
@@ -98,6 +99,19 @@ ir::Target load_target(const std::string& name) {
 std::vector<std::string> base_features(const ir::Target& target) {
   const std::vector<std::string> literal = frontend::summarize_library(target.folder).features;
   return literal.empty() ? target.features : literal;
+}
+
+std::vector<std::string> flags_to_parse_with(const ir::Target& target,
+                                             const std::vector<std::string>& flags) {
+  std::vector<std::string> all = flags;
+  const auto names_machine = [](const std::string& flag) {
+    return flag.starts_with("--target") || flag == "-target";
+  };
+  if (!target.architecture.empty() && std::ranges::none_of(flags, names_machine) &&
+      target.architecture != this_processor().architecture) {
+    all.insert(all.begin(), target.architecture == "x86_64" ? "-fsigned-char" : "-funsigned-char");
+  }
+  return all;
 }
 
 }  // namespace lw::engine

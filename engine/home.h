@@ -18,4 +18,8 @@ ir::Target load_target(const std::string& name);
 /// The processor's features that the target needs even without its extras.
 std::vector<std::string> base_features(const ir::Target& target);
 
+/// The user's flags, after those that make the source mean what it does on the target.
+std::vector<std::string> flags_to_parse_with(const ir::Target& target,
+                                             const std::vector<std::string>& flags);
+
 }  // namespace lw::engine

@@ -16,7 +16,8 @@ Outcome run(const Job& job) {
   outcome.source = read_file(job.source);
   outcome.target = load_target(job.target);
   outcome.solver = std::make_shared<checker::Solver>();
-  const frontend::TranslationUnit unit(outcome.source, {job.compiler_flags, include_folder()});
+  const frontend::TranslationUnit unit(
+      outcome.source, {flags_to_parse_with(outcome.target, job.compiler_flags), include_folder()});
   if (job.script.empty()) return outcome;
 
   Sandbox sandbox(std::filesystem::path(job.script).parent_path().string(), home_folder("scripts"));

@@ -67,9 +67,7 @@ void collect_subscripts(const ir::Expr& expr, std::vector<ir::Expr>& subscripts)
   }
 }
 
-}  // namespace
-
-void require_inventable_inputs(const KernelPair& kernel) {
+void require_known_inputs(const KernelPair& kernel) {
   const Sources sources = find_sources(kernel);
   const std::string refusal = fmt::format("cannot invent inputs for '{}'", kernel.before.name);
   if (kernel.before.source && !kernel.before.source->why_not_callable.empty()) {
@@ -108,6 +106,22 @@ void require_inventable_inputs(const KernelPair& kernel) {
            .help = fmt::format("declare its values with lw::range({}, low, high)", source->name)});
     }
   });
+}
+
+}  // namespace
+
+void require_inventable_inputs(const KernelPair& kernel) {
+  try {
+    require_known_inputs(kernel);
+  } catch (Failure& failure) {
+    std::string& help = failure.diagnostic.help;
+    if (help.find("--driver") == std::string::npos) {
+      help +=
+          fmt::format("{}give --driver FILE, with a main() that calls it and prints the results",
+                      help.empty() ? "" : ", or ");
+    }
+    throw;
+  }
 }
 
 }  // namespace lw::runner

@@ -136,7 +136,8 @@ std::vector<Machine> Toolchain::machines(std::size_t lengths) const {
           lengths);
     case Route::Native: break;
   }
-  if (!target_->sources.empty()) return {{Evidence::Emulation, "the library's simulator"}};
+  if (target_->architecture.empty() && !target_->sources.empty())
+    return {{Evidence::Emulation, "the library's simulator"}};
   return {Machine{}};
 }
 

@@ -29,8 +29,8 @@ add_subdirectory(fuzz)
 set(python python3 -B)
 add_test(NAME include-graph COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/include_graph_test.py)
 
-function(lw_tool_test name script argument)
-  add_test(NAME ${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${argument})
+function(lw_tool_test name script)
+  add_test(NAME ${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT LOOPWRIGHT=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/loopwright
     SKIP_RETURN_CODE 77
@@ -45,6 +45,18 @@ file(STRINGS cli_test.py classes REGEX "^class .*\\(ToolTest\\):")
 foreach(class IN LISTS classes)
   string(REGEX REPLACE "^class (.*)\\(.*" "\\1" class "${class}")
   lw_tool_test(cli/${class} cli_test.py ${class})
+endforeach()
+
+foreach(class Planted Mistakes Elsewhere Driver Guide)
+  lw_tool_test(targets/${class} hwcheck_test.py ${class})
+endforeach()
+
+file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/hwlib
+  ${PROJECT_SOURCE_DIR}/hwlib/*/library.h)
+list(TRANSFORM libraries REPLACE "/library.h" "")
+list(REMOVE_ITEM libraries scalar)
+foreach(library IN LISTS libraries)
+  lw_tool_test(hwcheck/${library} hwcheck_test.py --bundled ${library})
 endforeach()
 
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/*.case)

@@ -15,6 +15,7 @@ The tool is $LOOPWRIGHT, or build/bin/loopwright. A case is a comment and `--- N
   schedule.lua  any other section with a dot in its name is written beside it
   main.cpp      the body of main(), using cases/case.h; a C kernel is declared in `declare`.
                 Without it, `loopwright verify` compares the two versions, more slowly.
+                For a target that needs an emulator or a simulator, it is given to `--driver`.
   contains      patterns that the output without its comments (or the message) must match
   lacks         patterns that it must not
   keeps         patterns that the output with its comments must match
@@ -37,6 +38,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOL = os.path.abspath(os.environ.get("LOOPWRIGHT", ROOT / "build/bin/loopwright"))
@@ -45,7 +47,7 @@ EXIT_CODES = {"accept": {0}, "keep": {0}, "refuse": {1}, "unsupported": {1}, "er
 PLAIN_SECTIONS = {"verdict", "target", "flags", "declare", "contains", "lacks", "keeps", "expected"}
 SKIPPED = 77  # CTest's SKIP_RETURN_CODE
 
-INCLUDES = [f"-I{ROOT}/include", f"-I{ROOT}/tests/cases", f"-I{ROOT}/examples/accelerator"]
+INCLUDES = [f"-I{ROOT}/include", f"-I{ROOT}/tests/cases"]
 # Hand-tuned kernels use these without saying so.
 SOURCE_FLAGS = ["-mavx2", "-mfma"] if platform.machine() == "x86_64" else []
 SANITIZE = ["-O1", "-ffp-contract=off", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -124,15 +126,18 @@ class Case:
         self.must([*LAUNCHER, compiler, *arguments])
         return built
 
-    def results(self, source: str, flags: list[str]) -> str:
-        """Builds `source` with the case's main under sanitizers, and returns what it prints."""
-        flags = [*SANITIZE, *SOURCE_FLAGS, *flags]
+    def write_driver(self, source: str) -> None:
         head = f'#include "{source}"'
         if self.is_c:
             head = f'extern "C" {{\n{self.sections["declare"]}}}'
         (self.folder / "driver.cpp").write_bytes(
             f'{head}\n#include "case.h"\nint main() {{\n{self.sections["main.cpp"]}}}\n'.encode()
         )
+
+    def results(self, source: str, flags: list[str]) -> str:
+        """Builds `source` with the case's main under sanitizers, and returns what it prints."""
+        flags = [*SANITIZE, *SOURCE_FLAGS, *flags]
+        self.write_driver(source)
         objects = [self.compile("g++", "driver.cpp", flags)]
         if self.is_c:
             objects.append(self.compile("gcc", source, flags))
@@ -140,13 +145,27 @@ class Case:
         self.must(["g++", *flags, *linker, *objects, "-o", "driver"])
         return self.must(["./driver"])
 
-    def check_behaviour(self, needed_flags: list[str]) -> None:
+    def compilers(self, library: dict[str, Any]) -> list[list[str]]:
+        """Each that can build for the target, with the flags that choose the machine."""
+        gcc, clang = ("gcc", "clang-19") if self.is_c else ("g++", "clang++-19")
+        found = [[gcc], [clang]]
+        if library["architecture"] not in ("", platform.machine()):
+            triple = f"{library['architecture']}-linux-gnu"
+            found = [[f"{triple}-{gcc}"], [clang, f"--target={triple}"]]
+        return found[1:] if library["compiler"] == "clang" else found
+
+    def check_behaviour(self, needed_flags: list[str], library: dict[str, Any]) -> None:
+        needed_flags = [*needed_flags, f"-I{library['folder']}"]
         uses_intrinsics = "intrin.h" in self.sections[self.kernel]
         strict = [*STRICT, *needed_flags, *(SOURCE_FLAGS if uses_intrinsics else [])]
-        for compiler in ("gcc", "clang-19") if self.is_c else ("g++", "clang++-19"):
-            self.compile(compiler, self.output, strict)
+        for compiler, *machine in self.compilers(library):
+            self.compile(compiler, self.output, [*machine, *strict])
         if "main.cpp" not in self.sections:
             self.must(self.tool("verify", "schedule.lua"))
+            return
+        if library["sources"] or not library["runs_here"]:
+            self.write_driver(self.kernel)
+            self.must([*self.tool("verify", "schedule.lua", "--driver", "driver.cpp"), *INCLUDES])
             return
         before = self.results(self.kernel, [])
         after = self.results(self.output, needed_flags)
@@ -164,7 +183,8 @@ class Case:
         if replayed != text:
             raise Failure("the trace differs\n" + difference(text, replayed, ("output", "replay")))
         if changed:
-            self.check_behaviour(json.loads(summary)["flags"])
+            data = json.loads(summary)
+            self.check_behaviour(data["flags"], data["library"])
         return text
 
     def check_refusal(self, message: str) -> str:

@@ -25,7 +25,7 @@ struct target {
   const char* length = "";    ///< A C expression for the machine's vector bits.
   const char* compiler = "";  ///< "clang" if GCC cannot build the output.
   const char* emulator = "";  ///< Arguments for qemu-user; {bits} or {bytes} is a vector length.
-  const char* sources = "";   ///< A simulator to link with the output, in the library's folder.
+  const char* sources = "";   ///< Files in the library's folder to link with the output.
   /// C files in the library's folder that do the work of LLVM's intrinsics where the CPU cannot.
   const char* stand_ins = "";
   int preference = 0;  ///< `host` is the bundled target with the highest that the CPU runs.

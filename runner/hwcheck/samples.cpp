@@ -27,6 +27,7 @@ constexpr std::size_t kScalarAttempts = 20;
 
 /// How a sample is filled at first.
 enum class Theme : std::uint8_t {
+  Distinct,  ///< No two elements alike, so that a wrong lane, count or immediate shows.
   Grid,      ///< Lane by lane, every pair of edges.
   TwoEdges,  ///< Nothing but two edges, as sums of products and horizontal operations need.
   Sparse,    ///< Moderate, but for a few elements.
@@ -57,13 +58,14 @@ class Sampler {
   }
 
   Samples make(int effort) {
-    std::size_t count =
-        std::max({grid_samples() + kRandomSamples, 2 * check_.variants.size(), mask_patterns()});
-    for (const Operand& operand : check_.operands)
-      count = std::max(count, 2 * operand.values.size());
+    sweep_ = check_.variants.size();
+    for (const Operand& operand : check_.operands) sweep_ = std::max(sweep_, operand.values.size());
+    std::size_t count = std::max(grid_samples() + kRandomSamples, sweep_);
+    sweep_ = std::max(sweep_, mask_patterns());
+    count += sweep_;
     if (check_.is_approximate) count = std::max(count, kApproximatedValues / lanes_);
     count *= static_cast<std::size_t>(effort);
-    const std::size_t fewest = std::max(kFewestSamples, check_.variants.size());
+    const std::size_t fewest = std::max(kFewestSamples, 2 * check_.variants.size());
     for (turn_ = 0; turn_ < count && samples_.mistake.empty(); ++turn_) {
       if (turn_ >= fewest && steps_ > kStepBudget * effort) break;
       const Theme theme = next_theme();
@@ -84,11 +86,16 @@ class Sampler {
   Theme next_theme() {
     constexpr std::array kCycle = {Theme::Mixed, Theme::TwoEdges, Theme::Moderate, Theme::Sparse,
                                    Theme::Bits,  Theme::TwoEdges, Theme::Mixed};
-    if (turn_ % 4 != 0 && grid_turns_ < grid_samples()) {
+    if (swept_ < sweep_ && (turn_ % 2 == 0 || themed_ >= grid_samples() + kRandomSamples)) {
+      choice_ = swept_++;
+      return Theme::Distinct;
+    }
+    choice_ = themed_++;
+    if (choice_ % 4 != 0 && grid_turns_ < grid_samples()) {
       grid_start_ = grid_turns_++ * lanes_;
       return Theme::Grid;
     }
-    const Theme theme = kCycle[(turn_ - grid_turns_) % kCycle.size()];
+    const Theme theme = kCycle[(choice_ - grid_turns_) % kCycle.size()];
     if (theme == Theme::TwoEdges) two_edges_ = {two_edges_[0] + 1, random_.next()};
     return theme;
   }
@@ -100,7 +107,7 @@ class Sampler {
   }
 
   bool mask_lane(std::size_t lane) {
-    const std::size_t pattern = turn_ % mask_patterns();
+    const std::size_t pattern = choice_ % mask_patterns();
     if (mask_lanes_ <= 8) return (pattern >> lane & 1) != 0;
     const std::size_t place = pattern % (mask_lanes_ + 1);
     switch (pattern / (mask_lanes_ + 1)) {
@@ -116,7 +123,7 @@ class Sampler {
                        Retreat retreat) {
     if (check_.instruction->own_rounding && is_float(type))
       return draw(type, Spread::Whole, random_);
-    if (retreat == Retreat::OneOperand && rank == data_.size() - 1 - turn_ % data_.size())
+    if (retreat == Retreat::OneOperand && rank == data_.size() - 1 - choice_ % data_.size())
       return draw(type, Spread::Count, random_);
     switch (retreat) {
       case Retreat::Sparse: theme = Theme::Sparse; break;
@@ -128,6 +135,8 @@ class Sampler {
     }
     const std::size_t point = grid_start_ + lane;
     switch (theme) {
+      case Theme::Distinct:
+        return draw(type, is_float(type) ? Spread::Moderate : Spread::Bits, random_);
       case Theme::Grid:
         return edge(type, rank == 0 ? point : rank == 1 ? point / kEdgeCount : random_.next());
       case Theme::TwoEdges: return edge(type, two_edges_[random_.one_in(4) ? 1 : 0]);
@@ -144,7 +153,7 @@ class Sampler {
     return static_cast<std::size_t>(std::ranges::find(data_, operand) - data_.begin());
   }
 
-  const Variant& variant() const { return check_.variants[turn_ % check_.variants.size()]; }
+  const Variant& variant() const { return check_.variants[choice_ % check_.variants.size()]; }
 
   /// Counts take each value in turn, and the first samples take the extremes.
   std::int64_t listed_value(const std::vector<std::int64_t>& values, bool in_turn,
@@ -157,7 +166,7 @@ class Sampler {
     auto end = std::ranges::upper_bound(values, reach);
     if (begin == end) return values.front();
     const auto size = static_cast<std::size_t>(end - begin);
-    if (in_turn && turn_ < 2 * size) return *(end - 1 - static_cast<std::ptrdiff_t>(turn_ % size));
+    if (in_turn && choice_ < size) return *(end - 1 - static_cast<std::ptrdiff_t>(choice_));
     if (turn_ == 0 || random_.one_in(3)) return *(end - 1);
     return *(begin + static_cast<std::ptrdiff_t>(random_.below(size)));
   }
@@ -257,7 +266,7 @@ class Sampler {
       samples_.last_fault = run.fault;
       return false;
     }
-    Sample sample{.variant = turn_ % check_.variants.size()};
+    Sample sample{.variant = choice_ % check_.variants.size()};
     for (std::size_t o = 0; o < check_.operands.size(); ++o) {
       const Operand& operand = check_.operands[o];
       sample.operands.push_back(operand.kind == Kind::Scalar
@@ -275,6 +284,11 @@ class Sampler {
   Random random_;
   Samples samples_;
   std::size_t turn_ = 0;
+  /// Picks the variant, the mask and the first count. Each is picked once with distinct elements.
+  std::size_t choice_ = 0;
+  std::size_t sweep_ = 0;  ///< How many choices there are.
+  std::size_t swept_ = 0;
+  std::size_t themed_ = 0;
   std::size_t grid_turns_ = 0;
   std::size_t grid_start_ = 0;
   std::array<std::size_t, 2> two_edges_{};

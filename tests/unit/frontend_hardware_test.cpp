@@ -1,9 +1,5 @@
-#include <fmt/format.h>
-
-#include <array>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
 
 #include "frontend/hardware_library.h"
 #include "ir/traverse.h"
@@ -40,52 +36,6 @@ ir::Target library(const std::string& text) {
   return read_hardware_library(folder.path(), kIncludeFolder);
 }
 
-/// The arguments of a `conformance::Domain` for the instruction.
-std::string domain_of(const ir::Instruction& instruction, int lanes) {
-  const std::string body = ir::to_string(instruction.body);
-  if (instruction.preconditions.empty()) {
-    if (holds(body, "<<") || holds(body, ">>")) return fmt::format("0, {}", 256 / lanes - 1);
-    return fmt::format("-3, {}, {}", lanes + 3, holds(body, "[offsets["));
-  }
-  const std::int64_t most = *ir::constant(ir::children(instruction.preconditions.back())[1]);
-  return fmt::format("1, {}, {}", most, holds(body, "[offsets["));
-}
-
-/// A statement that checks the instruction's printed form against its description.
-std::string conformance_check(const ir::Instruction& instruction) {
-  std::string parameters;
-  std::string form = instruction.form;
-  int lanes = 1;
-  for (std::size_t i = 0; i < instruction.parameters.size(); ++i) {
-    const ir::Symbol& parameter = *instruction.parameters[i];
-    std::string argument = fmt::format("a{}", i);
-    if (!instruction.returns || i + 1 < instruction.parameters.size()) {
-      parameters += (i > 0 ? ", auto " : "auto ") + argument;
-    }
-    if (parameter.memory) {
-      const ir::RegisterType& row = *parameter.memory->type_for(parameter.type);
-      argument = fmt::format("conformance::held<{}>({})", row.spelling, argument);
-      lanes = row.lanes;
-    }
-    const std::string hole = fmt::format("{{{}}}", i);
-    for (std::size_t at = 0; (at = form.find(hole)) != std::string::npos;) {
-      form.replace(at, hole.size(), argument);
-    }
-  }
-  const std::string lead = fmt::format("(\"{0}\", described::{0}.meaning", instruction.name);
-  const std::string real = fmt::format("[]({}) {{ return {}; }}", parameters, form);
-  // An approximation is held to the bound that its helper's comment states.
-  std::istringstream comment(instruction.helper);
-  std::array<std::string, 5> words;
-  for (std::string& word : words) comment >> word;
-  if (words[3] == "within") {
-    return fmt::format("ok &= conformance::approximates{}, std::{}, {}, 1021, {});\n", lead,
-                       words[1], words[4], real);
-  }
-  return fmt::format("ok &= conformance::conforms{}, {{{}}}, {});\n", lead,
-                     domain_of(instruction, lanes), real);
-}
-
 TEST_CASE("the bundled libraries are read into normal form") {
   CHECK(bundled("scalar").name == "scalar");
   const ir::Target avx2 = bundled("avx2");
@@ -113,37 +63,6 @@ TEST_CASE("the bundled libraries are read into normal form") {
   CHECK(avx2.instruction("_mm256_fmadd_ps")->form == "_mm256_fmadd_ps({0}, {1}, {2})");
   CHECK(avx2.instruction("_mm256_fmadd_ps")->features == Strings{"fma"});
 }
-
-#ifdef __x86_64__
-TEST_CASE("each AVX2 instruction does what its description says") {
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
-    WARN("skipped: this CPU lacks AVX2 or FMA");
-    return;
-  }
-  const ir::Target avx2 = bundled("avx2");
-  std::string program = R"(#include <immintrin.h>
-    #include "tests/unit/frontend_conformance.h"
-    namespace described {
-    #include "hwlib/avx2/library.h"
-#include "ir/target.h"
-    }
-  )";
-  std::string checks;
-  for (const auto& instruction : avx2.instructions) {
-    if (!holds(program, instruction->helper)) program += instruction->helper + "\n";
-    checks += conformance_check(*instruction);
-  }
-  const TemporaryFolder folder;
-  write_atomically(folder.path() + "/check.cpp",
-                   program + "int main() {\nbool ok = true;\n" + checks + "return !ok;\n}\n");
-  std::string command = fmt::format(
-      "cd '{0}' && c++ -std=c++20 -ffp-contract=off -Wno-ignored-attributes -I'{1}' "
-      "-I'{1}/include' check.cpp -o check",
-      folder.path(), LW_SOURCE_DIR);
-  for (const std::string& flag : avx2.flags) command += " " + flag;
-  CHECK(std::system((command + " && ./check").c_str()) == 0);
-}
-#endif
 
 constexpr const char* kSmallLibrary = R"(
   constexpr lw::target small;
