@@ -35,7 +35,7 @@ bool is_better_outside(const ir::Kernel& kernel) {
 Survey::Survey(const FunctionText& written)
     : text(written),
       uses(written.function, written.directives.unseen_words()),
-      jumps(written),
+      crossings(written),
       holders_of_loops(frontend::holders_of_loops(written.function.getBody())) {}
 
 Runs::Runs(const Survey& survey, std::span<const Passage> passages, Setting setting)
@@ -66,7 +66,7 @@ Attempt Runs::read(Run run) const {
     llvm::append_range(statements, passage.statements);
     setting.is_closed = setting.is_closed || passage.lead.is_governed;
   }
-  Attempt attempt{.at_the_cut = survey_.jumps.crossing(statements)};
+  Attempt attempt{.at_the_cut = survey_.crossings.of(statements)};
   const bool is_jump = !attempt.at_the_cut.empty() && !isa<clang::IfStmt>(statements.front()) &&
                        !holds_loop(run.begin);
   if (is_jump) return attempt;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "frontend/jumps.h"
+#include "frontend/crossings.h"
 #include "frontend/outer_variables.h"
 #include "frontend/regions.h"
 
@@ -31,7 +31,7 @@ struct Survey {
 
   const FunctionText& text;
   VariableUses uses;
-  Jumps jumps;
+  Crossings crossings;
   std::set<const clang::Stmt*> holders_of_loops;
 };
 

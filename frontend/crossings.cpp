@@ -1,4 +1,4 @@
-#include "frontend/jumps.h"
+#include "frontend/crossings.h"
 
 #include "frontend/syntax.h"
 
@@ -38,7 +38,7 @@ const char* keyword(const clang::Stmt* jump) {
 
 }  // namespace
 
-Jumps::Jumps(const FunctionText& text) : text_(text) {
+Crossings::Crossings(const FunctionText& text) : text_(text) {
   for_each_node(text.function.getBody(), [&](const clang::Stmt* node, int /*depth*/) {
     if (const auto* jump = dyn_cast<clang::GotoStmt>(node)) ++references_[jump->getLabel()];
     if (const auto* address = dyn_cast<clang::AddrLabelExpr>(node))
@@ -46,7 +46,7 @@ Jumps::Jumps(const FunctionText& text) : text_(text) {
   });
 }
 
-std::vector<Diagnostic> Jumps::crossing(llvm::ArrayRef<const clang::Stmt*> statements) const {
+std::vector<Diagnostic> Crossings::of(llvm::ArrayRef<const clang::Stmt*> statements) const {
   Found found;
   for (const clang::Stmt* statement : statements) collect(statement, false, false, found);
   for (const clang::GotoStmt* jump : found.gotos) {

@@ -1,4 +1,4 @@
-// Jumps that cross the edge of some statements.
+// The jumps that cross the edge of some statements.
 #pragma once
 
 #include <map>
@@ -8,12 +8,12 @@
 
 namespace lw::frontend {
 
-class Jumps {
+class Crossings {
  public:
-  explicit Jumps(const FunctionText& text);
+  explicit Crossings(const FunctionText& text);
 
   /// A refusal for each jump out of the statements, and each label that is entered from outside.
-  std::vector<Diagnostic> crossing(llvm::ArrayRef<const clang::Stmt*> statements) const;
+  std::vector<Diagnostic> of(llvm::ArrayRef<const clang::Stmt*> statements) const;
 
  private:
   const FunctionText& text_;
