@@ -69,7 +69,10 @@ static Region read_region(FILE* requests, Mode mode, size_t number) {
                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require(mapping != MAP_FAILED, "worker: mmap");
   region.pages = mapping + kGuardBytes;
-  require(mprotect(region.pages, region.page_bytes, PROT_READ | PROT_WRITE) == 0, "worker: mmap");
+  // qemu-user refuses an empty range.
+  require(region.page_bytes == 0 ||
+              mprotect(region.pages, region.page_bytes, PROT_READ | PROT_WRITE) == 0,
+          "worker: mprotect");
   region.data = region.pages + (mode == kAtEnd ? region.page_bytes - region.bytes : stagger);
   memset(region.pages, kCanary, region.page_bytes);
   require(fread(region.data, 1, region.bytes, requests) == region.bytes, "worker: read");
