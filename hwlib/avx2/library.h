@@ -10,9 +10,29 @@ constexpr lw::target avx2{.includes = "<immintrin.h>",
                           .emulator = "-cpu max",
                           .preference = 20};
 
-#include "arithmetic.h"
-#include "conditions.h"
-#include "conversions.h"
-#include "elementary.h"
-#include "integers.h"
-#include "moves.h"
+#define LW_REGISTERS 16
+#define LW_WIDEST 256
+#define LW_AVX2 1
+#define LW_PACKED(row) packed_##row
+
+// clang-format off: each header needs those before it
+#include "../x86/shuffle_meanings.h"
+#include "../x86/notation.h"
+#include "rows.h"
+
+#include "../x86/width128.h"
+#include "../x86/intrinsics/family.h"
+
+#include "../x86/width256.h"
+#include "../x86/intrinsics/family.h"
+#include "../x86/loops/lane_masks.h"
+#include "../x86/loops/words.h"
+#include "../x86/loops/wide.h"
+#include "../x86/loops/narrow.h"
+#include "../x86/loops/extended.h"
+#include "../x86/loops/beside_wide.h"
+#include "../x86/loops/reductions.h"
+#include "../x86/loops/half_floats.h"
+#include "partial.h"
+#include "synonyms.h"
+// clang-format on

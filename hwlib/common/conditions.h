@@ -1,7 +1,7 @@
 // What the instructions on conditions do. `M` is a row of `bool`.
 #pragma once
 
-#include "rows.h"
+#include <loopwright/hardware.h>
 
 template <class V, class M>
 M less(V a, V b) {
@@ -136,16 +136,16 @@ void store_first_where(typename V::element* p, M m, V a, lw::index count) {
     if (m[l]) p[l] = a[l];
 }
 
-template <class V, class M>
-V truncate_where(f32x8 a, M m) {
+template <class V, class M, class W>
+V truncate_where(W a, M m) {
   using Element = typename V::element;
   V r;
   for (lw::index l = 0; l < V::lanes; ++l) r[l] = m[l] ? Element(a[l]) : Element(0);
   return r;
 }
 
-template <class V, class M>
-V truncate_first_where(f32x8 a, M m, lw::index count) {
+template <class V, class M, class W>
+V truncate_first_where(W a, M m, lw::index count) {
   lw::assume(1 <= count && count <= V::lanes);
   using Element = typename V::element;
   V r;

@@ -1,0 +1,60 @@
+// x86-64 with AVX-512 F, BW, DQ and VL. Costs are rough figures for recent cores.
+#pragma once
+
+#include <loopwright/hardware.h>
+
+#ifdef LW_EXTRA_vnni
+#define LW_VNNI(prefix) " " prefix "avx512vnni"
+#else
+#define LW_VNNI(prefix)
+#endif
+#ifdef LW_EXTRA_bf16
+#define LW_BF16(prefix) " " prefix "avx512bf16"
+#else
+#define LW_BF16(prefix)
+#endif
+
+// GCC 12's own header initialises variables with themselves, which its -Wall warns of.
+constexpr lw::target avx512{
+    .includes = "<immintrin.h>",
+    .flags = "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c -Wno-init-self" LW_VNNI("-m")
+        LW_BF16("-m"),
+    .architecture = "x86_64",
+    .features = "avx512f avx512bw avx512dq avx512vl fma f16c" LW_VNNI("") LW_BF16(""),
+    .extras = "vnni bf16",
+    .preference = 30};
+
+#define LW_REGISTERS 32
+#define LW_WIDEST 512
+#define LW_AVX2 1
+
+// clang-format off: each header needs those before it
+#include "meanings.h"
+#include "../x86/notation.h"
+#include "rows.h"
+#include "masks.h"
+
+#include "../x86/width128.h"
+#include "../x86/intrinsics/family.h"
+#include "masked.h"
+#include "extras.h"
+
+#include "../x86/width256.h"
+#include "../x86/intrinsics/family.h"
+#include "../x86/loops/words.h"
+#include "masked.h"
+#include "extras.h"
+
+#include "../x86/width512.h"
+#include "../x86/intrinsics/family.h"
+#include "only512.h"
+#include "../x86/loops/words.h"
+#include "../x86/loops/wide.h"
+#include "../x86/loops/narrow.h"
+#include "../x86/loops/reductions.h"
+#include "../x86/loops/half_floats.h"
+#include "masked.h"
+#include "conversions.h"
+#include "scattered.h"
+#include "extras.h"
+// clang-format on

@@ -1,0 +1,46 @@
+// Stores and shifts in which each lane has an offset or a distance of its own.
+#pragma once
+
+#include "each_lane.h"
+#include "meanings.h"
+
+/// Where two lanes have one offset, the higher lane stays.
+template <class V, class W>
+void scatter(element_of<V>* p, W offsets, V a) {
+  for (lw::index l = 0; l < V::lanes; ++l) p[offsets[l]] = a[l];
+}
+
+template <class V, class W>
+void scatter_first(element_of<V>* p, W offsets, V a, lw::index count) {
+  lw::assume(1 <= count && count <= V::lanes);
+  for (lw::index l = 0; l < count; ++l) p[offsets[l]] = a[l];
+}
+
+template <class V>
+void store_strided(element_of<V>* p, lw::index stride, V a, lw::index count) {
+  lw::assume(-65536 <= stride && stride <= 65536);
+  lw::assume(1 <= count && count <= V::lanes);
+  for (lw::index l = 0; l < count; ++l) p[stride * l] = a[l];
+}
+
+template <class V, class W>
+V shift_each_left(V a, W distances) {
+  LW_EACH_LANE(V, bits<V>(a[l]) << distances[l]);
+}
+
+template <class V, class W>
+V shift_each_right(V a, W distances) {
+  LW_EACH_LANE(V, a[l] >> distances[l]);
+}
+
+template <class V, class W>
+V shift_each_first_left(V a, W distances, lw::index count) {
+  lw::assume(1 <= count && count <= V::lanes);
+  LW_EACH_LANE(V, l < count ? element_of<V>(bits<V>(a[l]) << distances[l]) : 0);
+}
+
+template <class V, class W>
+V shift_each_first_right(V a, W distances, lw::index count) {
+  lw::assume(1 <= count && count <= V::lanes);
+  LW_EACH_LANE(V, l < count ? a[l] >> distances[l] : 0);
+}
