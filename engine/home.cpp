@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <set>
 
+#include "engine/library_cache.h"
 #include "frontend/hardware_library.h"
 #include "frontend/library_summary.h"
 #include "ir/target.h"
@@ -87,8 +88,12 @@ ir::Target load_target(const std::string& name) {
   for (std::size_t end = name.size(); end != std::string::npos && end > 0;
        end = name.find_last_of("+@", end - 1)) {
     if (const std::optional<fs::path> folder = find_library(name.substr(0, end))) {
-      return frontend::read_hardware_library(folder->string(), home_folder("include"),
-                                             parse_variant(std::string_view(name).substr(end)));
+      const auto read = [&] {
+        return frontend::read_hardware_library(folder->string(), home_folder("include"),
+                                               parse_variant(std::string_view(name).substr(end)));
+      };
+      const bool is_bundled = folder->parent_path() == home_folder("hwlib");
+      return is_bundled ? cached_library(folder->string() + name.substr(end), read) : read();
     }
   }
   fail(Problem::BadInput,
