@@ -138,6 +138,7 @@ class Prover {
     if (const auto* number = expr.as<ir::Int>())
       return {{{}, static_cast<std::uint64_t>(number->value)}};
     const auto expand = [&](const Expr& part) { return residue(part, bits, atoms); };
+    if (const Expr plain = plain_clamp(expr)) return expand(plain);
     const auto* operation = expr.as<ir::Op>();
     if (operation != nullptr && ir::is_integer(operation->operands[0].type()) &&
         keeps_bits(expr, bits)) {
@@ -151,6 +152,26 @@ class Prover {
     }
     const auto related = [&](const Expr& a, const Expr& b) { return congruent_atoms(a, b, bits); };
     return {{{number_of(atoms, as_division(expr), related)}, 1}};
+  }
+
+  /// A minimum or maximum as the operand that always wins, or a clamp with its lower limit applied
+  /// first. Null for anything else.
+  Expr plain_clamp(const Expr& expr) {
+    const bool is_max = ir::as_op(expr, OpKind::Max) != nullptr;
+    if (!is_c_integer(expr.type()) || (!is_max && ir::as_op(expr, OpKind::Min) == nullptr))
+      return {};
+    for (const std::size_t side : {0U, 1U}) {
+      const Expr& a = ir::children(expr)[side];
+      const Expr& b = ir::children(expr)[1 - side];
+      if (ranges_.of(a).high <= ranges_.of(b).low) return is_max ? b : a;
+      if (!is_max || ir::as_op(a, OpKind::Min) == nullptr) continue;
+      for (const std::size_t inner : {0U, 1U}) {
+        const Expr& limit = ir::children(a)[inner];
+        if (ranges_.of(b).high <= ranges_.of(limit).low)
+          return ir::min(ir::max(ir::children(a)[1 - inner], b), limit);
+      }
+    }
+    return {};
   }
 
   /// A right shift of what is never negative is a division.

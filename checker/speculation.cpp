@@ -4,7 +4,9 @@
 #include <map>
 
 #include "checker/coverage.h"
+#include "checker/reduction.h"
 #include "checker/solver.h"
+#include "ir/interval.h"
 
 namespace lw::checker {
 namespace {
@@ -12,6 +14,11 @@ namespace {
 using ir::Expr;
 
 constexpr int kLongestChain = 8;
+
+Expr without_harmless_signs(const Expr& expr) {
+  const Expr inside = ir::map_children(expr, without_harmless_signs);
+  return never_overflows(expr) ? wrapping(inside) : inside;
+}
 
 /// Whether evaluating it is defined whatever its loads give, provided that they are in bounds.
 bool is_total(const Expr& expr) {
@@ -25,7 +32,7 @@ bool is_total(const Expr& expr) {
     }
     return ir::unspecified(part.type());
   });
-  return has_plain_subscripts && !ir::can_trap(values);
+  return has_plain_subscripts && !ir::can_trap(without_harmless_signs(values));
 }
 
 /// Whether garbage that the statement reads can only reach the local element that it writes.
@@ -192,6 +199,17 @@ class Speculation {
 };
 
 }  // namespace
+
+bool never_overflows(const Expr& value) {
+  const auto* operation = value.as<ir::Op>();
+  if (operation == nullptr || operation->kind > ir::OpKind::Mul || !ir::is_signed(value.type()))
+    return false;
+  std::vector<Expr> unbounded;
+  unbounded.reserve(operation->operands.size());
+  for (const Expr& operand : operation->operands)
+    unbounded.push_back(ir::cast(ir::Type::Index, operand));
+  return ir::interval(ir::op(operation->kind, std::move(unbounded))).fits(value.type());
+}
 
 Verdict unobservable(const Context& entry, const ir::Site& site) {
   return Speculation(entry, site).prove();

@@ -10,4 +10,8 @@ namespace lw::checker {
 /// follows the statement whose accesses justify its own. `entry` is the context of `site.root`.
 Verdict unobservable(const Context& entry, const ir::Site& site);
 
+/// Whether it is a signed sum, difference or product that its operands' types keep from
+/// overflowing, as those of promoted bytes do.
+bool never_overflows(const ir::Expr& value);
+
 }  // namespace lw::checker

@@ -160,18 +160,31 @@ class Unifier {
         const Expr given = register_element(first.back());
         if (!given || !unify(offsets, given)) return false;
         offset = ir::cast(ir::Type::Index, given);
+      } else if (const ir::Sym stride = stride_in(offset)) {
+        const auto steps = ir::Polynomial(ir::simplify(first.back())).linear_in(counters_.back());
+        if (!steps || !bind(stride, steps->slope.expr())) return false;
+        offset = ir::substitute(offset, {{stride, steps->slope.expr()}});
       }
       first.back() = first.back() - offset;
     }
     return bind(pattern.buffer, ir::load(element->buffer, std::move(first)));
   }
 
+  /// The parameter by which the innermost counter is multiplied in `offset`, or null.
+  ir::Sym stride_in(const Expr& offset) const {
+    if (counters_.empty() || offset.as<ir::Op>() == nullptr) return {};
+    const auto steps = ir::Polynomial(offset).linear_in(counters_.back());
+    const Expr slope = steps ? steps->slope.expr() : Expr();
+    return slope && slope.as<ir::Var>() != nullptr ? slope.as<ir::Var>()->symbol : nullptr;
+  }
+
   bool bind(const ir::Sym& parameter, const Expr& value) {
     const auto found = std::ranges::find(instruction_->parameters, parameter);
     const Expr simple = ir::simplify(value);
     if (found == instruction_->parameters.end()) return false;
-    if (std::ranges::any_of(counters_,
-                            [&](const ir::Sym& counter) { return ir::mentions(simple, counter); }))
+    const auto is_mentioned = [&](const ir::Sym& symbol) { return ir::mentions(simple, symbol); };
+    if (std::ranges::any_of(counters_, is_mentioned) ||
+        std::ranges::any_of(instruction_->parameters, is_mentioned))
       return false;
     Expr& argument = arguments_[static_cast<std::size_t>(found - instruction_->parameters.begin())];
     if (!argument) argument = simple;
@@ -185,25 +198,32 @@ class Unifier {
   bool may_fuse_;
 };
 
-/// The value of each lane, if the instruction only combines the same lane of `lanes`-wide registers
-/// and numbers such as a shift count.
-Expr lane_value(const ir::Instruction& instruction, std::int64_t lanes) {
+/// What the instruction gives each lane `l` of its result, if that is an operation on registers and
+/// on numbers such as a shift count.
+Expr formula(const ir::Instruction& instruction) {
   const auto* loop = instruction.body.size() == 1 ? ir::as<ir::For>(instruction.body[0]) : nullptr;
   const auto* assign =
       loop != nullptr && loop->body.size() == 1 ? ir::as<ir::Assign>(loop->body[0]) : nullptr;
-  if (assign == nullptr || assign->value.as<ir::Op>() == nullptr ||
-      ir::constant(loop->upper) != lanes)
-    return {};
-  if (!std::ranges::all_of(instruction.parameters, [](const ir::Sym& parameter) {
-        return parameter->memory != nullptr || parameter->type == ir::Type::Index;
-      }))
-    return {};
-  const Expr others = ir::transform(assign->value, [&](const Expr& part) {
+  if (assign == nullptr || assign->value.as<ir::Op>() == nullptr) return {};
+  const bool is_in_registers = std::ranges::all_of(instruction.parameters, [](const ir::Sym& each) {
+    return each->memory != nullptr || each->type == ir::Type::Index;
+  });
+  return is_in_registers ? assign->value : Expr();
+}
+
+/// The value of each lane, if the instruction only combines the same lane of `lanes`-wide registers
+/// and numbers such as a shift count.
+Expr lane_value(const ir::Instruction& instruction, std::int64_t lanes) {
+  const Expr value = formula(instruction);
+  if (!value) return {};
+  const auto* loop = ir::as<ir::For>(instruction.body[0]);
+  if (ir::constant(loop->upper) != lanes) return {};
+  const Expr others = ir::transform(value, [&](const Expr& part) {
     const bool is_own_lane =
         part.as<Load>() != nullptr && ir::same(ir::children(part), {ir::var(loop->counter)});
     return is_own_lane ? ir::unspecified(part.type()) : part;
   });
-  return ir::reads_memory(others) || ir::mentions(others, loop->counter) ? Expr() : assign->value;
+  return ir::reads_memory(others) || ir::mentions(others, loop->counter) ? Expr() : value;
 }
 
 /// A quick test that rules out most instructions.
@@ -219,6 +239,19 @@ bool writes_alike(const ir::Block& pattern, const ir::Block& code) {
          writes_alike(*ir::blocks(pattern[0])[0], *ir::blocks(code[0])[0]);
 }
 
+/// Whether each of its registers is in the target's first memory for rows of that type and length,
+/// which is where scripts put them.
+bool has_usual_rows(const ir::Target& target, const ir::Instruction& instruction) {
+  return std::ranges::all_of(instruction.parameters, [&](const ir::Sym& parameter) {
+    if (!parameter->memory) return true;
+    const auto first = std::ranges::find_if(target.memories, [&](const auto& memory) {
+      const ir::RegisterType* row = memory->type_for(parameter->type);
+      return row != nullptr && row->lanes == ir::constant(parameter->shape.back());
+    });
+    return first != target.memories.end() && *first == parameter->memory;
+  });
+}
+
 int size_of(const Expr& expr) {
   int size = 1;
   for (const Expr& child : ir::children(expr)) size += size_of(child);
@@ -229,9 +262,9 @@ int size_of(const Expr& expr) {
 
 std::optional<ir::Call> match(const std::shared_ptr<const ir::Instruction>& instruction,
                               const ir::Stmt& stmt) {
+  if (!writes_alike(instruction->body, {stmt})) return std::nullopt;
   Unifier unifier(*instruction, false, true);
-  if (!writes_alike(instruction->body, {stmt}) || !unifier.unify(instruction->body, {stmt}))
-    return std::nullopt;
+  if (!unifier.unify(instruction->body, {stmt})) return std::nullopt;
   if (std::ranges::any_of(unifier.arguments(), [](const Expr& argument) { return !argument; }))
     return std::nullopt;
   return ir::Call{instruction, unifier.arguments()};
@@ -244,8 +277,9 @@ std::optional<std::vector<Expr>> register_operands(const ir::Target& target, con
   for (const auto& instruction : target.instructions) {
     if (!instruction->returns || instruction->parameters.back()->type != value.type()) continue;
     const Expr pattern = lane_value(*instruction, lanes);
+    if (!pattern) continue;
     Unifier unifier(*instruction, true, may_fuse);
-    if (!pattern || !unifier.unify(pattern, value)) continue;
+    if (!unifier.unify(pattern, value) || !has_usual_rows(target, *instruction)) continue;
     std::vector<Expr> operands;
     int left = 0;
     for (const Expr& operand : unifier.arguments()) {
@@ -258,6 +292,20 @@ std::optional<std::vector<Expr>> register_operands(const ir::Target& target, con
     best = std::move(operands);
   }
   return best;
+}
+
+std::vector<Formula> formulas(const ir::Target& target, ir::Type type) {
+  std::vector<Formula> found;
+  for (const auto& instruction : target.instructions) {
+    const std::vector<ir::Sym>& parameters = instruction->parameters;
+    if (!instruction->returns || parameters.back()->type != type ||
+        !std::ranges::all_of(parameters,
+                             [](const ir::Sym& each) { return each->memory != nullptr; }))
+      continue;
+    const Expr value = formula(*instruction);
+    if (value && has_usual_rows(target, *instruction)) found.push_back({instruction, value});
+  }
+  return found;
 }
 
 }  // namespace lw::rewrites

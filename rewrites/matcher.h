@@ -19,4 +19,13 @@ std::optional<std::vector<ir::Expr>> register_operands(const ir::Target& target,
                                                        const ir::Expr& value, std::int64_t lanes,
                                                        bool may_fuse);
 
+/// An instruction from registers to a register, and what it gives each lane.
+struct Formula {
+  std::shared_ptr<const ir::Instruction> instruction;
+  ir::Expr value;
+};
+
+/// Those whose result is a row of `type`, in the library's order.
+std::vector<Formula> formulas(const ir::Target& target, ir::Type type);
+
 }  // namespace lw::rewrites

@@ -241,8 +241,14 @@ List operands(Rewrite& rw, const Arguments& args) {
 
 List instructions(Rewrite& rw, const Arguments& args) {
   const ir::Stmt loop = subject(rw, args);
+  const std::vector<ir::Sym> written = ir::written_buffers({loop});
   std::multimap<double, std::string> by_cost;
   for (const auto& instruction : rw.target().instructions) {
+    const auto is_its_result = [&](const ir::Sym& buffer) {
+      const ir::Symbol& result = *instruction->parameters.back();
+      return buffer->memory == result.memory && buffer->type == result.type;
+    };
+    if (instruction->returns && std::ranges::none_of(written, is_its_result)) continue;
     const auto call = match(instruction, loop);
     const auto is_in_place = [](const Expr& argument, const ir::Sym& parameter) {
       return parameter->role != ir::Role::Array ||
@@ -254,6 +260,33 @@ List instructions(Rewrite& rw, const Arguments& args) {
   List names;
   for (const auto& [cost, called] : by_cost) names.push_back({called});
   return {{std::move(names)}};
+}
+
+Value describe_row(const ir::Symbol& row) {
+  return {Options{{"name", {row.name}},
+                  {"type", {std::string(ir::name(row.type))}},
+                  {"memory", {row.memory->name}},
+                  {"lanes", number_or_text(row.shape.back())}}};
+}
+
+List list_formulas(Rewrite& rw, const Arguments& args) {
+  List found;
+  for (auto type = ir::Type{}; type != ir::Type::Index;
+       type = static_cast<ir::Type>(static_cast<int>(type) + 1)) {
+    if (ir::name(type) != args.text("type")) continue;
+    for (const auto& [instruction, value] : formulas(rw.target(), type)) {
+      List rows;
+      for (const ir::Sym& row : instruction->parameters) rows.push_back(describe_row(*row));
+      const Value result = rows.back();
+      rows.pop_back();
+      found.push_back({Options{{"name", {instruction->name}},
+                               {"cost", {instruction->cost}},
+                               {"text", {ir::to_string(value)}},
+                               {"result", result},
+                               {"operands", {std::move(rows)}}}});
+    }
+  }
+  return {{std::move(found)}};
 }
 
 List refuse(Rewrite& rw, const Arguments& args) {
@@ -322,6 +355,10 @@ const std::vector<Primitive>& queries() {
           .param("lanes", Kind::Integer, ""),
       about(Kind::Loop, "instructions", instructions,
             "The names of the instructions that have the loop's form, cheapest first"),
+      Primitive{"formulas", list_formulas,
+                "The instructions that make a row of a type from other rows: for each its `name`, "
+                "`cost`, `result`, `operands`, and the `text` of one lane's value"}
+          .param("type", Kind::Name, ""),
       about(Kind::Statement, "refuse", refuse,
             "Refuses as unsupported, with \"cannot `goal`\" and a note at the statement")
           .param("goal", Kind::Text, "")

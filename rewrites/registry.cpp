@@ -25,7 +25,7 @@ const std::vector<Primitive>& primitives() {
       stage_primitive(),       layout_primitive(),        expand_primitive(),
       move_primitive(),        set_memory_primitive(),    replace_primitive(),
       parallelize_primitive(), partial_primitive(),       if_to_select_primitive(),
-      rewrite_primitive(),
+      rewrite_primitive(),     reduce_lanes_primitive(),
   };
   return all;
 }

@@ -45,6 +45,7 @@ Primitive replace_primitive();
 Primitive parallelize_primitive();
 Primitive partial_primitive();
 Primitive if_to_select_primitive();
+Primitive reduce_lanes_primitive();
 Primitive rewrite_primitive();
 
 }  // namespace lw::rewrites

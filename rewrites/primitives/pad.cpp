@@ -80,7 +80,11 @@ List pad(Rewrite& rw, const Arguments& args) {
     padded.body = assigning(ir::select(ir::var(loop.counter) < loop.upper, assign->value, fill));
   } else {
     // Garbage must not overflow.
-    padded.body = added.body = ir::transform(loop.body, checker::wrapping);
+    padded.body = added.body = ir::transform(loop.body, [](const Expr& part) {
+      const bool stays =
+          ir::as_op(part, ir::OpKind::Cast) != nullptr || checker::never_overflows(part);
+      return stays ? part : checker::wrapping(part);
+    });
   }
 
   // The padded loop is the old one followed by the added iterations.

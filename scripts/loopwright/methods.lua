@@ -395,6 +395,17 @@ function Kernel:rewrite(statement, expression, replacement) end
 ---@param replacement string|integer written as `show` prints, with explicit conversions: `"u16(a[i]) * 3"`
 function Handle:rewrite(expression, replacement) end
 
+---Do a loop that merges the lanes of a register, as `partial` leaves one, with the target's cheapest instruction that combines each lane once by the same operator. Floats need `reassociate`.
+---@param loop Name its handle goes to the instruction
+---@param options? { name: string? }
+---@return Handle ... the instruction
+function Kernel:reduce_lanes(loop, options) end
+
+---Do a loop that merges the lanes of a register, as `partial` leaves one, with the target's cheapest instruction that combines each lane once by the same operator. Floats need `reassociate`.
+---@param options? { name: string? }
+---@return Handle ... the instruction
+function Handle:reduce_lanes(options) end
+
 ---The outermost loops
 function Kernel:loops() end
 
@@ -566,6 +577,10 @@ function Kernel:instructions(statement) end
 
 ---The names of the instructions that have the loop's form, cheapest first
 function Handle:instructions() end
+
+---The instructions that make a row of a type from other rows: for each its `name`, `cost`, `result`, `operands`, and the `text` of one lane's value
+---@param type string
+function Kernel:formulas(type) end
 
 ---Refuses as unsupported, with "cannot `goal`" and a note at the statement
 ---@param statement Name

@@ -40,6 +40,16 @@ function nest.varies(expression, loop)
   return false
 end
 
+---A name for locals that hold parts of an element's buffer.
+---@param element Expression
+---@return string
+function nest.stem(element) return element.buffer:lower():match("[%a_][%w_]*$") or "v" end
+
+---Whether the loop's trip count is read from memory.
+---@param loop Handle
+---@return boolean
+function nest.has_loaded_extent(loop) return tostring((loop:extent())):find("[", 1, true) ~= nil end
+
 ---Puts `statement` under the condition that `loop` runs, unless that is known already.
 ---@param statement Handle the loop, or one that holds only it and does not change its bounds
 ---@param loop Handle

@@ -18,6 +18,19 @@
 ---@field lanes integer
 ---@field registers integer
 
+---@class Row an operand of a formula, or its result
+---@field name string
+---@field type string
+---@field memory string
+---@field lanes integer
+
+---@class Formula an instruction that makes a row from other rows
+---@field name string
+---@field cost number
+---@field text string the value of one lane, in the operands' names
+---@field result Row
+---@field operands Row[]
+
 ---@class Operand of an instruction
 ---@field type string
 ---@field memory string? nil for ordinary memory

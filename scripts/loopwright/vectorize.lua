@@ -1,8 +1,9 @@
 local Body = require("loopwright.vectorize.body")
+local dot_products = require("loopwright.vectorize.dot_products")
 local mask_conditions = require("loopwright.vectorize.conditions")
 local narrow = require("loopwright.vectorize.narrow")
 local nest = require("loopwright.nest")
-local selector_for = require("loopwright.vectorize.selection")
+local Selector = require("loopwright.vectorize.selection")
 
 -- A loop of at most this many vectors is unrolled.
 local MOST_UNROLLED = 4
@@ -26,9 +27,10 @@ end
 ---@param selector Selector
 ---@param body Body
 ---@param written Expression
-local function accumulate(selector, body, written)
+---@param around Handle? the statement to merge them after, if not the loop
+local function accumulate(selector, body, written, around)
   local k, name = selector.k, written.buffer:lower()
-  local options = { count = selector.lanes, name = name .. "_acc" }
+  local options = { count = selector.lanes, name = name .. "_acc", around = around }
   local partials, start, merge = k:partial(body.loop, written.buffer, options)
   local others = {}
   for dimension = 2, #partials:extents() do others[#others + 1] = "d" .. dimension end
@@ -36,10 +38,7 @@ local function accumulate(selector, body, written)
     local list = table.concat(others, ", ")
     return k:layout(partials, ("lane, %s -> %s, lane"):format(list, list))
   end
-  local _, copy = k:stage(merge, partials, { name = name .. "_lanes" })
-  k:set_memory(partials, selector.memories[written.type])
-  selector:one_vector(start)
-  selector:one_vector(copy)
+  selector:hold_partials(partials, start, merge, written)
   selector.accumulators[options.name] = true
 end
 
@@ -61,14 +60,20 @@ end
 ---@param k Kernel
 ---@param loop Handle
 ---@param goal string
-local function run(k, loop, goal)
+---@param whole table<Handle, true>? assignments that are one instruction, whatever types they use
+local function run(k, loop, goal, whole)
   local body = Body.of(loop)
-  local selector = selector_for(k, body, goal)
-  local lanes, reduced = selector.lanes, {}
+  local selector = Selector.of(k, body, goal, whole)
+  local lanes, reduced, tiles = selector.lanes, {}, nil
+  if nest.has_loaded_extent(loop) then
+    -- What is left over stays scalar: no condition on memory can promise a mask its first lane.
+    tiles, loop = k:split(loop, lanes, { tail = "cut" })
+    body = Body.of(loop)
+  end
   for _, written in ipairs(loop:writes()) do
     if not body:varies(written) and not reduced[written.buffer] then
       reduced[written.buffer] = true
-      accumulate(selector, body, written)
+      accumulate(selector, body, written, tiles)
     end
   end
   mask_conditions(k, body, goal)
@@ -89,6 +94,23 @@ local function run(k, loop, goal)
   end
 end
 
+---The same in 8 or 16 bits, if that is proved to change nothing.
+---@param k Kernel
+---@param loop Handle
+---@param goal string
+---@return boolean is_done
+local function run_narrow(k, loop, goal)
+  for _, bits in ipairs(narrow.widths(Body.of(loop))) do
+    for _, sign in ipairs({ "u", "i" }) do
+      local is_done = k:try(function()
+        run(k, loop, goal, narrow.apply(k, Body.of(loop), bits, sign, goal))
+      end)
+      if is_done then return true end
+    end
+  end
+  return false
+end
+
 ---Runs a loop's iterations in the lanes of the target's vectors, with masks for its conditions and
 ---its tail, and a partial result in each lane for its reductions. Loops inside it stay loops, over
 ---whole vectors. Refuses rather than leave a store or arithmetic on loaded values scalar; only a
@@ -99,19 +121,12 @@ return function(k, name)
   local loop = k:loop(name)
   local goal = ("vectorize '%s'"):format(loop:name())
   if not loop:writes()[1] then loop:refuse(goal, "it does nothing") end
-  if tostring((loop:extent())):find("[", 1, true) then
-    loop:refuse(goal, "its trip count is read from memory")
-  end
-  local body = Body.of(loop)
-  privatize(k, body)
-  for _, bits in ipairs(narrow.widths(body)) do
-    for _, sign in ipairs({ "u", "i" }) do
-      local is_done = k:try(function()
-        narrow.apply(k, body, bits, sign)
-        run(k, loop, goal)
-      end)
-      if is_done then return end
-    end
-  end
-  run(k, loop, goal)
+  privatize(k, Body.of(loop))
+  local rest = dot_products(k, loop, goal)
+  if not rest or run_narrow(k, rest, goal) then return end
+  local is_done = narrow.has_only_wide_locals(Body.of(rest)) and k:try(function()
+    narrow.substitute_locals(k, Body.of(rest))
+    if not run_narrow(k, rest, goal) then rest:refuse(goal, "it needs 32 bits") end
+  end)
+  if not is_done then run(k, rest, goal) end
 end

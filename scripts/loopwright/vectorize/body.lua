@@ -60,8 +60,9 @@ function Body:varies(expression)
 end
 
 ---The types that need registers.
+---@param whole table<Handle, true> assignments that need only the type that they assign
 ---@return table<string, boolean>
-function Body:types()
+function Body:types(whole)
   local types = {}
   local function visit(expression)
     if expression.type == "index" or not self:varies(expression) then return end
@@ -73,7 +74,7 @@ function Body:types()
   for _, assignment in ipairs(self:statements("assignment")) do
     local destination, value = assignment:sides()
     types[destination.type] = true
-    visit(value)
+    if not whole[assignment] then visit(value) end
   end
   for _, branch in ipairs(self:statements("if")) do
     visit(branch:condition())

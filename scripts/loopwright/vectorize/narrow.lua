@@ -1,6 +1,9 @@
 -- Proposes doing in 8 or 16 bits what C does in `int`, so that more lanes fit in a register.
 -- `rewrite` proves from the values' ranges that nothing changes.
 
+local Body = require("loopwright.vectorize.body")
+local formulas = require("loopwright.vectorize.formulas")
+
 local BITS = { i8 = 8, u8 = 8, i16 = 16, u16 = 16, i32 = 32, u32 = 32 }
 local WRAPS = { ["+"] = true, ["-"] = true, ["*"] = true, ["&"] = true, ["|"] = true, ["^"] = true }
 WRAPS["~"], WRAPS["<<"] = true, true
@@ -37,6 +40,8 @@ local function spelled(expression, wanted, bits, sign)
   return own_type == wanted and text or ("%s(%s)"):format(wanted, text)
 end
 
+narrow.spelled = spelled
+
 ---The widths worth trying, narrowest first: none unless the loop only does plain arithmetic on
 ---elements of 8 and 16 bits.
 ---@param body Body
@@ -48,7 +53,9 @@ function narrow.widths(body)
     local bits, op = BITS[expression.type], expression.op
     parts = parts + 1
     local is_known = not op or op == "cast" or WRAPS[op] or NEEDS_VALUES[op]
-    if not bits or not is_known or parts > MOST_PARTS then
+    if op == "?" then
+      for n = 2, 3 do visit(expression.parts[n]) end
+    elseif not bits or not is_known or parts > MOST_PARTS then
       widest = math.huge
     elseif op then
       for _, part in ipairs(expression.parts) do visit(part) end
@@ -66,17 +73,54 @@ function narrow.widths(body)
   return widest == 8 and { 8, 16 } or widest == 16 and { 16 } or {}
 end
 
+---Whether the loop has locals, and its other elements all have 8 or 16 bits.
+---@param body Body
+---@return boolean
+function narrow.has_only_wide_locals(body)
+  for _, elements in ipairs({ body.loop:reads(), body.loop:writes() }) do
+    for _, element in ipairs(elements) do
+      local is_wide = (BITS[element.type] or 32) > 16
+      if is_wide and body:varies(element) and not body.own[element.buffer] then return false end
+    end
+  end
+  return next(body.own) ~= nil and #body:statements("loop") == 1
+end
+
+---Puts the values of the loop's locals into their uses.
+---@param k Kernel
+---@param body Body
+function narrow.substitute_locals(k, body)
+  for _, branch in ipairs(body:statements("if")) do k:if_to_select(branch) end
+  body = Body.of(body.loop)
+  for _, assignment in ipairs(body:statements("assignment")) do
+    if body.own[assignment:sides().buffer] then k:substitute(assignment) end
+  end
+end
+
+---Whether an operation is left in it that `spelled` cannot do.
+---@param value Expression
+---@return boolean
+local function chooses(value)
+  return Body.find(value, function(part) return part.op == "?" end) ~= nil
+end
+
 ---@param k Kernel
 ---@param body Body
 ---@param bits integer
 ---@param sign "i"|"u"
-function narrow.apply(k, body, bits, sign)
+---@param goal string
+---@return table<Handle, true> whole new assignments that are one instruction each
+function narrow.apply(k, body, bits, sign, goal)
+  local whole = {}
   for _, assignment in ipairs(body:statements("assignment")) do
+    formulas.extract(k, body, assignment, bits, whole)
     local _, value = assignment:sides()
+    if chooses(value) then assignment:refuse(goal, "it has a condition") end
     if value.op and body:varies(value) then
       k:rewrite(assignment, "_", spelled(value, value.type, bits, sign))
     end
   end
+  return whole
 end
 
 return narrow

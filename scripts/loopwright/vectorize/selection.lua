@@ -19,6 +19,16 @@ local function is_masked_read(expression)
   return arm and arm.buffer ~= nil and not arm.memory
 end
 
+---The element of ordinary memory that each lane reads to find its `element`, if there is one.
+---@param element Expression
+---@param lanes Handle
+---@return Expression?
+local function loaded_subscript(element, lanes)
+  return Body.find(element, function(part)
+    return part ~= element and part.buffer and not part.memory and nest.varies(part, lanes)
+  end)
+end
+
 ---@param statement Handle
 ---@param text string
 function Selector:lacks(statement, text)
@@ -149,22 +159,33 @@ function Selector:assemble(loop)
   self:replace(assignment:parent())
 end
 
+---Loads the offsets of a scatter into a register.
+---@param loop Handle around one store
+---@param offsets Expression
+function Selector:stage_offsets(loop, offsets)
+  local memory = self.memories[offsets.type]
+  if not memory then self:lacks(loop, loop:body()[1]:text()) end
+  local options = { name = nest.stem(offsets) .. "_v", memory = memory }
+  local _, copy = self.k:stage(loop, offsets.buffer, options)
+  self:one_vector(nest.innermost(copy)[1])
+end
+
 ---@param loop Handle around one statement that `decompose` left
 ---@param instructions Handle[] is added to
 function Selector:select(loop, instructions)
   local k, statement = self.k, loop:body()[1]
   local function replace(simple) instructions[#instructions + 1] = self:replace(simple) end
   if statement:kind() ~= "assignment" then return replace(loop) end
-  local _, value = statement:sides()
+  local destination, value = statement:sides()
+  local places = loaded_subscript(destination, loop)
+  if places then self:stage_offsets(loop, places) end
   local is_read = (value.buffer and not value.memory) or is_masked_read(value)
   if not nest.varies(value, loop) or (Body.reads_memory(value) and not is_read) then
     return replace(loop)
   end
   if k:try(replace, loop) then return end
 
-  local offsets = value.buffer and Body.find(value, function(part)
-    return part ~= value and part.buffer and not part.memory and nest.varies(part, loop)
-  end)
+  local offsets = value.buffer and loaded_subscript(value, loop)
   local is_gathered = offsets and k:try(function()
     self:extract(statement, offsets, loop)
     for _, simple in ipairs(nest.sink(k, loop, error)) do self:replace(simple) end
@@ -192,29 +213,61 @@ function Selector:one_vector(loop)
   return instructions
 end
 
+---Keeps what `partial` made in a register, and merges its lanes with one instruction if the target
+---has that, or else through memory.
+---@param partials Handle
+---@param start Handle
+---@param merge Handle
+---@param total Expression
+function Selector:hold_partials(partials, start, merge, total)
+  local k, copy = self.k, nil
+  local memory, options = self.memories[total.type], { name = nest.stem(total) .. "_lanes" }
+  local is_merged = k:try(function()
+    k:set_memory(partials, memory)
+    k:reduce_lanes(merge, options)
+  end)
+  if not is_merged then
+    copy = select(2, k:stage(merge, partials, options))
+    k:set_memory(partials, memory)
+  end
+  self:one_vector(start)
+  if copy then self:one_vector(copy) end
+end
+
+---@param k Kernel
+---@param lanes integer
+---@param goal string
+---@return Selector
+function Selector.at(k, lanes, goal)
+  local memories = {}
+  for _, row in ipairs(target.rows) do
+    if row.lanes == lanes then memories[row.type] = memories[row.type] or row.memory end
+  end
+  local selector = { k = k, goal = goal, lanes = lanes, memories = memories, accumulators = {} }
+  return setmetatable(selector, Selector)
+end
+
 ---Takes the most lanes at which the target has a row for each type that the body needs.
 ---@param k Kernel
 ---@param body Body
 ---@param goal string
+---@param whole table<Handle, true>? as for `Body:types`
 ---@return Selector
-return function(k, body, goal)
-  local by_lanes = {}
+function Selector.of(k, body, goal, whole)
+  local names, best = {}, nil
+  for name in pairs(body:types(whole or {})) do names[#names + 1] = name end
   for _, row in ipairs(target.rows) do
-    by_lanes[row.lanes] = by_lanes[row.lanes] or {}
-    by_lanes[row.lanes][row.type] = by_lanes[row.lanes][row.type] or row.memory
+    if row.type == names[1] and (not best or row.lanes > best.lanes) then
+      local selector, has_all = Selector.at(k, row.lanes, goal), true
+      for _, name in ipairs(names) do has_all = has_all and selector.memories[name] ~= nil end
+      if has_all then best = selector end
+    end
   end
-  local types, names, most = body:types(), {}, nil
-  for name in pairs(types) do names[#names + 1] = name end
-  for lanes, memories in pairs(by_lanes) do
-    local has_all = true
-    for _, name in ipairs(names) do has_all = has_all and memories[name] ~= nil end
-    if has_all then most = lanes end
-  end
-  if not most then
+  if not best then
     local wanted = table.concat(names, " with ")
     body.loop:refuse(goal, ("%s has no vectors of %s"):format(target.name, wanted))
   end
-  local memories = by_lanes[most]
-  local selector = { k = k, goal = goal, lanes = most, memories = memories, accumulators = {} }
-  return setmetatable(selector, Selector)
+  return best
 end
+
+return Selector

@@ -1,0 +1,204 @@
+-- Sums of products of narrow integers, with instructions that multiply and add adjacent lanes. The
+-- library's formulas are only proposals: `rewrite` proves them, for every value.
+
+local Body = require("loopwright.vectorize.body")
+local Selector = require("loopwright.vectorize.selection")
+local formulas = require("loopwright.vectorize.formulas")
+local narrow = require("loopwright.vectorize.narrow")
+local nest = require("loopwright.nest")
+
+local BITS = { i8 = 8, u8 = 8, i16 = 16, u16 = 16 }
+local RING = { cast = true, ["+"] = true, ["-"] = true, ["*"] = true }
+local TWINS = { i32 = "u32", u32 = "i32" }
+
+---@class Dot an instruction that gives each lane the sum of `group` products
+---@field formula Formula
+---@field group integer
+---@field factors integer[] the numbers of those two operands
+---@field sum integer? that of the operand that it adds to, if it has one
+
+---@param formula Formula
+---@return Dot?
+local function as_dot(formula)
+  local dot, result = { formula = formula, factors = {} }, formula.result
+  for n, operand in ipairs(formula.operands) do
+    if BITS[operand.type] and operand.lanes > result.lanes then
+      table.insert(dot.factors, n)
+      dot.group = operand.lanes // result.lanes
+    elseif operand.type == result.type and operand.lanes == result.lanes and not dot.sum then
+      dot.sum = n
+    else
+      return nil
+    end
+  end
+  local _, products = formula.text:gsub("%) %* ", "")
+  return #dot.factors == 2 and products == dot.group and dot or nil
+end
+
+---Those that take the most products at once come first.
+---@param k Kernel
+---@param type string of the sum
+---@return Dot[]
+local function candidates(k, type)
+  local dots = {}
+  for _, result in ipairs({ type, TWINS[type] }) do
+    for _, formula in ipairs(k:formulas(result)) do dots[#dots + 1] = as_dot(formula) end
+  end
+  local function worth(dot) return dot.group * dot.formula.result.lanes + (dot.sum and 0.5 or 0) end
+  table.sort(dots, function(a, b)
+    if worth(a) ~= worth(b) then return worth(a) > worth(b) end
+    return a.formula.name < b.formula.name
+  end)
+  return dots
+end
+
+---@param expression Expression
+---@return Expression
+local function unconverted(expression)
+  while expression.op == "cast" and TWINS[expression.type] and TWINS[expression.parts[1].type] do
+    expression = expression.parts[1]
+  end
+  return expression
+end
+
+---The product in `sum += a * b`, where `a` and `b` are made of narrow elements.
+---@param assignment Handle
+---@return Expression?
+local function summed_product(assignment)
+  if assignment:kind() ~= "assignment" then return nil end
+  local sum, value = assignment:sides()
+  value = unconverted(value)
+  if not TWINS[sum.type] or value.op ~= "+" then return nil end
+  local a, b = unconverted(value.parts[1]), unconverted(value.parts[2])
+  local product = a.text == sum.text and b or b.text == sum.text and a or nil
+  local function is_narrow(part)
+    if not part.op then return BITS[part.type] ~= nil or tonumber(part.text) ~= nil end
+    for _, inner in ipairs(part.parts) do
+      if not is_narrow(inner) then return false end
+    end
+    return RING[part.op] and (BITS[part.type] or TWINS[part.type]) ~= nil
+  end
+  local is_product = product and product.op == "*" and product.parts[1].op and product.parts[2].op
+  return is_product and is_narrow(product) and product or nil
+end
+
+---Computes the two factors of an update into rows of the instruction's own types.
+---@param k Kernel
+---@param update Handle
+---@param dot Dot
+---@return string[] rows their names, in the order of `dot.factors`
+local function load_factors(k, update, dot)
+  local product, texts = summed_product(update), {}
+  local function restate(first)
+    for n, operand in ipairs(dot.factors) do
+      local factor = product.parts[(n + first) % 2 + 1]
+      texts[n] = ("%s(%s)"):format(dot.formula.operands[operand].type, factor.text)
+    end
+    local restated = ("%s(i32(%s) * i32(%s))"):format(product.type, texts[1], texts[2])
+    k:rewrite(update, product.text, restated)
+  end
+  if not k:try(restate, 1) then restate(2) end
+  local rows = { "left", texts[1] == texts[2] and "left" or "right" }
+  for n = 1, rows[1] == rows[2] and 1 or 2 do
+    local _, definition = k:bind(update, texts[n], { name = rows[n] })
+    local _, factor = definition:sides()
+    k:rewrite(definition, "_", narrow.spelled(factor, factor.type, BITS[factor.type], "i"))
+  end
+  return rows
+end
+
+---Makes one update of a loop's, each of which adds a product.
+---@param k Kernel
+---@param group Handle
+---@return Handle update
+local function join_updates(k, group)
+  local lanes = group:parent()
+  k:unroll(group)
+  local updates = lanes:body()
+  for n = 1, #updates - 1 do
+    local _, definition = k:bind(updates[n], "_", { name = "so_far" })
+    k:substitute(updates[n])
+    k:substitute(definition)
+  end
+  return updates[#updates]
+end
+
+---Replaces `for lane { sum[lane] += products }` by the instruction, and an addition if it has none.
+---@param selector Selector
+---@param update Handle
+---@param dot Dot
+---@param rows string[]
+local function issue(selector, update, dot, rows)
+  local k, lanes, type = selector.k, update:parent(), dot.formula.result.type
+  local sum = update:sides()
+  local old = sum.type == type and sum.text or ("%s(%s)"):format(type, sum.text)
+  local function formula_on(addend)
+    return formulas.filled(dot.formula, function(operand, subscript)
+      if operand == dot.sum then return addend end
+      local own = subscript:gsub("[%a_][%w_]*", lanes:name())
+      return ("%s[%s]"):format(rows[operand == dot.factors[1] and 1 or 2], own)
+    end)
+  end
+  local text = formula_on(old)
+  local value = dot.sum and text or ("u32(%s) + u32(%s)"):format(sum.text, text)
+  k:rewrite(update, "_", ("%s(%s)"):format(sum.type, value))
+
+  local function compute(part, name)
+    local declaration, definition = k:bind(update, part, { name = name })
+    selector:spread(declaration)
+    return (k:fission(definition))
+  end
+  local conversion = dot.sum and old ~= sum.text and compute(old, "addend")
+  if conversion then text = formula_on(("addend[%s]"):format(lanes:name())) end
+  return conversion, compute(text, "products")
+end
+
+---@param k Kernel
+---@param loop Handle
+---@param dot Dot
+---@param goal string
+---@return Handle? rest
+local function apply(k, loop, dot, goal)
+  local lanes = dot.formula.result.lanes
+  local wide, selector = Selector.at(k, lanes * dot.group, goal), Selector.at(k, lanes, goal)
+  local blocks, block, rest = k:split(loop, wide.lanes, { tail = "cut" })
+  if not block then rest:refuse(goal, "it is shorter than a vector") end
+  for _, piece in ipairs(nest.sink(k, block, error)) do
+    local update = piece:body()[1]
+    local sum, rows = update:sides(), load_factors(k, update, dot)
+    local pieces = nest.sink(k, piece, function(declaration) wide:spread(declaration) end)
+    local products = table.remove(pieces)
+    for _, factor in ipairs(pieces) do wide:one_vector(factor) end
+
+    local _, group = k:split(products, dot.group, { tail = "perfect", outer = "lane" })
+    local options = { around = blocks, name = nest.stem(sum) .. "_dots" }
+    local partials, start, merge = k:partial(products, sum.buffer, options)
+    update = join_updates(k, group)
+    local conversion, instruction = issue(selector, update, dot, rows)
+    selector:hold_partials(partials, start, merge, sum)
+    if conversion then selector:one_vector(conversion) end
+    k:replace(instruction, dot.formula.name)
+    selector:one_vector(update:parent())
+  end
+  if rest and not nest.has_loaded_extent(rest) then nest.skip_if_empty(rest, rest) end
+  return rest and rest:exists() and rest or nil
+end
+
+---Does the whole vectors of a loop in which each statement is such a sum, if the target can.
+---@param k Kernel
+---@param loop Handle
+---@param goal string
+---@return Handle? rest the loop over the iterations that are still to do
+return function(k, loop, goal)
+  local body, sums, type = Body.of(loop), {}, nil
+  for _, statement in ipairs(loop:body()) do
+    local sum = summed_product(statement) and statement:sides()
+    if not sum or body:varies(sum) or sums[sum.buffer] then return loop end
+    sums[sum.buffer], type = true, sum.type
+  end
+  for _, dot in ipairs(candidates(k, type)) do
+    local rest
+    if k:try(function() rest = apply(k, loop, dot, goal) end) then return rest end
+  end
+  return loop
+end
