@@ -22,6 +22,7 @@ constexpr lw::target avx512{
     .architecture = "x86_64",
     .features = "avx512f avx512bw avx512dq avx512vl fma f16c" LW_VNNI("") LW_BF16(""),
     .extras = "vnni bf16",
+    .stand_ins = "stand_ins.c",
     .preference = 30};
 
 #define LW_REGISTERS 32
