@@ -59,6 +59,7 @@ std::size_t end_of_loop(const std::vector<Token>& tokens, std::size_t at) {
 bool may_modify(const ir::SourceStatement& statement, const std::string& name,
                 const ir::KernelSource& source) {
   if (std::ranges::count(statement.mentions, name) == 0) return false;
+  if (std::ranges::count(statement.changes, name) > 0) return true;
   const std::vector<Token> tokens = scan_code(statement.where.text());
   const bool is_annotation = statement.ids.empty() && statement.declares.empty();
   const bool has_macro = !is_annotation && std::ranges::any_of(tokens, [&](const Token& token) {

@@ -5,6 +5,7 @@
 #include "frontend/places.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "frontend/variables.h"
 #include "ir/index_form.h"
 #include "ir/traverse.h"
 
@@ -29,11 +30,13 @@ clang::QualType read_extents(Reading& reading, const clang::VarDecl* variable, c
     if (const auto* fixed = dyn_cast<clang::ConstantArrayType>(array)) {
       if (!fixed->isZeroSize()) extent = fixed->getSExtSize();
     } else if (const auto* varying = dyn_cast<clang::VariableArrayType>(array)) {
-      if (isa<clang::ParmVarDecl>(variable)) extent = read_index(reading, varying->getSizeExpr());
+      extent = read_index(reading, varying->getSizeExpr());
+      // A local's room may be allocated on entry.
+      if (!isa<clang::ParmVarDecl>(variable) && ir::can_trap(extent)) extent = {};
     }
     if (!extent || !ir::is_invariant(extent)) {
       reading.parsed.refuse(variable,
-                            fmt::format("the array '{}', whose size is not a positive constant",
+                            fmt::format("the array '{}', whose size is not known on entry",
                                         variable->getNameAsString()));
     }
     shape.push_back(extent);
@@ -91,11 +94,11 @@ class Declaration {
   Binding bind(const Binding& argument) {
     if (const auto* place = std::get_if<Place>(&argument)) return fixed(*place);
     if (const auto* given = std::get_if<Pointer>(&argument)) {
-      if (reading_.reassigned.contains(variable_)) {
-        refuse("a change to the pointer '{}'", "leave the pointer as it is, and subscript it");
-      }
       check_pointer_type();
-      return pointing_at(given->target);
+      if (!reading_.reassigned.contains(variable_)) return pointing_at(given->target);
+      Pointer first = *given;
+      first.target.may_leave_row = true;
+      return follow_pointer(reading_, variable_, first, where_, block_);
     }
     ir::Symbol symbol =
         symbol_for(reading_.parsed, variable_,
@@ -103,6 +106,8 @@ class Declaration {
     symbol.written_rank = 0;
     if (symbol.name.empty()) symbol.name = "unnamed";
     const ir::Expr value = convert(symbol.type, std::get<Folded>(argument).value);
+    if (std::optional<Binding> followed = follow_scalar(reading_, variable_, value))
+      return *followed;
     const bool is_cheap = !ir::is_float(symbol.type) || ir::children(value).empty();
     if (is_cheap && !reading_.reassigned.contains(variable_) && can_fold(value))
       return Folded{value};
@@ -124,12 +129,8 @@ class Declaration {
     if (!value && variable_->hasInit()) {
       value = convert(local->type, read_whole_value(reading_, variable_->getInit()));
     }
-    if (reading_.outer_counters.contains(variable_)) {
-      if (value && ir::reads_memory(value)) {
-        refuse("the counter '{}' outside the body of its loop");
-      }
-      return IdleCounter{};
-    }
+    if (std::optional<Binding> followed = follow_scalar(reading_, variable_, value))
+      return *followed;
     if (value && !ir::is_float(local->type) && !reading_.reassigned.contains(variable_) &&
         can_fold(value)) {
       return Folded{value};
@@ -140,11 +141,12 @@ class Declaration {
   }
 
   Binding pointer() {
-    if (!variable_->hasInit() || reading_.reassigned.contains(variable_)) {
-      refuse("the pointer '{}', which is not set once, where it is declared",
-             "leave the pointer as it is, and subscript it");
-    }
     check_pointer_type();
+    if (!variable_->hasInit()) return follow_pointer(reading_, variable_, {}, where_, block_);
+    if (reading_.reassigned.contains(variable_)) {
+      return follow_pointer(reading_, variable_,
+                            read_pointer_or_null(reading_, variable_->getInit()), where_, block_);
+    }
     return pointing_at(read_pointer(reading_, variable_->getInit()).target);
   }
 

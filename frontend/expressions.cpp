@@ -7,6 +7,7 @@
 #include "frontend/globals.h"
 #include "frontend/halves.h"
 #include "frontend/places.h"
+#include "frontend/side_effects.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "ir/index_form.h"
@@ -52,9 +53,7 @@ ir::Expr read_binary(Reading& reading, const clang::BinaryOperator* binary) {
   std::optional<OpKind> kind = comparison_kind(binary->getOpcode());
   if (!kind) kind = arithmetic_kind(binary->getOpcode());
   if (!kind || binary->isAssignmentOp()) reading.parsed.refuse(binary, describe(binary));
-  if (binary->getLHS()->getType()->isPointerType()) {
-    reading.parsed.refuse(binary, "a comparison or a difference of pointers");
-  }
+  if (binary->getLHS()->getType()->isPointerType()) return relate_pointers(reading, binary, *kind);
   return operation(
       reading, binary, *kind,
       {read_operand(reading, binary->getLHS()), read_operand(reading, binary->getRHS())});
@@ -117,6 +116,7 @@ ir::Expr read_named(Reading& reading, const clang::Expr* expr) {
 
 /// The value before the conversion, if any, that the node itself stands for.
 ir::Expr read_node(Reading& reading, const clang::Expr* expr, ir::Type type) {
+  if (is_effect(expr)) return read_effect_value(reading, expr);
   if (const auto* cast = dyn_cast<clang::CastExpr>(expr)) return read_converted(reading, cast);
   if (const auto* binary = dyn_cast<clang::BinaryOperator>(expr)) {
     return read_binary(reading, binary);

@@ -1,4 +1,4 @@
-// Expressions without side effects. Any other is unsupported.
+// Expressions. Their side effects go before the statement that holds them.
 #pragma once
 
 #include "frontend/reading.h"

@@ -6,8 +6,8 @@
 #include "frontend/declarations.h"
 #include "frontend/expressions.h"
 #include "frontend/globals.h"
+#include "frontend/jumps.h"
 #include "frontend/places.h"
-#include "frontend/statements.h"
 #include "frontend/straight_line.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
@@ -19,29 +19,11 @@ namespace {
 /// Helpers that each call the next twice double at each link.
 constexpr int kMostExpansions = 2000;
 
-using Statements = std::vector<const clang::Stmt*>;
-
 bool is_users(const Parsed& parsed, const clang::FunctionDecl* function) {
   return function != nullptr && function->getIdentifier() != nullptr &&
          !isa<clang::CXXMethodDecl>(function) && function->getBuiltinID() == 0 &&
          !function->isInStdNamespace() && loopwright_name(function).empty() &&
          !parsed.sources().isInSystemHeader(function->getLocation());
-}
-
-bool holds_return(const clang::Stmt* statement) {
-  bool found = false;
-  for_each_node(statement, [&](const clang::Stmt* node, int /*depth*/) {
-    found = found || isa<clang::ReturnStmt>(node);
-  });
-  return found;
-}
-
-bool always_returns(const clang::Stmt* statement) {
-  if (const auto* braces = dyn_cast_or_null<clang::CompoundStmt>(statement))
-    return llvm::any_of(braces->body(), always_returns);
-  if (const auto* branch = dyn_cast_or_null<clang::IfStmt>(statement))
-    return always_returns(branch->getThen()) && always_returns(branch->getElse());
-  return llvm::isa_and_nonnull<clang::ReturnStmt>(statement);
 }
 
 void check_helper(const Reading& reading, const clang::CallExpr* call,
@@ -61,7 +43,6 @@ void check_helper(const Reading& reading, const clang::CallExpr* call,
   refuse_if(!isa<clang::CompoundStmt>(body), "whose body is not a plain block");
   refuse_if(!result->isVoidType() && !arithmetic_type(parsed.ast(), result),
             "which does not return a number");
-  refuse_if(!result->isVoidType() && !always_returns(body), "which may end without 'return'");
   refuse_if(llvm::any_of(parsed.pragmas(),
                          [&](clang::SourceLocation pragma) {
                            return parsed.sources().isPointWithin(pragma, body->getBeginLoc(),
@@ -92,80 +73,23 @@ Binding read_argument(Reading& reading, const clang::ParmVarDecl* parameter,
   return Folded{read_value(reading, argument)};
 }
 
-/// Reads a helper's statements, turning early returns into branches.
-class Body {
- public:
-  /// `result` is null for a `void` helper.
-  Body(Reading& reading, ir::Sym result) : reading_(reading), result_(std::move(result)) {}
-
-  void read(llvm::ArrayRef<const clang::Stmt*> statements, ir::Block& block) {
-    while (!statements.empty() && !holds_return(statements.front())) {
-      if (statements.front() != nullptr) read_statement(reading_, statements.front(), block);
-      statements = statements.drop_front();
-    }
-    if (statements.empty()) return;
-    const clang::Stmt* first = statements.front();
-    const auto* branch = dyn_cast<clang::IfStmt>(first);
-    if (const auto* exit = dyn_cast<clang::ReturnStmt>(first)) {
-      read_return(exit, block);
-    } else if (const auto* braces = dyn_cast<clang::CompoundStmt>(first)) {
-      Statements all(braces->body_begin(), braces->body_end());
-      llvm::append_range(all, statements.drop_front());
-      read(all, block);
-    } else if (branch != nullptr &&
-               (always_returns(branch->getThen()) || always_returns(branch->getElse()))) {
-      read_branches(branch, statements.drop_front(), block);
-    } else {
-      reading_.parsed.refuse(reading_.parsed.where(first).first_line(),
-                             "a 'return' in a loop, or in a branch that may also go on");
-    }
-  }
-
- private:
-  void read_return(const clang::ReturnStmt* exit, ir::Block& block) {
-    const clang::Expr* value = exit->getRetValue();
-    if (value == nullptr) return;
-    if (!result_) return read_statement(reading_, value, block);
-    const llvm::SaveAndRestore prefix(reading_.prefix, &block);
-    const ir::Expr returned = convert(result_->type, read_whole_value(reading_, value));
-    reading_.emit(block, reading_.parsed.where(exit), ir::Assign{result_, {}, returned});
-  }
-
-  /// At most one branch goes on to `rest`.
-  void read_branches(const clang::IfStmt* branch, llvm::ArrayRef<const clang::Stmt*> rest,
-                     ir::Block& block) {
-    ir::If node{read_branch_condition(reading_, branch, block)};
-    const ir::StmtId id = reading_.next_id();
-    ir::Origin origin = reading_.origin(reading_.parsed.where(branch));
-    const Deeper deeper(reading_, 1);
-    const auto read_side = [&](const clang::Stmt* side, ir::Block& into) {
-      Statements all = {side};
-      if (!always_returns(side)) llvm::append_range(all, rest);
-      read(all, into);
-    };
-    read_side(branch->getThen(), node.then);
-    read_side(branch->getElse(), node.otherwise);
-    block.push_back(ir::make_stmt(id, std::move(origin), std::move(node)));
-  }
-
-  Reading& reading_;
-  ir::Sym result_;
-};
-
 ir::Block read_body(Reading& reading, const clang::FunctionDecl& helper,
                     const std::vector<Binding>& arguments, const ir::Sym& result,
-                    const SourceRange& where) {
+                    const clang::CallExpr* call) {
+  const SourceRange where = reading.parsed.where(call);
   // The helper's text stays where it is, with its comments.
   const llvm::SaveAndRestore tokens(reading.tokens, std::span<const Token>());
   const llvm::SaveAndRestore comments(reading.comments, CommentQueue());
   const llvm::SaveAndRestore nesting(reading.nesting, reading.nesting + 1);
+  const llvm::SaveAndRestore starts(reading.flow.starts_loop, false);
   const Deeper deeper(reading, reading.survey(helper));
   reading.helpers.push_back(&helper);
   ir::Block block;
   if (result) reading.emit(block, where, ir::Alloc{result});
   for (unsigned i = 0; i < helper.getNumParams(); ++i)
     bind_argument(reading, helper.getParamDecl(i), arguments[i], where, block);
-  Body(reading, result).read({helper.getBody()}, block);
+  if (read_to_the_end(reading, {helper.getBody()}, result, block) && result)
+    reading.parsed.refuse(call, describe(call) + ", which may end without 'return'");
   reading.helpers.pop_back();
   return block;
 }
@@ -225,16 +149,14 @@ ir::Expr expand_call(Reading& reading, const clang::CallExpr* call) {
                               .where = parsed.where(call),
                               .written_rank = 0});
   }
-  const ir::Block block = read_body(reading, helper, arguments, result, parsed.where(call));
+  const ir::Block block = read_body(reading, helper, arguments, result, call);
   if (ir::Expr value = result ? dissolve(reading, block, result) : ir::Expr()) return value;
 
   const char* help = "call it in a statement of its own, and keep the result in a local";
   if (reading.prefix == nullptr) {
-    parsed.refuse(
-        call,
-        describe(call) +
-            ", which is more than an expression, in a loop's head or under '?:', '&&' or '||'",
-        help);
+    parsed.refuse(call,
+                  describe(call) + ", which is more than an expression, under '?:', '&&' or '||'",
+                  help);
   }
   // C leaves open whether the rest of the expression comes before the call or after it.
   if (!is_whole && writes_outside(block))

@@ -4,6 +4,7 @@
 #include "frontend/arithmetic_modes.h"
 #include "frontend/declarations.h"
 #include "frontend/globals.h"
+#include "frontend/jumps.h"
 #include "frontend/statements.h"
 #include "frontend/surroundings.h"
 #include "frontend/syntax.h"
@@ -57,6 +58,39 @@ std::optional<ir::Type> result_type(const Parsed& parsed, const clang::FunctionD
   return result;
 }
 
+/// A statement that may return early is one with all that follow it, which it puts under a
+/// condition.
+std::vector<ir::SourceStatement> read_passages(Reading& reading, const Subject& subject,
+                                               ir::Block& block) {
+  std::vector<const clang::Stmt*> statements;
+  std::vector<SourceRange> places;
+  for (const Passage& passage : subject.passages) {
+    llvm::append_range(statements, passage.statements);
+    places.resize(statements.size(), passage.where);
+  }
+  std::vector<ir::SourceStatement> sources;
+  for (std::size_t at = 0; at < statements.size();) {
+    const std::size_t first = block.size();
+    const bool takes_rest = subject.outside == nullptr && returns_early(reading, statements[at]);
+    if (takes_rest) {
+      read_rest_of_kernel(reading, Statements(statements).drop_front(at), block);
+    } else {
+      read_statement(reading, statements[at], block);
+    }
+    ir::SourceStatement source = source_statement(reading, statements[at], places[at]);
+    while (++at < statements.size() && takes_rest) {
+      const ir::SourceStatement next = source_statement(reading, statements[at], places[at]);
+      source.where.end = next.where.end;
+      llvm::append_range(source.declares, next.declares);
+      llvm::append_range(source.mentions, next.mentions);
+      llvm::append_range(source.changes, next.changes);
+    }
+    for (const ir::Stmt& made : llvm::drop_begin(block, first)) source.ids.push_back(made->id);
+    sources.push_back(std::move(source));
+  }
+  return sources;
+}
+
 ir::Kernel read_once(Reading& reading, const Subject& subject) {
   const Parsed& parsed = reading.parsed;
   const clang::FunctionDecl& function = reading.function;
@@ -70,22 +104,15 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
     kernel.result = result_type(parsed, function);
     for (const clang::ParmVarDecl* parameter : function.parameters()) {
       read_parameter(reading, parameter);
+      reading.flow.inputs.push_back(parameter);
     }
   } else {
     subject.outside->bind(reading, subject.passages.front().where, kernel.body);
   }
   read_annotations(reading, kernel);
   reading.is_kernel = true;
-  for (const Passage& passage : subject.passages) {
-    for (const clang::Stmt* statement : passage.statements) {
-      const std::size_t first = kernel.body.size();
-      read_statement(reading, statement, kernel.body);
-      source.statements.push_back(source_statement(reading, statement, passage.where));
-      for (const ir::Stmt& made : llvm::drop_begin(kernel.body, first)) {
-        source.statements.back().ids.push_back(made->id);
-      }
-    }
-  }
+  follow_parameters(reading, kernel.body);
+  source.statements = read_passages(reading, subject, kernel.body);
   if (is_whole) close_block(reading, source.body.end, kernel.body);
   if (kernel.result && (kernel.body.empty() || ir::as<ir::Return>(kernel.body.back()) == nullptr)) {
     parsed.refuse(&function, "a function with a result that does not end in 'return'");
@@ -98,17 +125,24 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
   return kernel;
 }
 
-ir::Kernel read(const Subject& subject) {
+ir::Kernel read_with(const StorageDemands& demands, const Subject& subject) {
   const FunctionText& text = subject.text;
   Reading first(text.parsed, text.function, subject.body);
+  first.flow.demands = &demands;
   ir::Kernel kernel = read_once(first, subject);
   // Only now is it known which globals can be sizes and strides, as parameters can.
   std::set<const clang::VarDecl*> unchanging = unchanging_globals(first, kernel);
   if (subject.outside != nullptr) unchanging.merge(subject.outside->unchanging(kernel));
   if (unchanging.empty()) return kernel;
   Reading second(text.parsed, text.function, subject.body);
+  second.flow.demands = &demands;
   second.unchanging = std::move(unchanging);
   return read_once(second, subject);
+}
+
+ir::Kernel read(const Subject& subject) {
+  return read_until_settled(
+      [&](const StorageDemands& demands) { return read_with(demands, subject); });
 }
 
 }  // namespace

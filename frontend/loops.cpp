@@ -1,316 +1,386 @@
 #include "frontend/loops.h"
 
-#include <algorithm>
-
+#include "frontend/branches.h"
 #include "frontend/expressions.h"
+#include "frontend/inductions.h"
+#include "frontend/jumps.h"
+#include "frontend/side_effects.h"
+#include "frontend/statements.h"
 #include "frontend/syntax.h"
-#include "frontend/types.h"
+#include "ir/polynomial.h"
 #include "ir/simplify.h"
-#include "support/checked.h"
+#include "ir/traverse.h"
 
 namespace lw::frontend {
 namespace {
 
-using ir::Wide;
+using ir::Expr;
 
-/// Steps and offsets are kept small, so that adding a few of them cannot overflow.
-constexpr std::int64_t kLargestStep = std::int64_t{1} << 31;
-/// Stands in for the ends of 64-bit types in conditions, leaving room for arithmetic on them.
-constexpr std::int64_t kLargestLimit = std::int64_t{1} << 62;
-
-struct Start {
-  const clang::VarDecl* variable = nullptr;
-  const clang::Expr* value = nullptr;
+struct Parts {
+  const clang::Stmt* start = nullptr;
+  const clang::Expr* test = nullptr;
+  const clang::Expr* step = nullptr;
+  const clang::Stmt* body = nullptr;
+  clang::SourceLocation end_of_head;
+  bool tests_last = false;
 };
 
-struct Step {
-  std::int64_t size = 0;
-  /// False if stepping out of the counter's type is undefined, so that it never happens.
-  bool may_wrap = false;
-};
-
-/// On its way to the comparison, the counter plus `offset` is reduced to `type`.
-struct Conversion {
-  ir::Type type;
-  std::int64_t offset = 0;
-};
-
-/// The loop runs while `counter + offset comparison bound`, if no conversion changes a value.
-struct Test {
-  clang::BinaryOperatorKind comparison;
-  const clang::Expr* bound = nullptr;
-  std::int64_t offset = 0;
-  std::vector<Conversion> conversions;
-};
-
-/// An index, with numbers that it lies between.
-struct Ranged {
-  ir::Expr value;
-  ir::Interval range;
-
-  Ranged operator+(std::int64_t offset) const {
-    return {ir::simplify(value + ir::Expr(offset)), {range.low + offset, range.high + offset}};
-  }
-};
-
-Start read_start(const Reading& reading, const clang::ForStmt* loop) {
-  const auto* declaration = dyn_cast_or_null<clang::DeclStmt>(loop->getInit());
-  if (declaration != nullptr && declaration->isSingleDecl()) {
-    const auto* variable = dyn_cast<clang::VarDecl>(declaration->getSingleDecl());
-    if (variable != nullptr && variable->hasInit() && variable->hasLocalStorage() &&
-        !variable->hasAttrs()) {
-      return {variable, variable->getInit()};
-    }
-  }
-  const auto* assignment = dyn_cast_or_null<clang::BinaryOperator>(loop->getInit());
-  if (assignment != nullptr && assignment->getOpcode() == clang::BO_Assign) {
-    if (const clang::VarDecl* variable = named_variable(assignment->getLHS())) {
-      if (std::get_if<IdleCounter>(reading.find(variable)) != nullptr) {
-        return {variable, assignment->getRHS()};
-      }
-      reading.parsed.refuse(assignment,
-                            fmt::format("a loop that counts with '{}', which is a parameter, a "
-                                        "global, a reference or the counter of an outer loop",
-                                        variable->getNameAsString()));
-    }
-  }
-  reading.parsed.refuse(reading.parsed.where(loop->getForLoc()),
-                        "a loop that does not start by setting one counter",
-                        "write it as 'for (int i = first; i < end; ++i)'");
-}
-
-std::optional<std::int64_t> small_constant(Reading& reading, const clang::Expr* expr) {
-  const std::optional<std::int64_t> value = ir::constant(read_value(reading, expr));
-  return value && *value >= -kLargestStep && *value <= kLargestStep ? value : std::nullopt;
-}
-
-Step read_step(Reading& reading, const clang::ForStmt* loop, const clang::VarDecl* counter,
-               ir::Type type) {
-  const auto stepping = [&](std::int64_t size, ir::Type computed_in) {
-    return Step{size, ir::is_unsigned(type) || computed_in != type};
+Parts parts_of(const Parsed& parsed, const clang::Stmt* loop) {
+  const auto refuse_if = [&](bool condition, const char* construct) {
+    if (condition) parsed.refuse(parsed.where(loop->getBeginLoc()), construct);
   };
-  const clang::Expr* change = loop->getInc() != nullptr ? loop->getInc()->IgnoreParens() : nullptr;
-  if (change != nullptr && named_variable(store_target(change)) == counter) {
-    if (const auto* unary = dyn_cast<clang::UnaryOperator>(change)) {
-      return stepping(unary->isIncrementOp() ? 1 : -1, promoted(type));
-    }
-    const auto* sum = llvm::cast<clang::BinaryOperator>(change);
-    if (sum->getOpcode() == clang::BO_Assign) {
-      sum = dyn_cast<clang::BinaryOperator>(sum->getRHS()->IgnoreParenImpCasts());
-      if (sum != nullptr && !sum->isAdditiveOp()) sum = nullptr;
-    }
-    if (sum != nullptr && named_variable(sum->getLHS()) == counter) {
-      const std::optional<ir::OpKind> kind = arithmetic_kind(sum->getOpcode());
-      const std::int64_t size = small_constant(reading, sum->getRHS()).value_or(0);
-      if (size != 0 && (kind == ir::OpKind::Add || kind == ir::OpKind::Sub)) {
-        // Clang has converted the right operand to the type of the sum.
-        return stepping(kind == ir::OpKind::Add ? size : -size,
-                        type_of(reading.parsed, sum->getRHS()));
+  const char* declares = "a loop whose condition declares a variable";
+  if (const auto* counted = dyn_cast<clang::ForStmt>(loop)) {
+    refuse_if(counted->getCond() == nullptr, "a loop without a condition");
+    refuse_if(counted->getConditionVariable() != nullptr, declares);
+    return {counted->getInit(), counted->getCond(), counted->getInc(), counted->getBody(),
+            counted->getRParenLoc()};
+  }
+  if (const auto* plain = dyn_cast<clang::WhileStmt>(loop)) {
+    refuse_if(plain->getConditionVariable() != nullptr, declares);
+    return {nullptr, plain->getCond(), nullptr, plain->getBody(), plain->getRParenLoc()};
+  }
+  const auto* last = llvm::cast<clang::DoStmt>(loop);
+  return {nullptr, last->getCond(), nullptr, last->getBody(), last->getDoLoc(), true};
+}
+
+/// One operand of the `&&`s in a loop's condition.
+struct Test {
+  const clang::Expr* source = nullptr;
+  Expr probed;  ///< Over the placeholders.
+  std::vector<ir::Obligation> obligations;
+  bool is_bound = false;  ///< If not, the loop leaves early when it fails.
+};
+
+void split(const clang::Expr* test, std::vector<Test>& tests) {
+  const auto* both = dyn_cast<clang::BinaryOperator>(test->IgnoreImplicit()->IgnoreParens());
+  if (both == nullptr || both->getOpcode() != clang::BO_LAnd) return tests.push_back({test});
+  split(both->getLHS(), tests);
+  split(both->getRHS(), tests);
+}
+
+/// A counter must not take the name of a parameter, which scripts use for its value on entry.
+std::string counter_name(const Reading& reading, Variable variable) {
+  if (!isa<clang::ParmVarDecl>(variable)) return variable->getNameAsString();
+  std::set<std::string> taken;
+  for (const Variable parameter : reading.function.parameters())
+    taken.insert(parameter->getNameAsString());
+  for_each_node(&reading.body, [&](const clang::Stmt* node, int /*depth*/) {
+    if (const auto* name = dyn_cast<clang::DeclRefExpr>(node))
+      taken.insert(name->getDecl()->getNameAsString());
+  });
+  for (const Frame* frame : reading.flow.frames) {
+    if (frame->counter) taken.insert(frame->counter->name);
+  }
+  for (const char* name : {"i", "j", "k"}) {
+    if (!taken.contains(name)) return name;
+  }
+  return variable->getNameAsString() + "_step";
+}
+
+/// Inside a loop of `trips` iterations, `max(trips, 0)` is `trips`. That makes a pointer which
+/// walks through a nest `i * n + j`.
+Expr given_some(const Expr& trips, const Expr& expr) {
+  const Expr plain = ir::transform(expr, [&](const Expr& part) {
+    const ir::Op* clamp =
+        part.type() == ir::Type::Index ? ir::as_op(part, ir::OpKind::Max) : nullptr;
+    const bool is_count = clamp != nullptr && ir::constant(clamp->operands[1]) == 0 &&
+                          ir::constant_difference(clamp->operands[0], trips) == 0;
+    return is_count ? clamp->operands[0] : part;
+  });
+  return plain.get() == expr.get() ? expr : ir::simplify(plain);
+}
+
+/// Reads an iteration twice: with placeholders, to find how each variable steps, and then with the
+/// values that follow from that.
+class Loop {
+ public:
+  /// `loaded` are the buffers that the first values of its followed variables read.
+  Loop(Reading& reading, const clang::Stmt* loop, const Parts& parts, const SourceRange& where,
+       const std::vector<ir::Sym>& loaded, const ir::Block& block)
+      : reading_(reading),
+        parts_(parts),
+        where_(where),
+        head_(reading.parsed.where(
+            parts.tests_last ? parts.test->getSourceRange()
+                             : clang::SourceRange(loop->getBeginLoc(), parts.end_of_head))),
+        jumps_(jumps_from(parts.body)),
+        inductions_(reading, loop, {parts.test, parts.body, parts.step}, block),
+        probes_body_(inductions_.are_changed_by(parts.body)) {
+    llvm::append_range(reading.flow.steady, loaded);
+    split(parts.test, tests_);
+  }
+
+  void read(const std::string& label, ir::Block& block) {
+    probe();
+    const bool may_exit = jumps_.breaks || jumps_.returns || tests_.size() > 1;
+    inductions_.secure_starts(may_exit, where_, block);
+    find_bounds(!may_exit);
+    if (may_exit) inductions_.store_last(count_, true, where_, block);
+    if (jumps_.breaks || jumps_.returns || has_exit_test())
+      flag_ = declare_flag(reading_, "done", where_, block);
+
+    for (const auto& [condition, otherwise] : requirements_) reading_.oblige(condition, otherwise);
+    const ir::StmtId id = reading_.next_id();
+    ir::Origin origin = reading_.origin(where_);
+    take_comments(reading_, reading_.parsed.where(parts_.end_of_head).end, origin.comments);
+    ir::For node{.counter = counter_, .lower = lower_, .upper = upper_, .label = label};
+    if (!reading_.flow.is_probing) node.body = read_iteration();
+    reading_.comments.take_before(where_.end, origin.comments.before);
+    for (const ir::Sym& written : ir::written_buffers(node.body)) {
+      if (ir::mentions(lower_, written) || ir::mentions(upper_, written)) {
+        reading_.parsed.refuse(
+            head_,
+            fmt::format("a loop whose body writes '{}', which its bounds read", written->name));
       }
     }
-  }
-  reading.parsed.refuse(
-      reading.parsed.where(change != nullptr ? change->getSourceRange() : loop->getForLoc()),
-      fmt::format("a loop that does not step '{}' by a constant", counter->getNameAsString()));
-}
+    block.push_back(ir::make_stmt(id, std::move(origin), std::move(node)));
 
-/// Whether `side` is the counter, converted and plus constants; if so, `test` says how.
-bool trace_counter(Reading& reading, const clang::Expr* side, const clang::VarDecl* counter,
-                   Test& test) {
-  side = side->IgnoreParens();
-  if (isa<clang::DeclRefExpr>(side)) return named_variable(side) == counter;
-  const std::optional<ir::Type> type = arithmetic_type(reading.parsed.ast(), side->getType());
-  if (!type || !ir::is_integer(*type)) return false;
-
-  if (const auto* cast = dyn_cast<clang::CastExpr>(side)) {
-    const clang::CastKind kind = cast->getCastKind();
-    const bool converts = kind == clang::CK_IntegralCast;
-    if (!converts && kind != clang::CK_LValueToRValue && kind != clang::CK_NoOp) return false;
-    if (!trace_counter(reading, cast->getSubExpr(), counter, test)) return false;
-    if (converts) test.conversions.push_back({*type, test.offset});
-    return true;
-  }
-  const auto* sum = dyn_cast<clang::BinaryOperator>(side);
-  if (sum == nullptr || !sum->isAdditiveOp() ||
-      !trace_counter(reading, sum->getLHS(), counter, test)) {
-    return false;
-  }
-  const std::optional<std::int64_t> term = small_constant(reading, sum->getRHS());
-  if (!term) return false;
-  test.offset += sum->getOpcode() == clang::BO_Add ? *term : -*term;
-  if (ir::is_unsigned(*type)) test.conversions.push_back({*type, test.offset});
-  return true;
-}
-
-Test read_test(Reading& reading, const clang::ForStmt* loop, const clang::VarDecl* counter) {
-  const clang::Expr* condition = loop->getCond();
-  const auto* comparison =
-      condition != nullptr && loop->getConditionVariable() == nullptr
-          ? dyn_cast<clang::BinaryOperator>(condition->IgnoreImplicit()->IgnoreParens())
-          : nullptr;
-  if (comparison != nullptr &&
-      (comparison->isRelationalOp() || comparison->getOpcode() == clang::BO_NE)) {
-    Test test{comparison->getOpcode(), comparison->getRHS()};
-    if (trace_counter(reading, comparison->getLHS(), counter, test)) return test;
-    test = {clang::BinaryOperator::reverseComparisonOp(test.comparison), comparison->getLHS()};
-    if (trace_counter(reading, comparison->getRHS(), counter, test)) return test;
-  }
-  reading.parsed.refuse(
-      reading.parsed.where(condition != nullptr ? condition->getSourceRange() : loop->getForLoc()),
-      fmt::format("a loop whose condition does not compare '{}' with an integer bound",
-                  counter->getNameAsString()));
-}
-
-ir::Interval range_of(const Reading& reading, const ir::Expr& index) {
-  return ir::interval(index, [&](const ir::Sym& symbol) -> std::optional<ir::Interval> {
-    const auto found = reading.counter_ranges.find(symbol);
-    if (found == reading.counter_ranges.end()) return {};
-    return found->second;
-  });
-}
-
-Ranged read_ranged(Reading& reading, const clang::Expr* expr) {
-  const ir::Expr value = read_index(reading, expr);
-  const ir::Type type = type_of(reading.parsed, expr);
-  const ir::Interval range = range_of(reading, value);
-  return {value, {std::max(range.low, ir::lowest(type)), std::min(range.high, ir::highest(type))}};
-}
-
-/// The conditions under which a loop counts as unbounded integers would.
-class Exactness {
- public:
-  void at_most(const Ranged& index, Wide limit) {
-    if (index.range.high > limit) require(index.value <= clamped(limit));
-  }
-  void at_least(const Ranged& index, Wide limit) {
-    if (index.range.low < limit) require(index.value >= clamped(limit));
-  }
-  void require(const ir::Expr& condition) { conditions_.push_back(condition); }
-
-  /// Turns what has been required into one obligation.
-  void settle(Reading& reading, const clang::Expr* test, const std::string& otherwise) {
-    if (conditions_.empty()) return;
-    const ir::Expr all = ir::simplify(ir::all_of(std::exchange(conditions_, {})));
-    if (ir::constant(all) == 0) reading.parsed.refuse(test, "a loop in which " + otherwise);
-    if (!ir::constant(all)) reading.oblige(all, otherwise);
+    if (!may_exit) inductions_.store_last(count_, false, where_, block);
+    inductions_.finish(jumps_.breaks || has_exit_test() ? Expr() : count_);
   }
 
  private:
-  /// A limit that is this far out is always an end of a type, so clamping only asks for more.
-  static ir::Expr clamped(Wide limit) {
-    return static_cast<std::int64_t>(std::clamp<Wide>(limit, -kLargestLimit, kLargestLimit));
-  }
+  bool has_exit_test() const { return !llvm::all_of(tests_, std::mem_fn(&Test::is_bound)); }
 
-  std::vector<ir::Expr> conditions_;
-};
-
-/// A loop that goes from `first` up or down to just before `end`, in unbounded integers.
-struct Progression {
-  Ranged first;
-  Ranged end;
-  std::int64_t step = 0;
-
-  bool rises() const { return step > 0; }
-  ir::Expr distance() const { return rises() ? end.value - first.value : first.value - end.value; }
-
-  /// Not positive if the loop is empty, since the division truncates.
-  ir::Expr trips() const {
-    const std::int64_t stride = std::abs(step);
-    if (stride == 1) return ir::simplify(distance());
-    return ir::simplify((distance() + ir::Expr(stride - 1)) / ir::Expr(stride));
-  }
-
-  /// No value that is tested lies beyond both this and `first`.
-  Ranged farthest() const {
-    if (const std::optional<std::int64_t> count = ir::constant(trips())) {
-      return first + checked_mul(std::max<std::int64_t>(*count, 0), step);
+  void probe() {
+    const llvm::SaveAndRestore probing(reading_.flow.is_probing, true);
+    const llvm::SaveAndRestore comments(reading_.comments);
+    const llvm::SaveAndRestore last_id(reading_.last_id);
+    const llvm::SaveAndRestore dissolved(reading_.dissolved);
+    const llvm::SaveAndRestore expansions(reading_.expansions);
+    const llvm::SaveAndRestore cases(reading_.flow.cases);
+    const llvm::SaveAndRestore obligations(reading_.obligations, {});
+    const Frame loop(reading_, Frame::Kind::Loop);
+    ir::Block dropped;
+    if (!parts_.tests_last) {
+      probe_tests();
+      inductions_.note_test();
     }
-    return end + (rises() ? step - 1 : step + 1);
+    if (probes_body_) read_body(dropped);
+    reading_.flow.is_reachable = true;
+    read_clause(reading_, parts_.step, dropped);
+    if (parts_.tests_last) probe_tests();
+    inductions_.find_steps(dropped);
   }
-};
 
-void oblige_to_count_exactly(Reading& reading, const clang::Expr* condition,
-                             const ir::Symbol& counter, const Progression& values, const Step& step,
-                             const Test& test) {
-  Exactness exactness;
-  if (step.may_wrap) {
-    if (values.rises()) {
-      exactness.at_most(values.farthest(), ir::highest(counter.type));
+  void probe_tests() {
+    for (Test& test : tests_) {
+      reading_.obligations.clear();
+      test.probed = read_test(test);
+      test.obligations = reading_.obligations;
+    }
+  }
+
+  Expr read_test(const Test& test) {
+    ir::Block effects;
+    const FullExpression whole(reading_, test.source, &test == tests_.data() ? &effects : nullptr);
+    Expr condition = read_condition(reading_, test.source);
+    if (!effects.empty()) {
+      reading_.parsed.refuse(
+          test.source,
+          "a loop whose condition stores, or calls a helper that is more than an expression");
+    }
+    return condition;
+  }
+
+  void find_bounds(bool is_only_exit) {
+    std::string reason;
+    bool may_be_negative = false;
+    for (Test& test : tests_) {
+      auto found = count_trips(reading_, test.probed, inductions_.all(), is_only_exit);
+      auto* bound = std::get_if<TripCount>(&found);
+      // A later test is evaluated only if the earlier ones hold.
+      if (bound != nullptr && &test != tests_.data() && !is_safe_to_evaluate(bound->upper)) {
+        found = "a loop whose bound is loaded only if another test holds";
+        bound = nullptr;
+      }
+      if (bound != nullptr && bound->ends_by_wrapping && parts_.tests_last) {
+        found = "a 'do' loop whose counter wraps around";
+        bound = nullptr;
+      }
+      if (bound == nullptr) {
+        if (reason.empty()) reason = std::get<std::string>(found);
+        continue;
+      }
+      bound->ends_by_wrapping |= parts_.tests_last;
+      may_be_negative |= bound->may_be_negative;
+      add_bound(test, *bound);
+    }
+    if (!counter_) reading_.parsed.refuse(parts_.test, reason);
+    count_iterations(may_be_negative);
+  }
+
+  void add_bound(Test& test, const TripCount& bound) {
+    test.is_bound = true;
+    inductions_.take(bound);
+    for (const ir::Obligation& obligation : test.obligations)
+      requirements_.push_back({obligation.condition, obligation.otherwise});
+    for (const Requirement& requirement : bound.requirements) {
+      if (ir::constant(requirement.condition) == 0)
+        reading_.parsed.refuse(test.source, "a loop in which " + requirement.otherwise);
+      requirements_.push_back(requirement);
+    }
+    if (counter_) {
+      upper_ = ir::simplify(ir::min(upper_, lower_ + bound.upper - bound.lower));
+      return;
+    }
+    const Variable variable = inductions_.all()[bound.counters.front().first].variable;
+    counter_ = ir::make_symbol({.name = counter_name(reading_, variable),
+                                .role = ir::Role::Counter,
+                                .where = reading_.parsed.where(variable)});
+    lower_ = bound.lower;
+    upper_ = bound.upper;
+  }
+
+  void count_iterations(bool may_be_negative) {
+    if (parts_.tests_last) {
+      upper_ = ir::simplify(may_be_negative ? ir::max(upper_ + 1, lower_ + 1) : upper_ + 1);
+      may_be_negative = false;
+    }
+    count_ = ir::simplify(upper_ - lower_);
+    // A counter that goes on from loop to loop ends at `max(upper, lower)`.
+    const bool continues =
+        ir::Polynomial(count_).terms().size() > ir::Polynomial(upper_).terms().size();
+    if (may_be_negative)
+      count_ = ir::simplify(continues ? ir::max(upper_, lower_) - lower_ : ir::max(count_, 0));
+    const ir::Wide least = range_of(reading_, lower_).low;
+    const ir::Wide most = range_of(reading_, upper_).high;
+    reading_.counter_ranges[counter_] = {
+        least, std::max(least, most < ir::Interval::kUnbounded ? most - 1 : most)};
+  }
+
+  ir::Block read_iteration() {
+    const std::size_t first_obligation = reading_.obligations.size();
+    inductions_.begin_iteration(ir::simplify(ir::var(counter_) - lower_));
+    Frame loop(reading_, Frame::Kind::Loop);
+    loop.flag = flag_;
+    loop.counter = counter_;
+    loop.borrowed = inductions_.borrowed();
+    ir::Block body;
+    if (parts_.tests_last) {
+      read_work(body);
     } else {
-      exactness.at_least(values.farthest(), ir::lowest(counter.type));
+      read_exit_tests([&](ir::Block& side) { read_work(side); }, body);
     }
-    exactness.settle(reading, condition,
-                     fmt::format("the counter '{}' may wrap around", counter.name));
+    if (reading_.flow.is_reachable && probes_body_) inductions_.check_steps(head_);
+    reading_.flow.is_reachable = true;
+    if (flag_) emit_unless(reading_, flag_, std::exchange(body, {}), where_, body);
+
+    const Expr trips = upper_ - lower_;
+    for (ir::Obligation& obligation : llvm::drop_begin(reading_.obligations, first_obligation))
+      obligation.condition = given_some(trips, obligation.condition);
+    return ir::transform_stmts(body, [&](const ir::Stmt& stmt) {
+      return ir::map_expressions(stmt, [&](const Expr& expr) { return given_some(trips, expr); });
+    });
   }
 
-  bool may_change = false;
-  for (const auto& [type, offset] : test.conversions) {
-    const Wide low = ir::lowest(type) - offset;
-    const Wide high = ir::highest(type) - offset;
-    if (ir::lowest(counter.type) < low) {
-      may_change = true;
-      exactness.at_least(values.first, low);
-      if (!values.rises()) exactness.at_least(values.farthest(), low);
-    }
-    if (ir::highest(counter.type) > high) {
-      may_change = true;
-      exactness.at_most(values.first, high);
-      if (values.rises()) exactness.at_most(values.farthest(), high);
-    }
+  void read_body(ir::Block& block) {
+    Frame iteration(reading_, Frame::Kind::Iteration);
+    iteration.changed = inductions_.changed();
+    const ir::Block body = read_block(reading_, parts_.body);
+    arrive(reading_, iteration, body);
+    llvm::append_range(block, body);
   }
-  exactness.settle(
-      reading, condition,
-      fmt::format("the counter '{}' may change its value when it is compared", counter.name));
 
-  // A counter that misses its bound and cannot wrap must overflow, which no defined program does.
-  if (test.comparison == clang::BO_NE && (step.may_wrap || may_change)) {
-    const ir::Expr distance = ir::simplify(values.distance());
-    if (range_of(reading, distance).low < 0) exactness.require(distance >= ir::Expr(0));
-    const std::int64_t stride = std::abs(step.size);
-    if (stride > 1) exactness.require(ir::eq(distance % ir::Expr(stride), 0));
-    exactness.settle(reading, condition,
-                     fmt::format("the counter '{}' may miss its bound", counter.name));
+  /// The body and what follows it.
+  void read_work(ir::Block& block) {
+    read_body(block);
+    if (!reading_.flow.is_reachable) return;
+    ir::Block ending;
+    read_clause(reading_, parts_.step, ending);
+    if (parts_.tests_last) read_exit_tests([](ir::Block&) {}, ending);
+    if (jumps_.breaks || jumps_.returns) {
+      emit_unless(reading_, flag_, std::move(ending), where_, block);
+    } else {
+      llvm::append_range(block, ending);
+    }
   }
+
+  /// Reads the condition for its effects, and for the tests that the bounds do not cover.
+  void read_exit_tests(const SideReader& go_on, ir::Block& block) {
+    const std::size_t obligations = reading_.obligations.size();
+    std::vector<Expr> conditions;
+    for (const Test& test : tests_) {
+      const Expr condition = read_test(test);
+      // After the last iteration of `do`, a bound that fails keeps the next test from running.
+      if (!test.is_bound || parts_.tests_last) conditions.push_back(condition);
+    }
+    if (!has_exit_test()) {
+      reading_.obligations.resize(obligations);
+      return go_on(block);
+    }
+    read_sides(
+        reading_, ir::all_of(conditions), reading_.origin(head_), inductions_.changed(), go_on,
+        [&](ir::Block& side) { leave_loop(reading_, head_, side); }, block);
+  }
+
+  Reading& reading_;
+  const Parts& parts_;
+  const SourceRange& where_;
+  SourceRange head_;
+  Jumps jumps_;
+  Inductions inductions_;
+  bool probes_body_;
+  std::vector<Test> tests_;
+
+  ir::Sym counter_;
+  Expr lower_;
+  Expr upper_;
+  Expr count_;  ///< Of the iterations, unless the loop leaves early. It is never negative.
+  std::vector<Requirement> requirements_;
+  ir::Sym flag_;  ///< Set when the loop leaves early; null if it cannot.
+};
+
+/// `do { } while (0)`.
+void read_once(Reading& reading, const clang::Stmt* body, ir::Block& block) {
+  Frame once(reading, Frame::Kind::Once);
+  once.changed = changed_variables({body});
+  const ir::Block inner = read_block(reading, body);
+  arrive(reading, once, inner);
+  llvm::append_range(block, inner);
+}
+
+/// Reads the first clause of a `for`, and gives the followed variables that it sets.
+Values read_start(Reading& reading, const clang::Stmt* start, ir::Block& block) {
+  const llvm::SaveAndRestore starts(reading.flow.starts_loop, true);
+  read_clause(reading, start, block);
+  std::vector<Variable> started = changed_variables({start});
+  if (const auto* declarations = dyn_cast_or_null<clang::DeclStmt>(start)) {
+    for (const clang::Decl* declaration : declarations->decls())
+      started.push_back(dyn_cast<clang::VarDecl>(declaration));
+  }
+  return values_of(reading, started);
 }
 
 }  // namespace
 
-LoopHead read_loop_head(Reading& reading, const clang::ForStmt* loop) {
-  const Start start = read_start(reading, loop);
-  const clang::VarDecl* variable = start.variable;
-  if (!variable->getType()->isIntegerType() || variable->getType()->isBooleanType()) {
-    reading.parsed.refuse(variable, fmt::format("a loop whose counter '{}' is not an integer",
-                                                variable->getNameAsString()));
+void read_loop(Reading& reading, const clang::Stmt* loop, const std::string& label,
+               const SourceRange& where, ir::Block& block) {
+  const Parts parts = parts_of(reading.parsed, loop);
+  if (parts.tests_last && parts.test->isIntegerConstantExpr(reading.parsed.ast()) &&
+      parts.test->EvaluateKnownConstInt(reading.parsed.ast()) == 0) {
+    return read_once(reading, parts.body, block);
   }
-  const ir::Symbol written =
-      symbol_for(reading.parsed, variable, variable->getType(), ir::Role::Counter);
-  reading.bindings[variable] = IdleCounter{};
+  const std::size_t first = block.size();
+  // A loaded first value is loaded again at each use, which is right if nothing here writes it.
+  std::vector<std::pair<Variable, ir::Sym>> loads;
+  for (const auto& [variable, value] : read_start(reading, parts.start, block)) {
+    for (const ir::Sym& buffer : unsteady_buffers(reading, value))
+      loads.emplace_back(variable, buffer);
+  }
+  const auto loaded = llvm::make_second_range(loads);
+  Loop(reading, loop, parts, where, {loaded.begin(), loaded.end()}, block).read(label, block);
 
-  const Ranged first = read_ranged(reading, start.value);
-  const Test test = read_test(reading, loop, variable);
-  const Step step = read_step(reading, loop, variable, written.type);
-  const bool looks_up = test.comparison == clang::BO_LT || test.comparison == clang::BO_LE;
-  if (test.comparison != clang::BO_NE && looks_up != (step.size > 0)) {
-    reading.parsed.refuse(loop->getInc(),
-                          fmt::format("a loop that steps '{}' away from its bound", written.name));
+  const ir::Block made(block.begin() + static_cast<std::ptrdiff_t>(first), block.end());
+  for (const auto& [variable, buffer] : loads) {
+    if (llvm::is_contained(ir::written_buffers(made), buffer)) {
+      demand_storage(
+          reading, variable, reading.parsed.where(parts.start),
+          fmt::format("a loop whose body writes '{}', which its bounds read", buffer->name));
+    }
+    reading.bindings[variable] = IdleCounter{};
   }
-  const int past_bound = test.comparison == clang::BO_LE   ? 1
-                         : test.comparison == clang::BO_GE ? -1
-                                                           : 0;
-  const Progression values{first, read_ranged(reading, test.bound) + (past_bound - test.offset),
-                           step.size};
-  oblige_to_count_exactly(reading, loop->getCond(), written, values, step, test);
-
-  const ir::Sym counter =
-      ir::make_symbol({.name = written.name, .role = ir::Role::Counter, .where = written.where});
-  if (step.size == 1) {
-    reading.counter_ranges[counter] = {first.range.low,
-                                       std::max(first.range.low, values.end.range.high - 1)};
-    return {variable, counter, first.value, values.end.value,
-            ir::narrow(written.type, ir::var(counter))};
-  }
-  const ir::Expr value = ir::simplify(first.value + ir::Expr(step.size) * ir::var(counter));
-  return {variable, counter, 0, values.trips(), ir::narrow(written.type, value)};
 }
 
 }  // namespace lw::frontend

@@ -1,19 +1,13 @@
-// The heads of counted loops.
+// `for`, `while` and `do`, as counted loops.
 #pragma once
 
 #include "frontend/reading.h"
 
 namespace lw::frontend {
 
-struct LoopHead {
-  const clang::VarDecl* variable = nullptr;
-  ir::Sym counter;  ///< Runs over [lower, upper) in steps of one.
-  ir::Expr lower;
-  ir::Expr upper;
-  ir::Expr value;  ///< Of `variable`, in the body.
-};
-
-/// Obliges the next statement to whatever the source needs in order to count as the result does.
-LoopHead read_loop_head(Reading& reading, const clang::ForStmt* loop);
+/// Adds the loop to `block`, between the statements that set its variables up and store them.
+/// `where` includes the label, if there is one.
+void read_loop(Reading& reading, const clang::Stmt* loop, const std::string& label,
+               const SourceRange& where, ir::Block& block);
 
 }  // namespace lw::frontend

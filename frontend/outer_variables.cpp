@@ -5,6 +5,7 @@
 #include "frontend/declarations.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "frontend/variables.h"
 
 namespace lw::frontend {
 namespace {
@@ -153,7 +154,7 @@ void OuterVariables::bind(Reading& reading, const clang::VarDecl* variable,
   if (is_number(variable)) {
     bind_scalar(reading, bound, where, block);
   } else if (type->isPointerType()) {
-    bind_pointer(reading, bound);
+    bind_pointer(reading, bound, where, block);
   } else if (type->isArrayType() && type->isVariablyModifiedType()) {
     bind_as_parameter(reading, variable, ast.getArrayDecayedType(type));
   } else if (type->isArrayType()) {
@@ -189,27 +190,37 @@ void OuterVariables::bind_scalar(Reading& reading, const Bound& scalar, const So
                          (!standing.has_escaped || type.isConstQualified());
   if (is_steady || reading.unchanging.contains(variable)) {
     bind_as_parameter(reading, variable, type);
+  } else if (type->isIntegerType() && standing.is_read_first && standing.is_initialised &&
+             !standing.is_read_later && !standing.has_escaped) {
+    bind_as_parameter(reading, variable, type);
+    reading.flow.inputs.push_back(variable);
   } else if (standing.is_read_first || standing.is_read_later) {
     bind_as_memory(reading, variable);
   } else {
     const ir::Sym local = ir::make_symbol(read_object(reading, variable, ir::Role::Local));
-    const bool is_counter = reading.outer_counters.contains(variable);
-    if (!is_counter) reading.emit(block, where, ir::Alloc{local});
-    reading.bindings[variable] = is_counter ? Binding(IdleCounter{}) : Binding(Place{local});
+    const std::optional<Binding> followed = follow_scalar(reading, variable, {});
+    if (!followed) reading.emit(block, where, ir::Alloc{local});
+    reading.bindings[variable] = followed.value_or(Place{local});
   }
 }
 
-void OuterVariables::bind_pointer(Reading& reading, const Bound& pointer) {
+void OuterVariables::bind_pointer(Reading& reading, const Bound& pointer, const SourceRange& where,
+                                  ir::Block& block) {
   const auto& [variable, standing, symbol] = pointer;
   if (standing.is_written && standing.is_read_later) {
     refuse_at_the_cut(variable, "a change to the pointer '{}', which other code may read",
                       "step a copy of it, or subscript it");
+  }
+  if (standing.is_written && !standing.is_read_first) {
+    reading.bindings[variable] = follow_pointer(reading, variable, {}, where, block);
+    return;
   }
   if (!standing.is_initialised) {
     refuse_at_the_cut(variable, "the pointer '{}', which may have no value before the loop",
                       "initialise it where it is declared");
   }
   bind_as_parameter(reading, variable, variable->getType());
+  reading.flow.inputs.push_back(variable);
 }
 
 void OuterVariables::refuse_at_the_cut(const clang::VarDecl* variable, const char* construct,

@@ -48,7 +48,8 @@ class OuterVariables {
             ir::Block& block);
   void bind_scalar(Reading& reading, const Bound& scalar, const SourceRange& where,
                    ir::Block& block);
-  void bind_pointer(Reading& reading, const Bound& pointer);
+  void bind_pointer(Reading& reading, const Bound& pointer, const SourceRange& where,
+                    ir::Block& block);
   void check_extents(const clang::VarDecl* variable);
   [[noreturn]] void refuse_at_the_cut(const clang::VarDecl* variable, const char* construct,
                                       std::string help);

@@ -2,8 +2,10 @@
 
 #include "frontend/expressions.h"
 #include "frontend/globals.h"
+#include "frontend/side_effects.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "frontend/variables.h"
 #include "ir/simplify.h"
 
 namespace lw::frontend {
@@ -20,23 +22,14 @@ namespace {
                            ? fmt::format("'{}' in its own initialiser", name)
                            : fmt::format("the global variable '{}'", name));
   }
-  if (std::holds_alternative<IdleCounter>(*binding)) {
-    parsed.refuse(use, fmt::format("the counter '{}' outside the body of its loop", name));
-  }
-  if (std::holds_alternative<Pointer>(*binding)) {
-    parsed.refuse(use, fmt::format("a change to the pointer '{}'", name),
-                  "leave the pointer as it is, and subscript it");
-  }
+  if (std::holds_alternative<IdleCounter>(*binding))
+    demand_value(reading, variable, parsed.where(use));
+  if (std::holds_alternative<Pointer>(*binding))
+    parsed.refuse(use, fmt::format("the address of the pointer '{}', or a reference to it", name));
   const char* what = isa<clang::ParmVarDecl>(variable)       ? "the parameter "
                      : reading.reassigned.contains(variable) ? "the counter "
                                                              : "";
   parsed.refuse(use, fmt::format("code that changes {}'{}' or takes its address", what, name));
-}
-
-Pointer moved(Pointer pointer, const ir::Expr& distance) {
-  ir::Expr& offset = pointer.target.index.back();
-  offset = ir::simplify(offset + distance);
-  return pointer;
 }
 
 Pointer read_converted_pointer(Reading& reading, const clang::CastExpr* cast) {
@@ -59,10 +52,6 @@ Pointer read_converted_pointer(Reading& reading, const clang::CastExpr* cast) {
 
 Pointer read_address(Reading& reading, const clang::UnaryOperator* address) {
   Pointer pointer{read_place(reading, address->getSubExpr())};
-  if (pointer.target.index.empty()) {
-    reading.parsed.refuse(
-        address, fmt::format("the address of the variable '{}'", pointer.target.buffer->name));
-  }
   pointer.target.may_leave_row = true;
   return pointer;
 }
@@ -80,6 +69,18 @@ void oblige_to_stay_in_rows(Reading& reading, const Place& place) {
 }
 
 }  // namespace
+
+Pointer moved(Pointer pointer, const ir::Expr& distance) {
+  if (ir::constant(distance) == 0) return pointer;
+  if (pointer.target.index.empty()) {
+    const ir::Symbol& scalar = *pointer.target.buffer;
+    fail(Problem::Unsupported,
+         fmt::format("cannot read arithmetic on the address of '{}'", scalar.name), scalar.where);
+  }
+  ir::Expr& offset = pointer.target.index.back();
+  offset = ir::simplify(offset + distance);
+  return pointer;
+}
 
 Place read_place(Reading& reading, const clang::Expr* object) {
   object = object->IgnoreParens();
@@ -118,6 +119,7 @@ Pointer read_pointer(Reading& reading, const clang::Expr* pointer) {
   if (const auto* cast = dyn_cast<clang::CastExpr>(pointer)) {
     return read_converted_pointer(reading, cast);
   }
+  if (is_effect(pointer)) return read_effect_pointer(reading, pointer);
   if (const auto* sum = dyn_cast<clang::BinaryOperator>(pointer); sum && sum->isAdditiveOp()) {
     const bool on_left = sum->getLHS()->getType()->isPointerType();
     const Pointer base = read_pointer(reading, on_left ? sum->getLHS() : sum->getRHS());

@@ -10,6 +10,8 @@ Pointer read_pointer(Reading& reading, const clang::Expr* pointer);
 /// A scalar object, as the `Load` of it.
 ir::Expr read_element(Reading& reading, const clang::Expr* object);
 
+Pointer moved(Pointer pointer, const ir::Expr& distance);
+
 /// Whether it subscripts a hardware library's register.
 bool is_lane(const clang::Expr* expr);
 

@@ -1,5 +1,6 @@
 #include "frontend/reading.h"
 
+#include "frontend/changes.h"
 #include "frontend/syntax.h"
 
 namespace lw::frontend {
@@ -45,6 +46,10 @@ int Reading::survey(const clang::Stmt* statements) {
       outer_counters.insert(counter);
     }
   });
+  for (const Variable variable : escaping_variables(statements)) {
+    flow.escaped.insert(variable);
+    if (!variable->getType()->isPointerType()) reassigned.insert(variable);
+  }
   return deepest;
 }
 

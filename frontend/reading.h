@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "frontend/comments.h"
+#include "frontend/flow.h"
 #include "frontend/parse.h"
 #include "ir/interval.h"
 #include "ir/kernel.h"
@@ -33,7 +34,7 @@ struct Folded {
   ir::Expr value;
 };
 
-/// A counter, anywhere but in the body of a loop that it counts.
+/// A variable that changes, where its value is not known: see flow.h.
 struct IdleCounter {};
 
 using Binding = std::variant<Folded, Place, Pointer, IdleCounter>;
@@ -71,6 +72,7 @@ struct Reading {
   std::map<const clang::VarDecl*, Binding> bindings;
   /// Variables from outside a region that could not be bound, which matters only if one is used.
   std::map<const clang::VarDecl*, Diagnostic> unreadable;
+  Flow flow;
   std::map<ir::Sym, ir::Interval> counter_ranges;
   /// Still open to change: annotations give the shapes, and the body says which are written.
   std::vector<std::shared_ptr<ir::Symbol>> parameters;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/changes.h"
 #include "frontend/helpers.h"
 #include "frontend/syntax.h"
 #include "ir/kernel_source.h"
@@ -260,6 +261,9 @@ ir::SourceStatement source_statement(const Reading& reading, const clang::Stmt* 
       }
     }
   }
+  std::vector<Variable> changed = changed_variables({statement});
+  llvm::append_range(changed, escaping_variables(statement));
+  for (const Variable variable : changed) source.changes.push_back(variable->getNameAsString());
   llvm::append_range(source.mentions, private_helpers(reading, statement));
   return source;
 }

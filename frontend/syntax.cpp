@@ -83,16 +83,11 @@ std::string describe(const clang::Stmt* node) {
                        type_name(cast->getType()));
   }
   switch (node->getStmtClass()) {
-    case Stmt::WhileStmtClass: return "a 'while' loop";
-    case Stmt::DoStmtClass: return "a 'do' loop";
     case Stmt::CXXForRangeStmtClass: return "a range-based 'for' loop";
-    case Stmt::SwitchStmtClass: return "a 'switch'";
-    case Stmt::BreakStmtClass: return "a 'break'";
-    case Stmt::ContinueStmtClass: return "a 'continue'";
     case Stmt::GotoStmtClass:
     case Stmt::IndirectGotoStmtClass: return "a 'goto'";
     case Stmt::ReturnStmtClass: return "a 'return' before the end of the function";
-    case Stmt::LabelStmtClass: return "a label on anything but a 'for' loop";
+    case Stmt::LabelStmtClass: return "a label on anything but a loop";
     case Stmt::AttributedStmtClass: return "an attribute on a statement";
     case Stmt::CXXTryStmtClass: return "a 'try' block";
     case Stmt::CXXThrowExprClass: return "a 'throw'";

@@ -29,7 +29,7 @@ std::string loopwright_name(const clang::NamedDecl* declaration);
 /// For messages.
 std::string type_name(clang::QualType type);
 
-/// A noun phrase for a construct that is not read, such as "a 'while' loop".
+/// A noun phrase for a construct that is not read, such as "a 'goto'".
 std::string describe(const clang::Stmt* node);
 
 }  // namespace lw::frontend

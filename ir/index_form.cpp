@@ -57,6 +57,7 @@ class Converter {
   Expr by_power_of_two(const Op& operation, Type type) const {
     const std::int64_t right = constant(operation.operands[1]).value_or(-1);
     const bool is_mask = operation.kind == OpKind::BitAnd;
+    if (const Expr multiple = is_mask ? rounded_down(operation, type) : Expr()) return multiple;
     if (right < 0 || right >= (is_mask ? std::int64_t{1} << 32 : 32)) return {};
     if (is_mask && !std::has_single_bit(static_cast<std::uint64_t>(right) + 1)) return {};
     const Expr power = is_mask ? right + 1 : std::int64_t{1} << right;
@@ -65,6 +66,19 @@ class Converter {
     // Shifts and masks round down, which is truncation only from zero up.
     if (is_signed(type) && !if_it_fits(left, Type::U64)) return {};
     return is_mask ? left % power : left / power;
+  }
+
+  /// `n & ~3` as `4 * (n / 4)`; null for any other mask.
+  Expr rounded_down(const Op& masking, Type type) const {
+    const auto* mask = masking.operands[1].as<Int>();
+    if (mask == nullptr) return {};
+    const std::uint64_t negated = 0 - static_cast<std::uint64_t>(mask->value);
+    const std::uint64_t power = type == Type::U32 ? negated & UINT32_MAX : negated;
+    if (power > UINT16_MAX || !std::has_single_bit(power)) return {};
+    const Expr left = exact(masking.operands[0]);
+    if (is_signed(type) && !if_it_fits(left, Type::U64)) return {};
+    const Expr size = static_cast<std::int64_t>(power);
+    return size * (left / size);
   }
 
   Expr on_indices(const Op& operation) const {

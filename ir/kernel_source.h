@@ -15,6 +15,7 @@ struct SourceStatement {
   std::vector<StmtId> ids;  ///< What it became; empty for annotations and folded constants.
   std::vector<std::string> declares;  ///< The names that it brings into the function's scope.
   std::vector<std::string> mentions;  ///< The parameters and top-level names that it uses.
+  std::vector<std::string> changes;   ///< The variables that it assigns, or lets other code assign.
 };
 
 enum class Language : std::uint8_t { C, Cpp };
