@@ -48,17 +48,95 @@ bool is_one_test(std::string_view condition) {
   return condition.starts_with("defined(") && condition.find(')') == condition.size() - 1;
 }
 
+/// A directive's name and the code after it, on one line.
+std::pair<std::string_view, std::string> parts_of(const Token& directive) {
+  const std::vector<Token> words = scan_code(directive.text.substr(1));
+  if (words.size() < 2) return {words.empty() ? "" : words[0].text, ""};
+  return {words[0].text, std::string(words[1].text.begin(), words.back().text.end())};
+}
+
+/// Those of the branches that are open at the end of `text`.
+std::vector<std::string> open_conditions(std::string_view text) {
+  std::vector<std::vector<std::string>> groups;
+  for (const Token& token : scan(text)) {
+    if (token.kind != Token::Kind::Directive) continue;
+    const auto [name, rest] = parts_of(token);
+    if (name.starts_with("if")) groups.emplace_back();
+    if (groups.empty() || !(name.starts_with("if") || name.starts_with("el") || name == "endif"))
+      continue;
+    std::vector<std::string>& group = groups.back();
+    if (!group.empty())
+      group.back() = is_one_test(group.back()) && group.back()[0] != '!'
+                         ? "!" + group.back()
+                         : "!(" + group.back() + ")";
+    if (name == "endif") {
+      groups.pop_back();
+    } else if (name != "else") {
+      group.push_back(!name.ends_with("def")
+                          ? rest
+                          : fmt::format("{}defined({})", name.ends_with("ndef") ? "!" : "", rest));
+    }
+  }
+  std::vector<std::string> conditions;
+  for (const auto& group : groups) conditions.insert(conditions.end(), group.begin(), group.end());
+  return conditions;
+}
+
+/// Whether no directive in `text` could change whether `condition` holds.
+bool is_settled_before(std::string_view text, const std::string& condition) {
+  const std::vector<Token> words = scan_code(condition);
+  bool expands_macros = false;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const bool is_tested = at > 1 && words[at - 2].text == "defined" && words[at - 1].text == "(";
+    if (words[at].kind == Token::Kind::Word && words[at].text != "defined" && !is_tested)
+      expands_macros = true;
+  }
+  return std::ranges::none_of(scan(text), [&](const Token& token) {
+    if (token.kind != Token::Kind::Directive) return false;
+    const auto [name, rest] = parts_of(token);
+    if (name != "define" && name != "undef")
+      return name == "include" || rest.starts_with("pop_macro");
+    return expands_macros || rest.empty() ||
+           words_in(condition).contains(scan_code(rest).front().text);
+  });
+}
+
+std::string conjunction(const std::vector<std::string>& conditions) {
+  std::vector<std::string> terms;
+  terms.reserve(conditions.size());
+  for (const std::string& condition : conditions)
+    terms.push_back(conditions.size() == 1 || is_one_test(condition) ? condition
+                                                                     : "(" + condition + ")");
+  return fmt::format("{}", fmt::join(terms, " && "));
+}
+
 }  // namespace
 
+std::string condition_for_prelude(const ir::KernelSource& source, std::size_t offset) {
+  const auto& file = source.body.file;
+  std::vector<std::string> conditions =
+      open_conditions(SourceRange{file, source.body.begin, offset}.text());
+  conditions.insert(conditions.end(), source.branches.begin(), source.branches.end());
+  const std::string_view between = SourceRange{file, source.preamble, offset}.text();
+  std::erase_if(conditions, [&](const std::string& condition) {
+    return calls_a_macro(condition) || !is_settled_before(between, condition);
+  });
+  return conjunction(conditions);
+}
+
+bool spares_instances(const ir::KernelSource& source) {
+  return !source.instance.empty() && source.instance != "true";
+}
+
 std::string enclosed(std::string code, const ir::KernelSource& source, Prelude& prelude) {
-  const bool is_conditional = source.is_constexpr || !source.instance.empty();
+  const bool is_conditional = source.is_constexpr || spares_instances(source);
   if (source.is_constexpr) {
     if (code.find("#pragma omp") != std::string::npos)
       fail(Problem::Unsupported, "a constexpr function cannot use OpenMP",
            source.body.first_line());
     code = with_fallback_unless("if (!std::is_constant_evaluated())", code);
   }
-  if (!source.instance.empty())
+  if (spares_instances(source))
     code = with_fallback_unless(fmt::format("if constexpr ({})", source.instance), code);
   if (source.is_constexpr || source.instance.find("std::") != std::string::npos)
     prelude.include("<type_traits>");
@@ -81,12 +159,7 @@ std::string under_branches(const std::vector<std::string>& conditions, const std
     return fmt::format("{0}#define {1}\n{2}#ifdef {1}\n#undef {1}\n{3}#else\n{4}#endif\n", opening,
                        "LW_AS_SCHEDULED", closing, lines, otherwise);
   }
-  std::vector<std::string> terms;
-  for (const std::string& condition : conditions) {
-    terms.push_back(conditions.size() == 1 || is_one_test(condition) ? condition
-                                                                     : "(" + condition + ")");
-  }
-  return fmt::format("#if {}\n{}#else\n{}#endif\n", fmt::join(terms, " && "), lines, otherwise);
+  return fmt::format("#if {}\n{}#else\n{}#endif\n", conjunction(conditions), lines, otherwise);
 }
 
 }  // namespace lw::backends

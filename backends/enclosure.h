@@ -7,6 +7,9 @@
 
 namespace lw::backends {
 
+/// Whether it is a template's, and other instances must keep the original.
+bool spares_instances(const ir::KernelSource& source);
+
 /// Adds braces where `code` must be one statement, or must not declare names for what follows, and
 /// keeps it out of constant evaluation and other instances of a template. The last mark of a
 /// fallback then stands for those instances.
@@ -15,5 +18,9 @@ std::string enclosed(std::string code, const ir::KernelSource& source, Prelude& 
 /// Whole `lines` under the preprocessor's `conditions`, with `otherwise` in any other case.
 std::string under_branches(const std::vector<std::string>& conditions, const std::string& lines,
                            const std::string& otherwise);
+
+/// A condition for `#if` that holds at the preamble whenever new code at `offset` is compiled, so
+/// that other configurations need not have its headers. Empty if it would always hold.
+std::string condition_for_prelude(const ir::KernelSource& source, std::size_t offset);
 
 }  // namespace lw::backends

@@ -101,6 +101,14 @@ struct Change {
   Region region;
 };
 
+/// Regions share their headers and helpers, so those are conditional only if all agree.
+std::string common_condition(const std::vector<Change>& changes) {
+  std::set<std::string> conditions;
+  for (const auto& [kernel, region] : changes)
+    conditions.insert(condition_for_prelude(*kernel->after.source, region.where().begin));
+  return conditions.size() == 1 ? *conditions.begin() : "";
+}
+
 /// Replaces `where` with whole `lines`, breaking the lines that it shares with other code.
 Edit replacement(const SourceRange& where, std::string lines, const Layout& layout) {
   const std::string_view text = where.file->text;
@@ -141,7 +149,7 @@ class FilePrinter {
       : file_(file), target_(target), solver_(solver), options_(options), prelude_(file) {}
 
   /// Changes come in file order. Those that come together are instances of one piece of a template.
-  void add(std::span<const Change> instances) {
+  void add(std::span<const Change> instances, const std::string& prelude_condition) {
     const KernelSource& source = *instances.front().kernel->after.source;
     const Excerpt excerpt(instances.front().region, source);
     const Layout layout = Layout::of(source.body, excerpt.where().begin);
@@ -151,10 +159,12 @@ class FilePrinter {
       lines = print_marked(*change, excerpt, layout, formatter, lines);
     lines = under_branches(source.branches, lines,
                            at_margin(std::string(excerpt.where().text()), layout));
+    std::string needs = prelude_.finish(formatter);
+    if (!needs.empty() && !prelude_condition.empty())
+      needs = fmt::format("#if {}\n{}#endif\n", prelude_condition, needs);
 
-    for (const Edit& edit :
-         {insertion(file_.text, source.preamble, prelude_.finish(formatter), layout),
-          replacement(excerpt.where(), lines, layout)}) {
+    for (const Edit& edit : {insertion(file_.text, source.preamble, needs, layout),
+                             replacement(excerpt.where(), lines, layout)}) {
       edits_.emplace(edit.begin, edit);
     }
   }
@@ -189,7 +199,7 @@ class FilePrinter {
     std::string code = formatter.statements(prelude_.localized(
         enclosed(print_code(kernel, region, excerpt, body, guards), source, prelude_)));
     if (code.find(kFallbackMark) == std::string::npos) code += excerpt.markers();
-    if (!source.instance.empty()) code = with_fallback(code, otherwise, layout);
+    if (spares_instances(source)) code = with_fallback(code, otherwise, layout);
     while (code.find(kFallbackMark) != std::string::npos)
       code = with_fallback(code, at_margin(excerpt.fallback(), layout), layout);
     const std::string opening =
@@ -209,7 +219,7 @@ class FilePrinter {
     print_dispatch(printer, region, excerpt, {body, print_guards(printer, guards), probe});
     const std::string& code = printer.out.text;
     const bool has_fallback = code.find(kFallbackMark) != std::string::npos ||
-                              kernel.source->is_constexpr || !kernel.source->instance.empty();
+                              kernel.source->is_constexpr || spares_instances(*kernel.source);
     return checks + (has_fallback ? "" : keep_used(region, printer.names.surrounding(), code)) +
            code;
   }
@@ -231,10 +241,12 @@ std::string print_file(const SourceFile& file, const std::vector<Scheduled>& ker
     if (auto region = find_region(kernel)) changes.push_back({&kernel, std::move(*region)});
   }
   std::ranges::sort(changes, {}, [](const Change& change) {
-    return std::pair(change.region.where().begin, change.kernel);
+    const bool takes_the_rest = !spares_instances(*change.kernel->after.source);
+    return std::tuple(change.region.where().begin, takes_the_rest, change.kernel);
   });
 
   if (!changes.empty()) refuse_fallback_mark(changes.front().region.where().file);
+  const std::string condition = common_condition(changes);
   FilePrinter printer(file, target, solver, options);
   for (auto first = changes.begin(), last = first; first != changes.end(); first = last) {
     const SourceRange where = first->region.where();
@@ -247,7 +259,7 @@ std::string print_file(const SourceFile& file, const std::vector<Scheduled>& ker
              other.first_line());
       }
     }
-    printer.add({first, last});
+    printer.add({first, last}, condition);
   }
   return printer.text();
 }

@@ -98,7 +98,7 @@ void Prelude::define_helper_of(const ir::Instruction& instruction) {
 }
 
 Words Prelude::helper_names() const {
-  Words names = finished_helpers_;
+  Words names;
   for (const std::string& definition : definitions_) {
     int depth = 0;
     for (const Token& token : scan_code(definition)) {
@@ -110,22 +110,26 @@ Words Prelude::helper_names() const {
   return names;
 }
 
-std::string Prelude::localized(const std::string& code) const {
+std::string Prelude::localized(std::string code) {
   if (!source_->is_in_header) return code;
-  const Words helpers = helper_names();
+  // C++ may include a C header, and has neither keyword.
+  for (std::size_t at = 0; (at = code.find("_Alignas(64)", at)) != std::string::npos;)
+    code.replace(at, code.find(')', at) + 1 - at, "__attribute__((aligned(64)))");
+  if (words_in(code).contains("_Bool")) needs_bool_ = true;
+  helpers_.merge(helper_names());
   const std::string suffix = fmt::format("_{:06x}", fingerprint(file_.text) & 0xFFFFFFU);
   std::string text;
   for (auto at = code.begin(); at != code.end();) {
     const auto end = std::max(at + 1, std::find_if_not(at, code.end(), is_word_character));
-    text.append(at, end);
-    if (helpers.contains(std::string_view(at, end))) text += suffix;
+    const std::string_view word(at, end);
+    text += word;
+    if (helpers_.contains(word)) text += suffix;
     at = end;
   }
   return text;
 }
 
 std::string Prelude::finish(const Formatter& formatter) {
-  finished_helpers_ = helper_names();
   std::string text;
   for (const auto& [macro, headers] : std::exchange(includes_, {})) {
     if (!macro.empty()) text += fmt::format("#ifdef {}\n", macro);
@@ -137,9 +141,15 @@ std::string Prelude::finish(const Formatter& formatter) {
     text = fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n",
                        name, text);
   }
-  for (const std::string& definition : std::exchange(definitions_, {})) {
+  std::vector<std::string> definitions;
+  definitions.reserve(definitions_.size());
+  for (const std::string& definition : definitions_) definitions.push_back(localized(definition));
+  definitions_.clear();
+  if (std::exchange(needs_bool_, false) && is_new("_Bool"))
+    text += "#if defined(__cplusplus) && !defined(_Bool)\n#define _Bool bool\n#endif\n";
+  for (const std::string& definition : definitions) {
     if (!text.empty()) text += '\n';
-    std::string lines = reindent(localized(definition), "", "");
+    std::string lines = reindent(definition, "", "");
     if (!source_->instance.empty()) lines = maybe_unused(lines);
     text += formatter.definitions(lines);
   }

@@ -37,15 +37,16 @@ class Prelude {
   /// `wanted`, which starts with "lw_", with the first number that is free.
   std::string new_function_name(std::string wanted);
 
-  /// In a header, gives the helpers in `code` names that those of no other file have.
-  std::string localized(const std::string& code) const;
+  /// In a header, gives the helpers in `code` names that those of no other file have, and makes
+  /// new C valid as C++.
+  std::string localized(std::string code);
 
   /// The lines for what was first requested since `start`.
   std::string finish(const Formatter& formatter);
 
  private:
   bool is_new(const std::string& request);
-  /// Those of the definitions so far.
+  /// Those of the definitions that wait.
   Words helper_names() const;
 
   const SourceFile& file_;
@@ -53,7 +54,8 @@ class Prelude {
   Words outer_words_;
   const ir::KernelSource* source_ = nullptr;
   Words requested_;
-  Words finished_helpers_;
+  Words helpers_;
+  bool needs_bool_ = false;
   std::map<std::string, Words> includes_;  ///< By the macro that they depend on.
   std::vector<std::string> definitions_;
 };

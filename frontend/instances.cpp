@@ -115,8 +115,7 @@ bool is_instance_of(const clang::FunctionDecl* function, const clang::FunctionDe
 
 }  // namespace
 
-std::shared_ptr<const SourceFile> with_instance(const Parsed& parsed, const Definition& generic,
-                                                const std::string& name) {
+std::string request_for(const Parsed& parsed, const Definition& generic, const std::string& name) {
   if (!parsed.ast().getLangOpts().CPlusPlus17)
     parsed.refuse(generic.function, "an instance of a template before C++17");
   if (isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(generic.function)) {
@@ -137,8 +136,7 @@ std::shared_ptr<const SourceFile> with_instance(const Parsed& parsed, const Defi
     request = fmt::format("{}namespace {} {{\n{}}}\n", space->isInline() ? "inline " : "",
                           space->getName().str(), request);
   }
-  const SourceFile& file = *parsed.file();
-  return std::make_shared<const SourceFile>(SourceFile{file.path, file.text + "\n\n" + request});
+  return "\n\n" + request;
 }
 
 const clang::FunctionDecl& requested_instance(const Parsed& parsed, const std::string& name) {

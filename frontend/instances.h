@@ -1,16 +1,14 @@
 // Instances of function templates, and of members of class templates.
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "frontend/lookup.h"
 
 namespace lw::frontend {
 
-/// The file with lines after it that have the compiler make the instance `name` of `generic`.
-std::shared_ptr<const SourceFile> with_instance(const Parsed& parsed, const Definition& generic,
-                                                const std::string& name);
+/// Lines for the end of the file that have the compiler make the instance `name` of `generic`.
+std::string request_for(const Parsed& parsed, const Definition& generic, const std::string& name);
 /// That instance, once the longer file is parsed.
 const clang::FunctionDecl& requested_instance(const Parsed& parsed, const std::string& name);
 

@@ -36,9 +36,14 @@ const Token* semicolon_at(std::span<const Token> tokens, std::size_t offset) {
 bool has_semicolon_in_macro(const Parsed& parsed, clang::SourceLocation location) {
   const clang::SourceManager& sources = parsed.sources();
   for (; location.isMacroID(); location = sources.getImmediateExpansionRange(location).getEnd()) {
-    const std::optional<clang::Token> next = clang::Lexer::findNextToken(
-        sources.getSpellingLoc(location), sources, parsed.ast().getLangOpts());
-    if (next && next->is(clang::tok::semi) && !next->isAtStartOfLine()) return true;
+    const clang::SourceLocation spelled = sources.getSpellingLoc(location);
+    const std::optional<clang::Token> next =
+        clang::Lexer::findNextToken(spelled, sources, parsed.ast().getLangOpts());
+    if (next && next->is(clang::tok::semi) &&
+        sources.getSpellingLineNumber(next->getLocation()) ==
+            sources.getSpellingLineNumber(spelled)) {
+      return true;
+    }
   }
   return false;
 }

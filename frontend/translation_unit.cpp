@@ -1,8 +1,10 @@
 #include "frontend/translation_unit.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Path.h>
 
 #include "frontend/arithmetic_modes.h"
+#include "frontend/generic_constants.h"
 #include "frontend/instances.h"
 #include "frontend/kernel.h"
 #include "frontend/loop_syntax.h"
@@ -151,28 +153,44 @@ struct TranslationUnit::State {
   template <class Read>
   auto with_reader(const std::string& name, const RegionOptions& how, const Read& read) const {
     const Definition& definition = look_up(*parsed, definitions, name);
-    if (!definition.function->isDependentContext() || without_template_arguments(name) == name)
+    const GenericConstants constants(*parsed, *definition.function, name);
+    const bool has_arguments = without_template_arguments(name) != name || !constants.empty();
+    if (!definition.function->isDependentContext() || !has_arguments)
       return read(FunctionReader(*parsed, tokens, definition, how));
-    const std::unique_ptr<const Parsed> longer = parse_with_instance(definition, name);
+    const std::unique_ptr<const Parsed> longer = parse_with_instance(definition, constants, name);
     const std::vector<Token> its_tokens = tokenize(*longer);
-    return read(
-        FunctionReader(*longer, its_tokens, as_definition(requested_instance(*longer, name)), how));
+    Definition instance = as_definition(requested_instance(*longer, name));
+    instance.name = instance.unique_name = constants.reopened(instance.name);
+    return read(FunctionReader(*longer, its_tokens, instance, how));
   }
 
   std::unique_ptr<const Parsed> parse_with_instance(const Definition& generic,
+                                                    const GenericConstants& constants,
                                                     const std::string& name) const {
-    const std::shared_ptr<const SourceFile> file = with_instance(*parsed, generic, name);
+    const SourceFile& original = *parsed->file();
+    const std::string text = original.text + request_for(*parsed, generic, constants.instance());
+    const auto file = std::make_shared<SourceFile>(SourceFile{original.path, text});
+    std::vector<std::string> flags = all_flags(ir::Language::Cpp, options);
+    llvm::append_range(flags, constants.disguise(tokens, file->text));
+    // Clang keeps its own copy of the disguised text; messages and the output use the real one.
+    const auto undisguise = llvm::make_scope_exit([&] { file->text = text; });
     try {
-      return std::make_unique<const Parsed>(file, all_flags(ir::Language::Cpp, options));
+      return std::make_unique<const Parsed>(file, flags);
     } catch (Failure& failure) {
       Diagnostic& error = failure.diagnostic;
       const auto is_added = [&](const SourceRange& where) {
-        return where.file == file && where.begin >= parsed->file()->text.size();
+        return where.file == file && where.begin >= original.text.size();
       };
-      error.message = fmt::format("cannot make the instance '{}': {}", name, error.message);
-      if (is_added(error.where)) error.where = {};
       std::erase_if(error.notes, [&](const Note& note) { return is_added(note.where); });
-      throw;
+      if (is_added(error.where)) error.where = {};
+      if (constants.empty() || !error.where) {
+        error.message = fmt::format("cannot make the instance '{}': {}", name, error.message);
+        if (!constants.empty()) error.help = "if a parameter's type needs a constant, give its value";
+        throw;
+      }
+      parsed->refuse(error.where,
+                     "a template for all values of a constant that this code must know",
+                     "give every argument, as in kernel(\"fir<float, 5>\")");
     }
   }
 

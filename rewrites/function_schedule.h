@@ -47,8 +47,8 @@ class FunctionSchedule {
   std::vector<TracedStep> steps() const;
 
  private:
-  /// Whether the one region is all that there is to name.
-  bool is_plain() const { return regions_.size() == 1 && function_.unread.empty(); }
+  /// Whether the function is read as a whole.
+  bool is_plain() const { return !function_.obstacle; }
   ir::Outline outline() const;
 
   // A script's handle holds both a region and an id in it.

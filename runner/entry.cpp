@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "ir/kernel_source.h"
 #include "ir/target.h"
 
 namespace lw::runner {
@@ -90,7 +91,11 @@ std::string escaped(std::string_view name) {
 
 }  // namespace
 
-bool is_c(const Subject& subject) { return subject.original->path.ends_with(".c"); }
+bool is_c(const Subject& subject) {
+  if (subject.kernels.empty() || !subject.kernels.front().before.source)
+    return subject.original->path.ends_with(".c");
+  return subject.kernels.front().before.source->language == ir::Language::C;
+}
 
 std::string with_entry(const Subject& subject, std::string_view text, std::string_view name) {
   const bool in_c = is_c(subject);

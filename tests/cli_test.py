@@ -196,6 +196,66 @@ class Show(ToolTest):
         self.fails(r"\[unsupported\]", "show", "k.cpp", "-k", "g", code=1)
 
 
+class Regions(ToolTest):
+    HEADER = """\
+#ifndef {0}_H
+#define {0}_H
+static inline void {0}(int n, const float* x, float* y) {{
+  for (int i = 0; i < n; ++i) y[i] += x[i];
+}}
+#endif
+"""
+
+    def compile(self, *command: str) -> None:
+        flags = ["-Wall", "-Wextra", "-Werror", "-mavx2", "-mfma", "-fsyntax-only"]
+        done = subprocess.run([*command, *flags], cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_show_lists_regions_and_unread_loops(self) -> None:
+        self.write(
+            "k.cpp",
+            """void log(int);
+            void f(int n, float* y) {
+              for (int i = 0; i < n; ++i) y[i] = 0;
+              for (int i = 0; i < n; ++i) {
+                log(i);
+                for (int j = 0; j < n; ++j) y[j] += i;
+              }
+            }""",
+        )
+        first, unread, inner = self.data("show", "k.cpp", "-k", "f")["kernels"]
+        self.assertEqual((first["lines"], first["body"][0]["loop"]), ([3, 3], "i#1"))
+        self.assertEqual(unread["loop"], "i#2")
+        self.assertIn("a call to 'log'", unread["error"]["message"])
+        self.assertEqual(inner["signature"], "void f(int n, float* y, int i)")
+        self.write("s.lua", 'kernel("f"):split("j", 2)')
+        self.fails("only some of it is read", "verify", *JOB, code=1)
+
+    def test_generated_headers_go_together_in_both_languages(self) -> None:
+        for name in ("first", "second"):
+            self.write(f"{name}.h", self.HEADER.format(name))
+            self.write("s.lua", f'kernel("{name}"):vectorize("i")')
+            self.run_tool("apply", f"{name}.h", "-s", "s.lua", "-t", "avx2", "-i")
+        self.assertRegex(self.read("first.h"), r"^#ifndef first_H\n#define first_H\n#include")
+        self.write("both.c", '#include "first.h"\n#include "second.h"\n#include "first.h"\n')
+        self.compile("gcc", "both.c")
+        self.compile("clang++-19", "-xc++", "both.c")
+
+    def test_header_language(self) -> None:
+        self.write("s.lua", 'kernel("first"):split("i", 2)')
+        job = ("apply", "k.h", "-s", "s.lua", "-t", "scalar")
+        self.write("k.h", self.HEADER.format("first"))
+        self.assertNotIn("std::", self.run_tool(*job).stdout)
+        self.assertIn("std::", self.run_tool(*job, "--", "-std=c++17").stdout)
+        self.write("k.h", "namespace a {}\n" + self.HEADER.format("first"))
+        self.assertIn("std::", self.run_tool(*job).stdout)
+
+    def test_kernel_in_an_included_header(self) -> None:
+        self.write("first.h", self.HEADER.format("first"))
+        self.write("k.cpp", '#include "first.h"\n')
+        self.fails(r"name '(\./)?first.h' as the file", "show", "k.cpp", "-k", "first")
+
+
 class About(ToolTest):
     def test_version(self) -> None:
         self.assertRegex(self.run_tool("--version").stdout, r"^loopwright \d+\.\d+\.\d+\n$")
