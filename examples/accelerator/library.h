@@ -13,6 +13,14 @@ constexpr lw::memory accumulator{.registers = 1024, .named = lw::by_address};
 using bytes = lw::tile<scratchpad, signed char, 16>;
 using sums = lw::tile<accumulator, int, 16>;
 
+// How `loopwright hwcheck` fills and reads a row.
+constexpr lw::packing<bytes> bytes_packing{
+    .pack = "__builtin_memcpy(systolic_debug_bytes({1}), {0}, 16)",
+    .unpack = "__builtin_memcpy({0}, systolic_debug_bytes({1}), 16)"};
+constexpr lw::packing<sums> sums_packing{
+    .pack = "__builtin_memcpy(systolic_debug_sums({1}), {0}, 64)",
+    .unpack = "__builtin_memcpy({0}, systolic_debug_sums({1}), 64)"};
+
 constexpr lw::setting stride0{};
 constexpr lw::setting stride1{};
 constexpr lw::setting stride_in{};

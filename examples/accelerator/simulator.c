@@ -240,6 +240,9 @@ void systolic_store_narrow(int8_t* to, int from, int rows, int columns) {
   time_store(from, area_of(to, kSystolicStrideOut, rows, columns, 1));
 }
 
+int8_t* systolic_debug_bytes(int row) { return device.scratchpad[row]; }
+int32_t* systolic_debug_sums(int row) { return device.sums[row]; }
+
 struct systolic_counters systolic_take_counters(void) {
   struct systolic_counters counters = device.counters;
   counters.cycles = device.host - device.counted;

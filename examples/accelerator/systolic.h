@@ -39,6 +39,10 @@ void systolic_store(int32_t* to, int from, int rows, int columns);
 // Shifts each sum right, and saturates it.
 void systolic_store_narrow(int8_t* to, int from, int rows, int columns);
 
+// The debug port: a row of either memory, for tests to read and write.
+int8_t* systolic_debug_bytes(int row);
+int32_t* systolic_debug_sums(int row);
+
 struct systolic_counters {
   int64_t cycles;
   int64_t products;  // at most 256 in a cycle

@@ -22,6 +22,15 @@ constexpr lw::unit streaming{.per_thread = true,
 constexpr lw::memory za{.registers = 4, .named = lw::by_number, .rows = 16};
 using za32 = lw::tile<za, float, 16>;
 
+// With other intrinsics than the instructions below use.
+constexpr lw::packing<za32> za32_packing{
+    .pack =
+        "for (int lw_r = 0; lw_r < 16; ++lw_r) "
+        "svld1_hor_za32({1}, lw_r, svwhilelt_b32_s32(0, 16), {0} + 16 * lw_r)",
+    .unpack =
+        "for (int lw_r = 0; lw_r < 16; ++lw_r) svst1_f32(svwhilelt_b32_s32(0, 16), "
+        "{0} + 16 * lw_r, svread_hor_za32_f32_m(svdup_f32(0), svptrue_b32(), {1}, lw_r))"};
+
 namespace meaning {
 
 using lw::index;
