@@ -14,9 +14,36 @@ local function two_counts(pair)
   return pair[1], pair[2]
 end
 
+---Gives what stands before and after the depth, such as `sum = 0` and `c[i][j] = sum`, nests of its
+---own. The locals that join them become arrays over the rows and columns.
+---@param k Kernel
+---@param rows Handle
+---@return Handle rows of the nest that holds the depth
+local function isolate(k, rows)
+  local loops = nest.loops(rows)
+  if #loops ~= 2 then return rows end
+  local depth, before, is_followed
+  for _, statement in ipairs(loops[2]:body()) do
+    if statement:kind() == "declaration" then
+      k:expand(statement)
+      k:expand(statement)
+    elseif depth then
+      is_followed = true
+    elseif statement:kind() == "loop" then
+      depth = statement
+    else
+      before = statement
+    end
+  end
+  if not depth then return rows end
+  if is_followed then k:fission((k:fission(depth))) end
+  return before and select(2, k:fission((k:fission(before)))) or rows
+end
+
 ---@param loops Handle[] rows, columns and depths
 ---@return Product
 ---@return table<string, string> buffers the result's, the left and the right
+---@return table<string, boolean> crossed whether a factor lies across what the instruction takes
 local function recognise(loops)
   local rows = loops[1]
   local goal = ("tensorize '%s'"):format(rows:name())
@@ -34,7 +61,10 @@ local function recognise(loops)
     rows:refuse(goal, ("%s has no matrix instruction for %s += %s * %s"):format(target.name,
       result.type, left.type, right.type))
   end
-  return product, { result = result.buffer, left = left.buffer, right = right.buffer }
+  local function follows(element, loop) return nest.varies(element.parts[#element.parts], loop) end
+  return product,
+    { result = result.buffer, left = left.buffer, right = right.buffer },
+    { left = follows(left, rows) ~= (product.depth == nil), right = not follows(right, loops[2]) }
 end
 
 ---Leaves in a perfect nest only as many iterations of one loop as make whole tiles.
@@ -69,7 +99,7 @@ end
 ---so that moves overlap the arithmetic; {1, 1} by default
 
 ---Runs a contraction on the target's matrix instruction. The nest is
----`rows { columns { depth... { result += left * right } } }`.
+---`rows { columns { depth... { result += left * right } } }`. Statements beside the depth stay plain.
 ---@param k Kernel
 ---@param loop Name the loop over rows
 ---@param options? Tensorizing
@@ -80,8 +110,8 @@ return function(k, loop, options)
   if type(options) ~= "table" then error(USAGE) end
   local down, across = two_counts(options.tiles or { 1, 1 })
   local results, factors = two_counts(options.copies or { 1, 1 })
-  local loops = nest.loops(k:loop(loop))
-  local product, buffers = recognise(loops)
+  local loops = nest.loops(isolate(k, k:loop(loop)))
+  local product, buffers, crossed = recognise(loops)
   local block = { down * product.height, across * product.width }
   local rests, tail = {}, { tail = product.fixed and "perfect" or "guard" }
 
@@ -108,10 +138,13 @@ return function(k, loop, options)
   k:reorder(table.unpack(order))
   for n, depth in ipairs(depths) do counters[n] = depth:name() end
 
+  -- An outer product's left factor is packed a strip at a time; any other, before the unit starts.
+  if crossed.left then
+    buffers.left = operands.transpose(blocks[product.depth and 1 or 2], buffers.left)
+  end
+  if crossed.right then buffers.right = operands.transpose(blocks[1], buffers.right) end
   if product.group then
     buffers.right = operands.interleave(blocks[2], buffers.right, product.group)
-  elseif #product.left.subscripts == 1 then
-    buffers.left = operands.transpose(blocks[2], buffers.left)
   end
   local unrolled = target.unit.memories[product.result.memory].numbered and { tiles[1], tiles[2] }
     or {}

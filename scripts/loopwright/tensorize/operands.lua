@@ -26,7 +26,7 @@ end
 ---@param buffer string
 ---@return string name of the copy
 function operands.transpose(loop, buffer)
-  local packed = loop:stage(buffer, { name = buffer:match("[%w_]*$") .. "_packed" })
+  local packed = loop:stage(buffer, { name = buffer:match("[%w_]*$") .. "_turned" })
   rearrange(packed, "_column, _row")
   return packed:name()
 end
