@@ -40,11 +40,12 @@ template <class Element>
 using tile_of = lw::tile<tmm, Element, 64 / sizeof(Element)>;
 
 template <class Element>
-constexpr lw::packing<tile_of<Element>> kWhole{.pack = "_tile_loadd({1}, {0}, 64)",
-                                               .unpack = "_tile_stored({1}, {0}, 64)"};
-constexpr auto whole_i8 = kWhole<signed char>;
-constexpr auto whole_u8 = kWhole<unsigned char>;
-constexpr auto whole_i32 = kWhole<int>;
+constexpr lw::packing<tile_of<Element>> whole() {
+  return {.pack = "_tile_loadd({1}, {0}, 64)", .unpack = "_tile_stored({1}, {0}, 64)"};
+}
+constexpr auto whole_i8 = whole<signed char>();
+constexpr auto whole_u8 = whole<unsigned char>();
+constexpr auto whole_i32 = whole<int>();
 
 /// 1 when every tile has its full size. Loading a configuration zeroes the tiles.
 constexpr lw::setting palette{.clears = true};
@@ -141,8 +142,8 @@ constexpr lw::instruction _tile_dpbuud{meaning::dot_bytes<unsigned char, unsigne
                                        {.cost = 16}};
 
 #ifdef LW_EXTRA_bf16
-constexpr auto whole_bf16 = kWhole<__bf16>;
-constexpr auto whole_f32 = kWhole<float>;
+constexpr auto whole_bf16 = whole<__bf16>();
+constexpr auto whole_f32 = whole<float>();
 constexpr lw::instruction load_bf16{meaning::load<__bf16>, kLoad};
 constexpr lw::instruction load_f32{meaning::load<float>, kLoad};
 constexpr lw::instruction store_f32{meaning::store<float>, kStore};
