@@ -80,7 +80,7 @@ std::string general_selector(const ir::Stmt& stmt, Kind kind) {
             const std::string name = call.instruction->name;
             return call.instruction->returns
                        ? target_pattern(call.arguments.back().as<ir::Load>()->buffer) + "_"
-                       : name + "(_)";
+                       : name + (call.arguments.empty() ? "()" : "(_)");
           },
           [](const ir::Return& result) {
             return std::string(result.value ? "return _" : "return");

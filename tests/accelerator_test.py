@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """The example accelerator: its kernels' results and speed, and its simulator's cycle model."""
 
+import os
 import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -9,6 +11,7 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
 EXAMPLE = TESTS.parent / "examples/accelerator"
+TOOL = os.environ.get("LOOPWRIGHT", TESTS.parent / "build/bin/loopwright")
 STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Werror"]
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
@@ -26,6 +29,29 @@ class Accelerator(unittest.TestCase):
         busy = {name: float(share) for name, _, share in runs}
         self.assertGreaterEqual(busy["matmul 512 x 512 x 512"], 90)
         self.assertGreaterEqual(busy["conv 16 x 64, 64 to 256 channels, 3 x 3"], 90)
+
+    def test_library_tells_the_truth(self) -> None:
+        self.assertRegex(output(TOOL, "hwcheck", EXAMPLE), r"12 passed under emulation .* 0 not run")
+
+    def test_planted_mistakes_are_caught(self) -> None:
+        mistakes = {
+            "load1": ("load<bytes, stride1>", "load<bytes, stride0>"),
+            "multiply": ("a[i][k] * b[k][j]", "a[i][k] * b[j][k]"),
+            "clear_sums": ("clear_sums({0}, {1}, {2})", "clear_sums({0}, {1}, 16)"),
+            "store_narrow": ("lw::need(shift, bits);", ""),
+        }
+        with tempfile.TemporaryDirectory() as folder:
+            library = shutil.copytree(EXAMPLE, Path(folder) / "device") / "library.h"
+            text = library.read_text()
+            for right, wrong in mistakes.values():
+                self.assertIn(right, text)
+                text = text.replace(right, wrong)
+            library.write_text(text)
+            done = subprocess.run([TOOL, "hwcheck", library.parent], capture_output=True, text=True)
+        self.assertEqual(done.returncode, 1)
+        for name in mistakes:
+            self.assertRegex(done.stdout, rf"(?mi)^{name}: failed")
+        self.assertRegex(done.stdout, r"(?m)^load0: passed")
 
     def test_simulator_follows_its_model(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -6,9 +6,11 @@
 #ifdef LW_EXTRA_bf16
 #define LW_AMX_BF16_FLAG " -mamx-bf16"
 #define LW_AMX_BF16_FEATURE " amx_bf16"
+#define LW_AMX_COMPILER "clang"  // GCC 12 has no __bf16 on x86.
 #else
 #define LW_AMX_BF16_FLAG
 #define LW_AMX_BF16_FEATURE
+#define LW_AMX_COMPILER ""
 #endif
 
 constexpr lw::target amx{.includes = "<immintrin.h>",
@@ -16,6 +18,7 @@ constexpr lw::target amx{.includes = "<immintrin.h>",
                          .architecture = "x86_64",
                          .features = "amx_tile amx_int8" LW_AMX_BF16_FEATURE,
                          .extras = "bf16",
+                         .compiler = LW_AMX_COMPILER,
                          .stand_ins = "emulation.c"};
 
 constexpr lw::unit tile_unit{

@@ -37,6 +37,27 @@ __asm__(
     "3:\n"
     "  brk #1\n"
 
+    // Loads them again from the block that x0 points to, after a callee has had to save them.
+    "  .weak __arm_tpidr2_restore\n"
+    "  .type __arm_tpidr2_restore, %function\n"
+    "  .variant_pcs __arm_tpidr2_restore\n"
+    "__arm_tpidr2_restore:\n"
+    "  mrs x14, TPIDR2_EL0\n"
+    "  cbnz x14, 3b\n"
+    "  ldr x14, [x0, #8]\n"
+    "  lsr x15, x14, #16\n"
+    "  cbnz x15, 3b\n"
+    "  ldr x16, [x0]\n"
+    "  cbz x16, 2b\n"
+    "  cbz x14, 2b\n"
+    "1:\n"
+    "  ldr za[w15, 0], [x16]\n"
+    "  addsvl x16, x16, #1\n"
+    "  add w15, w15, #1\n"
+    "  cmp w15, w14\n"
+    "  b.ne 1b\n"
+    "  ret\n"
+
     // The vector length in 64-bit granules, or 0 if there are no scalable vectors in this mode.
     "  .weak __arm_get_current_vg\n"
     "  .type __arm_get_current_vg, %function\n"
