@@ -82,6 +82,22 @@ Verdict never_cleared(const ir::Block& block) {
   return {};
 }
 
+/// What the processor itself evaluates of a statement: of the unit's instructions, only the scalars
+/// and subscripts.
+std::vector<Expr> evaluated_by_processor(const ir::Stmt& stmt, bool is_issued) {
+  if (!is_issued) return ir::expressions(stmt);
+  const auto& [instruction, arguments] = *ir::as<ir::Call>(stmt);
+  std::vector<Expr> parts;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (instruction->parameters[i]->role == ir::Role::Parameter) {
+      parts.push_back(arguments[i]);
+    } else {
+      std::ranges::copy(ir::children(arguments[i]), std::back_inserter(parts));
+    }
+  }
+  return parts;
+}
+
 /// Proves that plain code in a visit keeps off the memory that the unit may still be working on.
 Verdict waits_for_unit(const ir::Block& visit, const ir::Unit& unit) {
   ir::Block issued;
@@ -90,15 +106,18 @@ Verdict waits_for_unit(const ir::Block& visit, const ir::Unit& unit) {
   });
   const std::vector<ir::Sym> stored = ir::written_buffers(issued);
   return for_all(visit, [&](const ir::Stmt& stmt) {
-    if (std::ranges::count(issued, stmt) > 0) return Verdict();
-    const ir::Block head = {ir::map_blocks(stmt, [](const ir::Block&) { return ir::Block(); })};
-    std::vector<ir::Sym> shared = ir::written_buffers(head);
+    const bool is_issued = std::ranges::count(issued, stmt) > 0;
+    std::vector<ir::Sym> shared;
+    if (!is_issued && ir::blocks(stmt).empty()) shared = ir::written_buffers({stmt});
     // The storage of a local may go to another when its block ends.
     if (const auto* alloc = ir::as<ir::Alloc>(stmt)) shared.push_back(alloc->buffer);
     std::erase_if(shared,
                   [&](const ir::Sym& own) { return own->memory || !ir::mentions(issued, own); });
-    std::ranges::copy_if(stored, std::back_inserter(shared),
-                         [&](const ir::Sym& buffer) { return ir::mentions(head, buffer); });
+    for (const Expr& part : evaluated_by_processor(stmt, is_issued)) {
+      std::ranges::copy_if(stored, std::back_inserter(shared), [&](const ir::Sym& buffer) {
+        return !buffer->memory && ir::mentions(part, buffer);
+      });
+    }
     if (shared.empty()) return Verdict();
     return refuted({"race",
                     fmt::format("'{}' could still be working on '{}' when this uses it", unit.name,

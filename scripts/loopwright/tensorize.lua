@@ -120,6 +120,12 @@ return function(k, loop, options)
     if product.depth then rests[#rests + 1] = trim(loops, #loops, product.depth) end
     for level = 2, 1, -1 do rests[#rests + 1] = trim(loops, level, block[level]) end
   end
+  for _, rest in ipairs(crossed.right and {} or rests) do
+    -- With the columns innermost, a compiler can vectorize the edges.
+    local order = nest.loops(rest)
+    table.insert(order, table.remove(order, 2))
+    k:try(k.reorder, k, table.unpack(order))
+  end
   skip_if_empty(loops)
 
   -- blocks { depths { tiles { one instruction } } }
