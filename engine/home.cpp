@@ -88,12 +88,12 @@ ir::Target load_target(const std::string& name) {
   for (std::size_t end = name.size(); end != std::string::npos && end > 0;
        end = name.find_last_of("+@", end - 1)) {
     if (const std::optional<fs::path> folder = find_library(name.substr(0, end))) {
-      const auto read = [&] {
+      const auto read = [&](std::vector<SourceFile>& files) {
         return frontend::read_hardware_library(folder->string(), home_folder("include"),
-                                               parse_variant(std::string_view(name).substr(end)));
+                                               parse_variant(std::string_view(name).substr(end)),
+                                               &files);
       };
-      const bool is_bundled = folder->parent_path() == home_folder("hwlib");
-      return is_bundled ? cached_library(folder->string() + name.substr(end), read) : read();
+      return cached_library(folder->string() + name.substr(end), read);
     }
   }
   fail(Problem::BadInput,

@@ -4,9 +4,8 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <set>
+#include <sstream>
 
-#include "engine/home.h"
 #include "ir/target.h"
 #include "ir/target_archive.h"
 #include "support/diagnostic.h"
@@ -18,6 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kProgram = "/proc/self/exe";
+/// A smaller library is read in a few hundredths of a second.
+constexpr std::size_t kFewestInstructions = 64;
 
 std::string digest(std::string_view bytes) {
   return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
@@ -32,57 +33,73 @@ fs::path cache_folder() {
 }
 
 /// Changes with anything that reading the library depends on.
-std::string stamp(const std::string& name) {
-  std::set<fs::path> files;
-  for (const char* folder : {"hwlib", "include"}) {
-    for (const auto& entry : fs::recursive_directory_iterator(home_folder(folder))) {
-      if (entry.is_regular_file()) files.insert(entry.path());
-    }
-  }
-  std::string all = fmt::format("{} {} {}", name, fs::file_size(kProgram),
+std::string stamp(const std::vector<SourceFile>& files) {
+  std::string all = fmt::format("{} {}", fs::file_size(kProgram),
                                 fs::last_write_time(kProgram).time_since_epoch().count());
-  for (const fs::path& file : files) all += file.string() + digest(read_file(file.string())->text);
+  for (const SourceFile& file : files) all += file.path + digest(file.text);
   return digest(all);
 }
 
-/// False if it failed for want of a file or a permission.
-bool attempt(const std::function<void()>& action) {
+/// An entry is a line for each file's path, an empty line, the stamp, the digest of the archive,
+/// and the archive.
+std::string entry(const std::vector<SourceFile>& files, const std::string& archive) {
+  std::string text;
+  for (const SourceFile& file : files) text += file.path + '\n';
+  return text + '\n' + stamp(files) + digest(archive) + archive;
+}
+
+std::optional<ir::Target> if_current(std::string_view entry) {
+  const std::size_t gap = entry.find("\n\n");
+  if (gap == std::string_view::npos) return std::nullopt;
+  std::vector<SourceFile> files;
+  std::istringstream paths{std::string(entry.substr(0, gap))};
+  for (std::string path; std::getline(paths, path);) {
+    if (!fs::is_regular_file(path)) return std::nullopt;
+    files.push_back(*read_file(path));
+  }
+  const std::string wanted = stamp(files);
+  entry.remove_prefix(gap + 2);
+  const std::string_view archive = entry.substr(std::min(2 * wanted.size(), entry.size()));
+  if (!entry.starts_with(wanted + digest(archive))) return std::nullopt;
+  return ir::unarchived(archive);
+}
+
+/// Gives up quietly for want of a file or a permission.
+void attempt(const std::function<void()>& action) {
   try {
     action();
-    return true;
   } catch (const fs::filesystem_error&) {
-    return false;
+    return;
   } catch (const Failure&) {
-    return false;
+    return;
   }
 }
 
 }  // namespace
 
-ir::Target cached_library(const std::string& name, const std::function<ir::Target()>& read) {
+ir::Target cached_library(const std::string& name, const ReadLibrary& read) {
   const fs::path folder = cache_folder();
-  std::string wanted;
   std::string path;
-  const auto locate = [&] {
-    wanted = stamp(name);
-    path = (folder / digest(fs::canonical(kProgram).string() + " " + name)).string();
-  };
-  if (folder.empty() || !attempt(locate)) return read();
-
-  // A file is the stamp, the digest of the archive, and the archive.
-  std::shared_ptr<const SourceFile> file;
-  if (attempt([&] { file = read_file(path); }) && file->text.size() > 2 * wanted.size()) {
-    const std::string_view archive = std::string_view(file->text).substr(2 * wanted.size());
-    if (file->text.starts_with(wanted + digest(archive))) return ir::unarchived(archive);
-  }
-  ir::Target target = read();
+  std::optional<ir::Target> target;
   attempt([&] {
-    const std::optional<std::string> archive = ir::archived(target);
-    if (!archive || stamp(name) != wanted) return;
-    fs::create_directories(folder);
-    write_atomically(path, wanted + digest(*archive) + *archive);
+    if (folder.empty()) return;
+    // Messages spell a file's path as it was given, so that is part of the key.
+    path = folder / digest(fmt::format("{} {} {}", fs::canonical(kProgram).string(),
+                                       fs::absolute(name).string(), name));
+    target = if_current(read_file(path)->text);
   });
-  return target;
+  if (target) return std::move(*target);
+
+  std::vector<SourceFile> files;
+  target = read(files);
+  attempt([&] {
+    if (path.empty() || target->instructions.size() < kFewestInstructions) return;
+    const std::optional<std::string> archive = ir::archived(*target);
+    if (!archive) return;
+    fs::create_directories(folder);
+    write_atomically(path, entry(files, *archive));
+  });
+  return std::move(*target);
 }
 
 }  // namespace lw::engine

@@ -1,8 +1,11 @@
-// Keeps bundled libraries as they were read, since Clang takes a while over a thousand templates.
+// Keeps large libraries as they were read, since Clang takes a while over a thousand templates.
 #pragma once
 
 #include <functional>
 #include <string>
+#include <vector>
+
+#include "support/source.h"
 
 namespace lw::ir {
 struct Target;
@@ -10,9 +13,12 @@ struct Target;
 
 namespace lw::engine {
 
-/// What `read` gives for the bundled target of this name and variant. It comes from the user's
-/// cache folder if neither this program nor a bundled header has changed since; a cache that is
-/// missing, damaged or read-only only costs time.
-ir::Target cached_library(const std::string& name, const std::function<ir::Target()>& read);
+/// Reads a library, and adds each file that it read to the list.
+using ReadLibrary = std::function<ir::Target(std::vector<SourceFile>&)>;
+
+/// What `read` gives for the library of this path and variant. It comes from the user's cache
+/// folder if neither this program nor one of the files has changed since; a cache that is missing,
+/// damaged or read-only only costs time.
+ir::Target cached_library(const std::string& name, const ReadLibrary& read);
 
 }  // namespace lw::engine

@@ -310,7 +310,7 @@ class LibraryReader {
 };
 
 ir::Target read_variant(const std::string& folder, const std::string& include_folder,
-                        const Variant& variant) {
+                        const Variant& variant, std::vector<SourceFile>* files) {
   std::vector<std::string> flags = {"-xc++", "-std=c++20", "-I" + include_folder};
   for (const std::string& extra : variant.extras) {
     // Any other is reported once the library's own are known.
@@ -320,6 +320,12 @@ ir::Target read_variant(const std::string& folder, const std::string& include_fo
     flags.push_back(fmt::format("-DLW_VECTOR_BITS={}", variant.vector_bits));
   }
   const Parsed parsed(read_file(folder + "/library.h"), flags);
+  const clang::SourceManager& sources = parsed.sources();
+  for (auto file = sources.fileinfo_begin(); files != nullptr && file != sources.fileinfo_end();
+       ++file) {
+    if (const auto text = file->second->getBufferDataIfLoaded())
+      files->push_back({file->first.getName().str(), text->str()});
+  }
   return LibraryReader(parsed, folder).read();
 }
 
@@ -333,7 +339,7 @@ void require_length(int bits, const std::vector<int>& lengths) {
 }  // namespace
 
 ir::Target read_hardware_library(const std::string& folder, const std::string& include_folder,
-                                 const Variant& variant) {
+                                 const Variant& variant, std::vector<SourceFile>* files) {
   // The library needs its length in order to compile.
   Variant chosen = variant;
   const LibrarySummary summary = summarize_library(folder);
@@ -341,7 +347,9 @@ ir::Target read_hardware_library(const std::string& folder, const std::string& i
     require_length(variant.vector_bits, summary.lengths);
     if (chosen.vector_bits == 0) chosen.vector_bits = summary.lengths.front();
   }
-  ir::Target target = read_variant(folder, include_folder, chosen);
+  const bool wants_all = llvm::is_contained(chosen.extras, "all");
+  if (wants_all) llvm::append_range(chosen.extras, summary.extras);
+  ir::Target target = read_variant(folder, include_folder, chosen, files);
   require_length(chosen.vector_bits, target.lengths);
   for (const std::string& extra : chosen.extras) {
     if (extra == "all" || llvm::is_contained(target.extras, extra)) continue;
@@ -352,9 +360,9 @@ ir::Target read_hardware_library(const std::string& folder, const std::string& i
   if (chosen.vector_bits == 0 && !target.lengths.empty()) {
     fail(Problem::BadInput, "'lengths' must be a string literal in library.h itself", target.where);
   }
-  if (llvm::is_contained(chosen.extras, "all") && !target.extras.empty()) {
+  if (wants_all && target.extras != summary.extras) {
     chosen.extras = target.extras;
-    target = read_variant(folder, include_folder, chosen);
+    target = read_variant(folder, include_folder, chosen, files);
   }
   target.vector_bits = chosen.vector_bits;
   for (const std::string& extra : target.extras) {

@@ -51,6 +51,7 @@ LibrarySummary summarize_library(const std::string& folder) {
   auto fields = target_fields(read_file(folder + "/library.h")->text);
   LibrarySummary summary{.architecture = fields["architecture"],
                          .features = words(fields["features"]),
+                         .extras = words(fields["extras"]),
                          .preference = number(fields["preference"])};
   for (const std::string& length : words(fields["lengths"])) {
     if (number(length) > 0) summary.lengths.push_back(number(length));

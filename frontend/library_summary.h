@@ -10,6 +10,7 @@ namespace lw::frontend {
 struct LibrarySummary {
   std::string architecture;
   std::vector<std::string> features;
+  std::vector<std::string> extras;
   std::vector<int> lengths;
   int preference = 0;
 };

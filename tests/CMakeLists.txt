@@ -47,7 +47,7 @@ foreach(class IN LISTS classes)
   lw_tool_test(cli/${class} cli_test.py ${class})
 endforeach()
 
-foreach(class Planted Mistakes Elsewhere Driver Guide)
+foreach(class Planted Mistakes Cache Elsewhere Driver Guide)
   lw_tool_test(targets/${class} hwcheck_test.py ${class})
 endforeach()
 

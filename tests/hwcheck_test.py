@@ -176,6 +176,27 @@ class Mistakes(LibraryTest):
             self.assertEqual(self.refused(text, words)["location"]["line"], 4)
 
 
+class Cache(LibraryTest):
+    def test_it_follows_every_file_and_survives_damage(self) -> None:
+        many = "".join(f"constexpr lw::instruction op{n}{{f}};" for n in range(64))
+        self.library(START + '#include "../shared.h"\nvoid f() {}' + many)
+        self.write("shared.h", "constexpr lw::target first;")
+        self.write("none.lua", "")
+        job = ("apply", "k.cpp", "-s", "none.lua", "-t", "mine")
+        with mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.folder / "cache")):
+            self.assertEqual(self.data(*job)["target"], "first")
+            (entry,) = (self.folder / "cache/loopwright").iterdir()
+            written = entry.stat().st_ino, entry.stat().st_mtime_ns
+            self.assertEqual(self.data(*job)["target"], "first")
+            self.assertEqual((entry.stat().st_ino, entry.stat().st_mtime_ns), written)
+            entry.write_bytes(entry.read_bytes()[:-40])
+            self.assertEqual(self.data(*job)["target"], "first")
+            self.write("shared.h", "constexpr lw::target other;")
+            self.assertEqual(self.data(*job)["target"], "other")
+            self.write("mine/library.h", self.read("mine/library.h") + "oops")
+            self.run_tool(*job, code=2)
+
+
 class Elsewhere(LibraryTest):
     """`verify` and `bench` for machines that are not this one."""
 
@@ -214,7 +235,7 @@ class Elsewhere(LibraryTest):
         with mock.patch.dict(os.environ, LOOPWRIGHT_HIDE_FEATURES="avx512"):
             self.assertEqual(self.machines("-t", "avx512"), [("emulation", None)])
             self.assertNotEqual(self.data("apply", "f.cpp", "-s", "f.lua")["target"], "avx512")
-            found = self.statuses("avx512", "--only", "^_mm512_(add|max|maskz_loadu)_ps$", code=0)
+            found = self.statuses("avx512", "--only", "^_mm512_(add|max)_ps$|gather", code=0)
         self.assertEqual({entry["status"] for entry in found.values()}, {"passed"})
 
 
