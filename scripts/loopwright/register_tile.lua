@@ -9,11 +9,19 @@ end
 
 ---Vectorizes a copy to or from registers, which can be named only by constants.
 ---@param copy Handle
-local function vectorize_copy(copy)
+---@param surely integer how many columns it has before its last vector
+local function vectorize_copy(copy, surely)
   local columns = nest.innermost(copy)[1]
   local around = columns:parent()
   local before = {}
   for _, sibling in ipairs(around:body()) do before[sibling] = sibling ~= columns end
+  -- A last vector that may be full is masked all the same, which saves a test for each register.
+  local count = columns:extent()
+  if surely > 0 and type(count) == "string" and columns:proves(count .. " > " .. surely) then
+    local _, last = columns:cut(tostring(surely))
+    nest.start_at_zero(last)
+    last:vectorize()
+  end
   columns:vectorize()
   for _, made in ipairs(around:body()) do
     if not before[made] then flatten(made) end
@@ -32,11 +40,11 @@ local function micro_kernel(k, columns, vectors, accumulator, vector)
   local loops = nest.loops(columns)
   table.insert(loops, table.remove(loops, 1))
   k:reorder(table.unpack(loops))
-  local rows = loops[#loops - 1]
+  local rows, surely = loops[#loops - 1], (vectors - 1) * vector.lanes
 
   local in_registers = { name = "acc", memory = vector.memory }
   local _, copy_in, copy_out = k:stage(loops[1], accumulator, in_registers)
-  if copy_in then vectorize_copy(copy_in) end
+  if copy_in then vectorize_copy(copy_in, surely) end
   local staged = { acc = true }
   for _, read in ipairs(columns:reads()) do
     -- What all rows share is loaded once.
@@ -44,13 +52,13 @@ local function micro_kernel(k, columns, vectors, accumulator, vector)
       staged[read.buffer] = true
       in_registers.name = read.buffer:lower():match("^_*%w*") .. "_row"
       local _, load_row = k:stage(rows, read.buffer, in_registers)
-      vectorize_copy(load_row)
+      vectorize_copy(load_row, surely)
     end
   end
   k:try(k.pad, k, columns, vectors * vector.lanes)
   k:vectorize(columns)
   flatten(rows)
-  vectorize_copy(copy_out)
+  vectorize_copy(copy_out, surely)
   return loops[#loops - 2]
 end
 
