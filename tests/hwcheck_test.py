@@ -79,6 +79,11 @@ constexpr lw::packing<V> packed{"svld1_s32(svptrue_b32(), {0})", "svst1_s32(svpt
 int greatest(V a) { return lw::max(lw::max(a[0], a[1]), lw::max(a[2], a[3])); }
 constexpr lw::instruction right{greatest, {.form = "svmaxv_s32(svptrue_pat_b32(SV_VL4), {0})"}};
 constexpr lw::instruction wrong{greatest, {.form = "svmaxv_s32(svptrue_b32(), {0})"}};
+using B = lw::row<z, signed char, LW_VECTOR_BITS / 32, "svint32_t">;
+constexpr lw::packing<B> bytes{"svld1sb_s32(svptrue_b32(), {0})", "svst1b_s32(svptrue_b32(), {0}, {1})"};
+B narrow(V a) { EACH(B, static_cast<signed char>(a[l])) }
+constexpr lw::instruction extended{narrow, {.form = "svextb_s32_x(svptrue_b32(), {0})"}};
+constexpr lw::instruction unextended{narrow, {.form = "{0}"}};
 """
 
 DOUBLING = "void f(int n, const float* x, float* y) { for (int i = 0; i < n; ++i) y[i] = 2 * x[i]; }\n"
@@ -116,10 +121,12 @@ class Planted(LibraryTest):
             self.assertIn(words, found[name]["reason"])
         self.assertIn("n = 23", found["wrong_immediate"]["details"])
 
-    def test_longer_vectors_show_a_missing_predicate(self) -> None:
+    def test_scalable_rows_show_a_missing_predicate_or_extension(self) -> None:
         found = self.statuses(self.library(SCALABLE), code=1)
         self.assertEqual(found["right"]["status"], "passed")
         self.assertIn("with vectors of 256 bits", found["wrong"]["reason"])
+        self.assertEqual(found["extended"]["status"], "passed")
+        self.assertIn("not the bits", found["unextended"]["reason"])
 
     def test_nothing_to_run_is_a_failure(self) -> None:
         self.assertIn("no instructions", self.run_tool("hwcheck", "scalar", code=1).stderr)

@@ -53,6 +53,22 @@ static void lw_gather(void* to, size_t size, const void* from, size_t lanes, siz
     }
   }
 }
+template <class T> static int lw_differs(T a, T b) { return __builtin_memcmp(&a, &b, sizeof a) != 0; }
+// Where lanes are wider than elements, the bits that noise does not reach are specified.
+template <class T>
+static int lw_differs_where_specified(T r, T (*pack)(void*), void* p, size_t elements, size_t row) {
+  alignas(64) static unsigned char got[8192], low[8192], high[8192];
+  if (elements >= row) return 0;
+  __builtin_memset((char*)p + elements, 0x00, 2048);
+  *(T*)low = pack(p);
+  if (__builtin_memcmp(low, p, elements) == 0) return 0;
+  __builtin_memset((char*)p + elements, 0xFF, 2048);
+  *(T*)high = pack(p);
+  *(T*)got = r;
+  int stray = 0;
+  for (size_t i = 0; i < row; ++i) stray |= (got[i] ^ low[i]) & ~(high[i] ^ low[i]);
+  return stray != 0;
+}
 )";
 
 /// As the back end spells it.
@@ -176,18 +192,21 @@ class Writer {
     std::string store = move(row, "lw_p", "lw_r");
     if (store.empty())
       store = fmt::format("lw_gather(lw_p, sizeof lw_r, &lw_r, {})", byte_layout(row));
+    return define(fmt::format("static int lw_this(void* lw_p, {} lw_r) {{ {}; return {}; }}",
+                              spelling(row), store, has_stray_bits(row)));
+  }
+
+  /// An expression on the register `lw_r`, whose elements are at `lw_p`.
+  std::string has_stray_bits(const Symbol& row) {
     // A NaN need not come back with the same bits.
-    const bool is_fully_specified = packing_of(target_, row) == nullptr &&
-                                    target_.lengths.empty() && !row.memory->is_sizeless &&
-                                    !is_float(row.type);
-    const std::string ending =
-        is_fully_specified
-            ? fmt::format(
-                  "{} lw_s = {}(lw_p); return __builtin_memcmp(&lw_r, &lw_s, sizeof lw_r) != 0;",
-                  spelling(row), packer(row))
-            : "return 0;";
-    return define(fmt::format("static int lw_this(void* lw_p, {} lw_r) {{ {}; {} }}", spelling(row),
-                              store, ending));
+    if (is_float(row.type)) return "0";
+    if (!target_.lengths.empty()) {
+      if (row.type == Type::Bool) return "0";
+      return fmt::format("lw_differs_where_specified(lw_r, {}, lw_p, {}, {})", packer(row),
+                         *constant(row.shape.back()) * bytes(row.type), target_.vector_bits / 8);
+    }
+    if (packing_of(target_, row) != nullptr || row.memory->is_sizeless) return "0";
+    return fmt::format("lw_differs(lw_r, {}(lw_p))", packer(row));
   }
 
   /// A unit's functions may be unable to call others, so there the moves are written out.
