@@ -38,6 +38,7 @@ function(lw_tool_test name script)
 endfunction()
 
 lw_tool_test(accelerator accelerator_test.py Accelerator)
+lw_tool_test(sme-routines accelerator_test.py SmeRoutines)
 
 # One test for each class of cli_test.py.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli_test.py)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The example accelerator: its kernels' results and speed, and its simulator's cycle model."""
+"""The example accelerator's results, speed and cycle model, and SME's support routines."""
 
 import os
 import re
@@ -73,6 +73,18 @@ class Accelerator(unittest.TestCase):
                 "other_memory": 2 * issue + wide,
             },
         )
+
+
+class SmeRoutines(unittest.TestCase):
+    def test_a_callers_tiles_survive_a_callee_that_uses_its_own(self) -> None:
+        machine = ["--target=aarch64-linux-gnu", "-march=armv8-a+sme", "-static", "-fuse-ld=lld"]
+        sources = [TESTS / "sme_lazy_save.c", TESTS.parent / "hwlib/sme/abi.c"]
+        with tempfile.TemporaryDirectory() as folder:
+            output("clang-19", *machine, *STRICT, *sources, "-o", f"{folder}/save")
+            for size in (32, 64):
+                cpu = f"max,sme-default-vector-length={size}"
+                text = output("qemu-aarch64", "-cpu", cpu, f"{folder}/save")
+                self.assertEqual(text, f"{size * size} of {size * size} bytes kept\n")
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ end
 ---so that moves overlap the arithmetic; {1, 1} by default
 
 ---Runs a contraction on the target's matrix instruction. The nest is
----`rows { columns { depth... { result += left * right } } }`. Statements beside the depth stay plain.
+---`rows { columns { depth... { result += left * right } } }`. Other statements in it stay plain.
 ---@param k Kernel
 ---@param loop Name the loop over rows
 ---@param options? Tensorizing
