@@ -8,8 +8,9 @@ __arm_new("za") __arm_locally_streaming __attribute__((noinline)) static void in
   svzero_za();
 }
 
-__arm_new("za") __arm_locally_streaming __attribute__((noinline)) static void round_trip(
-    const unsigned char* before, unsigned char* after, unsigned side) {
+__arm_new("za") __arm_locally_streaming
+    __attribute__((noinline)) static void round_trip(const unsigned char* before,
+                                                     unsigned char* after, unsigned side) {
   for (unsigned row = 0; row < side; ++row) svldr_za(row, before + row * side);
   intrude();
   for (unsigned row = 0; row < side; ++row) svstr_za(row, after + row * side);
