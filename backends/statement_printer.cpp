@@ -33,7 +33,8 @@ void StatementPrinter::print(const Block& block, const Heap* heap) {
   heap_ = nullptr;
 }
 
-void StatementPrinter::print_block(const Block& block) {
+void StatementPrinter::print_block(const Block& flagged) {
+  const Block block = exits_.opened(flagged);
   const BlockScope scope(printer_);
   auto outer_comments = std::exchange(comments_, {});
   for (std::size_t position = 0; position < block.size(); ++position) {
@@ -167,7 +168,8 @@ void StatementPrinter::print_if(const Stmt& stmt, const BranchPrinter& print_bra
 void StatementPrinter::print_chain(const Stmt& stmt, const BranchPrinter& print_branch,
                                    const std::function<bool(const Stmt&)>& chains) {
   const auto continues = [&](const Block& block) {
-    if (block.size() != 1 || as<If>(block[0]) == nullptr) return false;
+    if (block.size() != 1 || as<If>(block[0]) == nullptr || exits_.opened(block) != block)
+      return false;
     const Comments& comments = block[0]->origin.comments;
     return comments.before.empty() && comments.after.empty() && chains(block[0]);
   };
@@ -210,6 +212,8 @@ void StatementPrinter::print_loop(const Stmt& stmt, const For& loop) {
   printer_.out.add("for ({0} {1} = {2}; {1} < {3}; ++{1}) {{{4}", index_type,
                    printer_.names.declare(loop.counter), lower, upper.at(Binding::Sum),
                    beside(stmt));
+  if (const Sym flag = exits_.stopping_flag(loop))
+    printer_.out.add("if ({}) break;", printer_.names.of(flag));
   counters_.push_back(loop.counter);
   print_block(loop.body);
   counters_.pop_back();
@@ -297,6 +301,7 @@ std::string StatementPrinter::destination(const Stmt& stmt) {
 }
 
 void StatementPrinter::print_assign(const Stmt& stmt, const Assign& assign) {
+  if (exits_.is_break(assign)) return printer_.out.add("break;{}", beside(stmt));
   if (assign.buffer->memory) {
     fail(Problem::Unsupported,
          fmt::format("'{}' is in the memory '{}', which only instructions can reach",

@@ -6,6 +6,7 @@
 
 #include "backends/call.h"
 #include "backends/excerpt.h"
+#include "backends/exits.h"
 #include "backends/heap.h"
 #include "backends/locals.h"
 #include "backends/outline.h"
@@ -21,6 +22,7 @@ class StatementPrinter {
         excerpt_(excerpt),
         original_(std::move(original)),
         locals_(body, printer.in_place),
+        exits_(body),
         outlines_(has_large_tile(body)) {}
 
   /// `heap` holds the block's scratch, and is null if it needs none.
@@ -34,7 +36,7 @@ class StatementPrinter {
   void print_comment(const std::string& comment);
 
  private:
-  void print_block(const ir::Block& block);
+  void print_block(const ir::Block& flagged);
   /// Prints a call of a new function that runs `run`, unless some variable cannot be passed to it.
   bool try_outlining(const ir::Block& run);
   std::optional<std::vector<Variable>> variables_for(const ir::Block& run) const;
@@ -65,6 +67,7 @@ class StatementPrinter {
   const Excerpt& excerpt_;
   std::vector<ir::Sym> original_;
   Locals locals_;
+  Exits exits_;
   bool outlines_;
   bool is_visiting_ = false;
   bool is_at_file_scope_ = false;  ///< Outlined code goes before the source's own type names.

@@ -14,8 +14,10 @@ Expr contents(const Reading& reading, const ir::Sym& local, const ir::Block& blo
   for (const ir::Stmt& stmt : llvm::reverse(block)) {
     const auto* assign = ir::as<ir::Assign>(stmt);
     if (assign == nullptr && ir::as<ir::Alloc>(stmt) == nullptr) break;
-    if (assign == nullptr || assign->buffer != local) continue;
-    if (is_steady(reading, assign->value)) return assign->value;
+    if (assign == nullptr) continue;
+    // A store through a pointer may reach a variable from outside the region.
+    if (assign->buffer != local && assign->buffer->role == ir::Role::Local) continue;
+    if (assign->buffer == local && is_steady(reading, assign->value)) return assign->value;
     break;
   }
   return ir::load(local, {});

@@ -40,13 +40,20 @@ void refuse_labels(const Reading& reading, Statements unreachable) {
 void leave(Reading& reading, std::initializer_list<Kind> targets, const SourceRange& where,
            ir::Block& block) {
   std::vector<ir::Sym> flags;
+  ir::Sym loop_flag;
   for (Frame* frame : llvm::reverse(reading.flow.frames)) {
     if (frame->flag && !llvm::is_contained(flags, frame->flag)) flags.push_back(frame->flag);
+    if (!loop_flag && frame->kind == Kind::Loop) loop_flag = frame->flag;
     if (!llvm::is_contained(targets, frame->kind)) continue;
     for (const auto& [variable, storage] : frame->borrowed) {
       const ir::Expr value = current_value(reading, variable);
       const bool is_offset = value.type() == ir::Type::Index;
       reading.emit(block, where, ir::Assign{storage, {}, is_offset ? as_offset(value) : value});
+    }
+    // The innermost loop's comes last, where it can be printed as `break`.
+    if (loop_flag) {
+      std::erase(flags, loop_flag);
+      flags.push_back(loop_flag);
     }
     for (const ir::Sym& flag : flags)
       reading.emit(block, where, ir::Assign{flag, {}, ir::boolean(true)});

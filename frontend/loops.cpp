@@ -190,9 +190,10 @@ class Loop {
     for (Test& test : tests_) {
       auto found = count_trips(reading_, test.probed, inductions_.all(), is_only_exit);
       auto* bound = std::get_if<TripCount>(&found);
-      // A later test is evaluated only if the earlier ones hold.
-      if (bound != nullptr && &test != tests_.data() && !is_safe_to_evaluate(bound->upper)) {
-        found = "a loop whose bound is loaded only if another test holds";
+      const bool may_be_skipped =
+          &test != tests_.data() || (parts_.tests_last && (jumps_.breaks || jumps_.returns));
+      if (bound != nullptr && may_be_skipped && !is_safe_to_evaluate(bound->upper)) {
+        found = "a loop whose bound is loaded only if it has not ended already";
         bound = nullptr;
       }
       if (bound != nullptr && bound->ends_by_wrapping && parts_.tests_last) {

@@ -35,12 +35,30 @@ bool only_silences_a_warning(const clang::Expr* expr) {
                           : describe(expr));
 }
 
+/// An annotation is taken to be about the values on entry.
+void refuse_if_outdated(const Reading& reading, const clang::Expr* annotation) {
+  for (const clang::Stmt* earlier : reading.body.body()) {
+    if (annotation_call(earlier) == annotation_call(annotation)) return;
+    std::set<Variable> changed = escaping_variables(earlier);
+    for (const Variable variable : changed_variables({earlier})) changed.insert(variable);
+    for_each_node(annotation, [&](const clang::Stmt* node, int /*depth*/) {
+      const Variable variable = named_variable(dyn_cast<clang::DeclRefExpr>(node));
+      if (!changed.contains(variable)) return;
+      reading.parsed.refuse(annotation,
+                            fmt::format("an annotation on '{}', which has been changed",
+                                        variable->getNameAsString()),
+                            "move it to the top of the function");
+    });
+  }
+}
+
 void read_single_effect(Reading& reading, const clang::Expr* expr, const SourceRange& where,
                         ir::Block& block) {
   if (annotation_call(expr) != nullptr) {
     // What a helper declares is left unused.
-    if (reading.nesting == 0 || !reading.helpers.empty()) return;
-    reading.parsed.refuse(expr, "an annotation inside a loop, a branch or a block",
+    if (!reading.helpers.empty()) return;
+    if (reading.nesting == 0) return refuse_if_outdated(reading, expr);
+    reading.parsed.refuse(expr, "an annotation inside a loop, a branch or a block, or after a 'return'",
                           "move it to the top of the function");
   }
   if (only_silences_a_warning(expr)) return;
@@ -144,6 +162,7 @@ void read_effect(Reading& reading, const clang::Expr* expr, const SourceRange& w
   if (discarded != nullptr && is_effect(discarded->IgnoreParenCasts()))
     return read_effect(reading, discarded->IgnoreParenCasts(), where, block);
   if (const auto* comma = dyn_cast<clang::BinaryOperator>(expr); comma && comma->isCommaOp()) {
+    const llvm::SaveAndRestore nesting(reading.nesting, reading.nesting + 1);
     read_effect(reading, comma->getLHS(), where, block);
     return read_effect(reading, comma->getRHS(), where, block);
   }

@@ -4,7 +4,7 @@ namespace lw::frontend::testing {
 namespace {
 
 Source kernel_of(const std::string& statements) {
-  return {"void f(int n, int m, float* x, int* key) {" + statements + "}"};
+  return {"#include <loopwright.h>\nvoid f(int n, int m, float* x, int* key) {" + statements + "}"};
 }
 
 TEST_CASE("moving pointers become subscripts") {
@@ -79,7 +79,10 @@ TEST_CASE("control flow that is not read") {
       {"for (int i = 0; i != -1; ++i) if (*key) break;", "may miss its bound"},
       {"unsigned i = n - 1U; do {} while (i-- < 1U * n);", "whose counter wraps around"},
       {"for (int i = 0; i < *key; ++i) key[i] = 0;", "writes 'key', which its bounds read"},
-      {"for (int i = 0; m && i < *key; ++i) {}", "loaded only if another test holds"},
+      {"for (int i = 0; m && i < *key; ++i) {}", "loaded only if it has not ended"},
+      {"int i = 0; do { if (m) break; } while (++i < *key);", "loaded only if it has not ended"},
+      {"n -= 1; lw::assume(n > 0);", "an annotation on 'n', which has been changed"},
+      {"if (n < 1) return; lw::assume(n > 0);", "an annotation inside"},
       {"for (int i = 0; i < --*key; ++i) {}", "whose condition stores"},
       {"for (int i = 0; i < n && m--; ++i) {}", "may skip"},
       {"*x = n ? m++ : 0;", "may skip"},
