@@ -201,7 +201,11 @@ class Loop {
         bound = nullptr;
       }
       if (bound == nullptr) {
-        if (reason.empty()) reason = std::get<std::string>(found);
+        const auto is_tested = [&](const Induction& induction) {
+          return ir::mentions(test.probed, induction.placeholder);
+        };
+        if (reason.empty() || llvm::any_of(inductions_.all(), is_tested))
+          reason = std::get<std::string>(found);
         continue;
       }
       bound->ends_by_wrapping |= parts_.tests_last;

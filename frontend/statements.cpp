@@ -44,10 +44,10 @@ void refuse_if_outdated(const Reading& reading, const clang::Expr* annotation) {
     for_each_node(annotation, [&](const clang::Stmt* node, int /*depth*/) {
       const Variable variable = named_variable(dyn_cast<clang::DeclRefExpr>(node));
       if (!changed.contains(variable)) return;
-      reading.parsed.refuse(annotation,
-                            fmt::format("an annotation on '{}', which has been changed",
-                                        variable->getNameAsString()),
-                            "move it to the top of the function");
+      reading.parsed.refuse(
+          annotation,
+          fmt::format("an annotation on '{}', which has been changed", variable->getNameAsString()),
+          "move it to the top of the function");
     });
   }
 }
@@ -58,7 +58,8 @@ void read_single_effect(Reading& reading, const clang::Expr* expr, const SourceR
     // What a helper declares is left unused.
     if (!reading.helpers.empty()) return;
     if (reading.nesting == 0) return refuse_if_outdated(reading, expr);
-    reading.parsed.refuse(expr, "an annotation inside a loop, a branch or a block, or after a 'return'",
+    reading.parsed.refuse(expr,
+                          "an annotation inside a loop, a branch or a block, or after a 'return'",
                           "move it to the top of the function");
   }
   if (only_silences_a_warning(expr)) return;

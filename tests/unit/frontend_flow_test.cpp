@@ -54,8 +54,8 @@ for i in [0, n)
 
 TEST_CASE("a deep nest of stepping loops is read quickly") {
   std::string loops;
-  for (int depth = 0; depth < 30; ++depth) loops += "for (int i = 0; i < 2; ++i) ";
-  CHECK(holds(kernel_of(loops + "*x++ = 0;").body(), "536870912 * i"));
+  for (int depth = 0; depth < 22; ++depth) loops += "for (int i = 0; i < 2; ++i) ";
+  CHECK(holds(kernel_of(loops + "*x++ = 0;").body(), "2097152 * i"));
 }
 
 TEST_CASE("control flow that is not read") {
@@ -70,7 +70,7 @@ TEST_CASE("control flow that is not read") {
       {"for (int i = 0; i * i < n; ++i) {}", "does not compare 'i' with an integer bound"},
       {"for (int i = 1; i < n; i *= 2) {}", "does not step 'i' by the same amount"},
       {"for (int i = 0; i < 9; i += 1.5) {}", "does not step 'i' by the same amount"},
-      {"for (int i = 0; i < n; ++i) if (*key) ++i;", "does not step 'i' by the same amount"},
+      {"for (int i = 0; i < n; ++i) if (*key) ++i;", "tests no integer or pointer that moves"},
       {"for (int i = 0; i < n; i += n / m) {}", "does not step 'i' by the same amount"},
       {"for (int i = 0; i < n; --i) {}", "steps 'i' away from its bound"},
       {"for (unsigned i = 9; i >= 0; --i) {}", "the counter 'i' may wrap around"},

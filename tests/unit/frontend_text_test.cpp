@@ -1,6 +1,7 @@
 // Comments, source ranges, and the text around a kernel.
 #include <algorithm>
 
+#include "ir/kernel_source.h"
 #include "ir/traverse.h"
 #include "tests/unit/frontend_source.h"
 
@@ -106,7 +107,6 @@ TEST_CASE("only includes and macros that hold at the function are listed") {
     #include <limits.h>
     #endif
     #include "loopwright.h"
-#include "ir/kernel_source.h"
     #define GONE
     #undef GONE
     void f() {}
