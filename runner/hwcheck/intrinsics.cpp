@@ -22,6 +22,8 @@ std::map<std::string, std::set<std::string>> calls_in(std::string_view text, boo
   std::map<std::string, std::set<std::string>> calls;
   std::string function;
   int depth = 0;
+  std::size_t macro_end = 0;  // Of the line of the last `#define`.
+  bool is_in_macro = false;   // After its name.
   for (std::size_t at = 0; at < text.size();) {
     const std::string_view rest = text.substr(at);
     const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_character));
@@ -30,14 +32,22 @@ std::map<std::string, std::set<std::string>> calls_in(std::string_view text, boo
       at += std::min(rest.find(closer, 1), rest.size()) + 1;
       continue;
     }
+    if (rest.starts_with("#define")) {
+      macro_end = text.find('\n', at);
+      while (macro_end != text.npos && text[macro_end - 1] == '\\')
+        macro_end = text.find('\n', macro_end + 1);
+      is_in_macro = false;
+    }
+    is_in_macro = is_in_macro && at < macro_end;
     depth += rest[0] == '{' ? 1 : rest[0] == '}' ? -1 : 0;
     at += std::max<std::size_t>(word.size(), 1);
     if (word.empty() || !text.substr(at).starts_with('(') || word.starts_with("__builtin_") ||
         word.ends_with("__") || std::ranges::count(kNotIntrinsics, word) > 0) {
       continue;
     }
-    if (is_helper && depth == 0) {
+    if (is_helper && depth == 0 && !is_in_macro) {
       calls[function = word];
+      is_in_macro = at < macro_end;
     } else {
       calls[function].emplace(word);
     }
