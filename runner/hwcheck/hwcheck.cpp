@@ -105,6 +105,7 @@ class LibraryChecker {
 
   /// Leaves out what does not compile, and returns whether anything is left.
   bool build() {
+    const bool is_clang = toolchain_.compiler().find("clang") != std::string::npos;
     Words objects;
     for (int round = 1;; ++round) {
       std::vector<const Check*> checks;
@@ -118,8 +119,7 @@ class LibraryChecker {
       program_ = write_program(target_, checks);
       Words flags = joined(
           {{"-std=gnu++20", "-O0", "-w", "-ffp-contract=off", "-fno-exceptions"}, target_.flags});
-      if (toolchain_.compiler().find("clang") != std::string::npos)
-        flags.emplace_back("-ferror-limit=0");
+      if (is_clang) flags.emplace_back("-ferror-limit=0");
       const std::vector<Build> builds = {
           {"checks", workspace_.write("checks.cpp", program_.text), flags, objects}};
       const Exit exit = toolchain_.build(workspace_, builds).front();
@@ -133,7 +133,11 @@ class LibraryChecker {
                        .details = gist(exit.log)});
       }
       for (const auto& [n, error] : blamed) {
-        settle(n, Status::Failed, "it does not compile", {error});
+        if (error.find("__bf16") != std::string::npos && !is_clang) {
+          settle(n, Status::NotRun, "this compiler lacks __bf16");
+        } else {
+          settle(n, Status::Failed, "it does not compile", {error});
+        }
         checks_[n].reset();
       }
     }
