@@ -75,13 +75,14 @@ Verdict fits_parameter(const Context& context, const ir::Sym& parameter, const E
       {"memory", fmt::format("'{}' is not a whole register", ir::to_string(argument)), where});
 }
 
-/// Whether the instruction is one loop that touches only lane l of each operand in iteration l.
-bool is_lanewise(const ir::Instruction& instruction) {
+/// Whether the instruction is one loop that touches only lane l of `a` and `b` in iteration l.
+bool is_lanewise(const ir::Instruction& instruction, const ir::Sym& a, const ir::Sym& b) {
   const auto* loop = instruction.body.size() == 1 ? ir::as<ir::For>(instruction.body[0]) : nullptr;
   if (loop == nullptr || loop->body.size() != 1 || ir::as<ir::Assign>(loop->body[0]) == nullptr)
     return false;
   return std::ranges::all_of(accesses(instruction.body), [&](const Access& access) {
-    return ir::same(access.index, {ir::var(loop->counter)});
+    return (access.buffer != a && access.buffer != b) ||
+           ir::same(access.index, {ir::var(loop->counter)});
   });
 }
 
@@ -123,9 +124,9 @@ Verdict passes_by_value(const Context& context, const ir::Stmt& stmt) {
       const ir::Sym& output = arguments[o].as<ir::Load>()->buffer;
       const auto reads_output = [&](const Expr& expr) { return ir::mentions(expr, output); };
       // Whole registers either coincide or are apart, so lane l meets only lane l.
-      const bool is_harmless = !is_scalar &&
-                               std::ranges::none_of(ir::children(arguments[i]), reads_output) &&
-                               (i == o || (output->memory && is_lanewise(*instruction)));
+      const bool is_harmless =
+          !is_scalar && std::ranges::none_of(ir::children(arguments[i]), reads_output) &&
+          (i == o || (output->memory && is_lanewise(*instruction, parameters[i], parameters[o])));
       if (!reads_output(arguments[i]) || is_harmless) continue;
       return refuted(
           {"dependence",

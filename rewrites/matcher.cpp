@@ -164,6 +164,11 @@ class Unifier {
         const auto steps = ir::Polynomial(ir::simplify(first.back())).linear_in(counters_.back());
         if (!steps || !bind(stride, steps->slope.expr())) return false;
         offset = ir::substitute(offset, {{stride, steps->slope.expr()}});
+      } else if (const auto* lane = offset.as<ir::Var>();
+                 lane != nullptr && pattern.buffer->memory &&
+                 std::ranges::count(instruction_->parameters, lane->symbol) > 0) {
+        if (!bind(lane->symbol, first.back())) return false;
+        offset = first.back();
       }
       first.back() = first.back() - offset;
     }
@@ -270,6 +275,16 @@ std::optional<ir::Call> match(const std::shared_ptr<const ir::Instruction>& inst
   return ir::Call{instruction, unifier.arguments()};
 }
 
+bool has_immediates(const ir::Instruction& instruction, const std::vector<Expr>& arguments) {
+  ir::Substitution values;
+  for (const std::size_t i : instruction.immediates) {
+    if (!arguments[i] || !ir::constant(arguments[i])) return false;
+    values.emplace_back(instruction.parameters[i], arguments[i]);
+  }
+  return values.empty() || ir::constant(ir::simplify(
+                               ir::substitute(ir::all_of(instruction.preconditions), values))) != 0;
+}
+
 std::optional<std::vector<Expr>> register_operands(const ir::Target& target, const Expr& value,
                                                    std::int64_t lanes, bool may_fuse) {
   std::optional<std::vector<Expr>> best;
@@ -279,7 +294,9 @@ std::optional<std::vector<Expr>> register_operands(const ir::Target& target, con
     const Expr pattern = lane_value(*instruction, lanes);
     if (!pattern) continue;
     Unifier unifier(*instruction, true, may_fuse);
-    if (!unifier.unify(pattern, value) || !has_usual_rows(target, *instruction)) continue;
+    if (!unifier.unify(pattern, value) || !has_usual_rows(target, *instruction) ||
+        !has_immediates(*instruction, unifier.arguments()))
+      continue;
     std::vector<Expr> operands;
     int left = 0;
     for (const Expr& operand : unifier.arguments()) {

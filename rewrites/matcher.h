@@ -13,6 +13,9 @@ namespace lw::rewrites {
 std::optional<ir::Call> match(const std::shared_ptr<const ir::Instruction>& instruction,
                               const ir::Stmt& stmt);
 
+/// Whether each immediate is given a constant that the preconditions do not rule out.
+bool has_immediates(const ir::Instruction& instruction, const std::vector<ir::Expr>& arguments);
+
 /// The operands of the register-to-register instruction that covers most of the top of `value`.
 /// Nothing if the target has none of that many lanes for its outermost operation.
 std::optional<std::vector<ir::Expr>> register_operands(const ir::Target& target,

@@ -254,7 +254,8 @@ List instructions(Rewrite& rw, const Arguments& args) {
       return parameter->role != ir::Role::Array ||
              argument.as<ir::Load>()->buffer->memory == parameter->memory;
     };
-    if (call && std::ranges::equal(call->arguments, instruction->parameters, is_in_place))
+    if (call && has_immediates(*instruction, call->arguments) &&
+        std::ranges::equal(call->arguments, instruction->parameters, is_in_place))
       by_cost.emplace(instruction->cost, instruction->name);
   }
   List names;
