@@ -1,0 +1,38 @@
+// Approximations of exp, log and tanh. docs/hardware.md states their error bounds.
+#pragma once
+
+#include "meanings/approximations.h"
+#include "meanings/elements.h"
+#include "rows.h"
+
+#define LW_F float32x4_t
+#define LW_I int32x4_t
+#define LW_SET vdupq_n_f32
+#define LW_ADD vaddq_f32
+#define LW_SUB vsubq_f32
+#define LW_MUL vmulq_f32
+#define LW_DIV vdivq_f32
+#define LW_ABS vabsq_f32
+#define LW_FMA(a, b, c) vfmaq_f32(c, a, b)
+#define LW_FMS(a, b, c) vfmsq_f32(c, a, b)
+#define LW_AT_LEAST vmaxq_f32
+#define LW_AT_MOST vminq_f32
+#define LW_IF_LESS(a, b, then, otherwise) vbslq_f32(vcltq_f32(a, b), then, otherwise)
+#define LW_IF_EQUAL(a, b, then, otherwise) vbslq_f32(vceqq_f32(a, b), then, otherwise)
+#define LW_WITH_SIGN(a, of) vbslq_f32(vdupq_n_u32(0x80000000u), of, a)
+#define LW_SET_INT vdupq_n_s32
+#define LW_ADD_INT vaddq_s32
+#define LW_SUB_INT vsubq_s32
+#define LW_SHL vshlq_n_s32
+#define LW_SHR vshrq_n_s32
+#define LW_TO_BITS vreinterpretq_s32_f32
+#define LW_FROM_BITS vreinterpretq_f32_s32
+#define LW_TO_NEAREST vcvtnq_s32_f32
+#define LW_TO_FLOAT vcvtq_f32_s32
+
+LW_INSTRUCTION(lw_expq_f32, exponential<f32x4>, 10, "",
+               LW_EXP("float32x4_t lw_expq_f32(float32x4_t x)"), 2)
+LW_INSTRUCTION(lw_logq_f32, logarithm<f32x4>, 18, "",
+               LW_LOG("float32x4_t lw_logq_f32(float32x4_t x)"), 2)
+LW_INSTRUCTION(lw_tanhq_f32, hyperbolic_tangent<f32x4>, 16, "",
+               LW_TANH("float32x4_t lw_tanhq_f32(float32x4_t x)"), 3)

@@ -1,0 +1,43 @@
+// Armv8.0's Advanced SIMD, little-endian. Costs are rough figures for a core with two vector pipes.
+#pragma once
+
+#include <loopwright/hardware.h>
+
+#if defined(LW_EXTRA_dotprod) && defined(LW_EXTRA_fp16)
+#define LW_FLAGS "-march=armv8.2-a+dotprod+fp16"
+#define LW_EXTRA_FEATURES " dotprod fp16"
+#elif defined(LW_EXTRA_dotprod)
+#define LW_FLAGS "-march=armv8.2-a+dotprod"
+#define LW_EXTRA_FEATURES " dotprod"
+#elif defined(LW_EXTRA_fp16)
+#define LW_FLAGS "-march=armv8.2-a+fp16"
+#define LW_EXTRA_FEATURES " fp16"
+#else
+#define LW_FLAGS ""
+#define LW_EXTRA_FEATURES ""
+#endif
+
+constexpr lw::target neon{.includes = "<arm_neon.h>",
+                          .flags = LW_FLAGS,
+                          .architecture = "aarch64",
+                          .features = "neon" LW_EXTRA_FEATURES,
+                          .extras = "dotprod fp16",
+                          .emulator = "-cpu max",
+                          .preference = 20};
+
+#define LW_FEATURES "neon"
+
+#include "arithmetic.h"
+#include "conditions.h"
+#include "conversions.h"
+#include "elementary.h"
+#include "halves.h"
+#include "moves.h"
+#include "shuffles.h"
+
+#ifdef LW_EXTRA_dotprod
+#include "dotprod.h"
+#endif
+#ifdef LW_EXTRA_fp16
+#include "fp16.h"
+#endif
