@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/effects.h"
+#include "ir/access.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -62,6 +63,7 @@ Expr untouched_offset(const Call& call, std::size_t argument) {
   const bool is_hint = call.instruction->body.empty() && !call.instruction->returns;
   if (!is_hint && (uses.empty() || !std::ranges::all_of(uses, depends_on_data))) return {};
   const Load& first = *call.arguments[argument].as<Load>();
+  if (has_parts(*first.buffer)) return first.index.back();
   const Expr offset = flat_offset(first, {});
   return !is_hint && constant(offset) == 0 && first.index.size() == 1 ? Expr() : offset;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/access.h"
 #include "ir/print.h"
 
 namespace lw::backends {
@@ -15,7 +16,8 @@ using Items = std::vector<std::string>;
 Items declared_facts(const Kernel& kernel) {
   Items items;
   for (const Sym& array : kernel.parameters) {
-    if (array->role != Role::Array || array->rank() == 0 || !array->shape[0]) continue;
+    if (array->role != Role::Array || array->rank() == 0 || !array->shape[0] || has_parts(*array))
+      continue;
     std::string text = array->name;
     for (const Expr& extent : array->shape) text += "[" + to_string(extent) + "]";
     items.push_back(text);
@@ -24,13 +26,16 @@ Items declared_facts(const Kernel& kernel) {
   for (const auto& [array, low, high] : kernel.ranges)
     items.push_back(fmt::format("{} in [{}, {}]", array->name, to_string(low), to_string(high)));
   for (const auto& [a, b] : kernel.disjoint)
-    items.push_back(fmt::format("{} apart from {}", a->name, b->name));
+    items.push_back(a == b ? fmt::format("the rows of {} apart", a->name)
+                           : fmt::format("{} apart from {}", a->name, b->name));
   return items;
 }
 
 Items guarded_facts(const Guards& guards) {
   Items items;
   if (!guards.machine.empty()) items.push_back(guards.machine);
+  for (const Prerequisite& first : guards.prerequisites)
+    items.push_back(to_string(first.condition));
   for (const auto& [parameter, bits] : guards.limits) {
     const char* bar = is_unsigned(parameter->type) ? "" : "|";
     items.push_back(fmt::format("{0}{1}{0} <= 2^{2}", bar, parameter->name, bits));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/address.h"
+#include "ir/access.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -14,7 +15,10 @@ namespace {
 using namespace ir;
 
 /// Pointer arithmetic is undefined outside the array, so this is done on integers.
-Code loose_address(const Printer& printer, const Sym& array, const Expr& offset) {
+Code loose_address(const Printer& printer, const Load& element, const Expr& offset) {
+  const Sym& array = element.buffer;
+  Load start = element;
+  if (has_parts(*array)) start.index.back() = 0;
   const Dialect& dialect = printer.dialect;
   const std::string address = dialect.library("uintptr_t", "stdint");
   const auto reinterpreted = [&](const std::string& type, const std::string& value) {
@@ -30,8 +34,10 @@ static inline void* $lw_address(const void* $array, {} $size, {} $offset) {{
       reinterpreted("void*", fmt::format("{} + {} * $size", reinterpreted(address, "$array"),
                                          dialect.cast(address, {"$offset"})))));
   return {fmt::format("{}({}, sizeof({}), {})", dialect.prelude().spelling("lw_address"),
-                      printer.names.of(array), dialect.type(array->type),
-                      printer.expressions.print_signed(offset).text)};
+                      has_parts(*array)
+                          ? "&" + printer.expressions.print(load(array, start.index)).text
+                          : printer.names.of(array),
+                      dialect.type(array->type), printer.expressions.print_signed(offset).text)};
 }
 
 /// A tile's address, as its memory spells one.
@@ -56,7 +62,7 @@ Code argument(const Printer& printer, const Call& call, std::size_t number,
   const Expr& value = call.arguments[number];
   if (const Expr offset = untouched_offset(call, number)) {
     const Dialect& dialect = printer.dialect;
-    Code address = loose_address(printer, value.as<Load>()->buffer, offset);
+    Code address = loose_address(printer, *value.as<Load>(), offset);
     if (call.instruction->body.empty()) return address;
     return {.text = dialect.cast(dialect.type(parameter.type) + "*", address),
             .binding = dialect.is_c() ? Binding::Prefix : Binding::Postfix};

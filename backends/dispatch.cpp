@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/named_indices.h"
+#include "backends/paths.h"
 #include "backends/uses.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -67,7 +68,9 @@ class DispatchPrinter {
     for (const std::string& comment : excerpt_.comments_missing_from(dispatch_.body))
       statements_.print_comment(comment);
     // A local could hide an outer name from the statements that follow.
-    const bool is_enclosed = is_followed_ && std::ranges::any_of(dispatch_.body, is_declaration);
+    const bool is_enclosed =
+        is_followed_ && (std::ranges::any_of(dispatch_.body, is_declaration) ||
+                         !paths_to_name(printer_.kernel, dispatch_.body).empty());
     if (is_enclosed) out_.add("{{");
     print_body(nullptr);
     if (is_enclosed) out_.add("}}");

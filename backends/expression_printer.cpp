@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/address.h"
+#include "ir/access.h"
 #include "ir/print.h"
 #include "ir/target.h"
 #include "support/diagnostic.h"
@@ -81,7 +82,11 @@ Code ExpressionPrinter::element(const Load& element) const {
   }
   const std::size_t written = written_rank(buffer);
   std::string text = names_.of(element.buffer);
-  if (written == buffer.rank() || (buffer.rank() == 0 && buffer.role == Role::Local)) {
+  if (has_parts(buffer)) {
+    std::vector<std::string> subscripts;
+    for (const Expr& index : element.index) subscripts.push_back(subscript(index));
+    text = interleave(buffer.access->parts, subscripts);
+  } else if (written == buffer.rank() || (buffer.rank() == 0 && buffer.role == Role::Local)) {
     for (const Expr& index : element.index) text += subscript(index);
   } else if (written == 1) {
     text += subscript(flat_offset(element, ranges_));

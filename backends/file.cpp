@@ -211,7 +211,7 @@ class FilePrinter {
   std::string print_code(const Kernel& kernel, const Region& region, const Excerpt& excerpt,
                          const Block& body, const Guards& guards) {
     Printer printer(kernel, region, prelude_);
-    print_fact_checks(printer);
+    print_fact_checks(printer, region);
     const std::string checks = std::exchange(printer.out.text, "");
 
     std::string probe = options_.fast_path_probe;

@@ -18,6 +18,8 @@ namespace lw::backends {
 struct Scheduled {
   ir::Kernel before;  ///< As `checker::prepare` left it.
   ir::Kernel after;   ///< With the script's facts and opt-ins too.
+  /// Whether `after` makes the very same accesses in the same order, however arrays overlap.
+  bool keeps_order = false;
 };
 
 struct PrintOptions {

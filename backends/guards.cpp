@@ -3,9 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "backends/heap.h"
 #include "backends/index_limits.h"
+#include "backends/paths.h"
+#include "ir/access.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/traverse.h"
@@ -73,10 +76,16 @@ static inline {6} $lw_apart({1} $a, {1} $b) {{
 
 std::string print_span(const Printer& printer, const Span& span) {
   const Symbol& array = *span.array;
-  return fmt::format(
-      "{}({}{}, sizeof({}), {}, {})", printer.dialect.prelude().spelling("lw_elements"),
-      array.written_rank == 0 ? "&" : "", array.name, printer.dialect.type(array.type),
-      printer.expressions.print_signed(span.first).text, print_size(printer, span.end));
+  const std::string elements = printer.dialect.prelude().spelling("lw_elements");
+  if (array.rank() == 0 && array.access)
+    return fmt::format("{0}(&{1}, sizeof({1}), 0, 1)", elements, array.access->storage);
+  const std::string& name = printer.names.of(span.array);
+  return fmt::format("{}({}{}, sizeof({}), {}, {})", elements, array.written_rank == 0 ? "&" : "",
+                     name, has_parts(array) ? "*" + name : printer.dialect.type(array.type),
+                     printer.expressions.print_signed(span.first).text,
+                     span.end.empty() ? printer.dialect.cast(printer.dialect.type(Type::Index),
+                                                             {array.access->length})
+                                      : print_size(printer, span.end));
 }
 
 std::vector<std::string> print_overlaps(Printer& printer, const Guards& guards) {
@@ -85,22 +94,36 @@ std::vector<std::string> print_overlaps(Printer& printer, const Guards& guards) 
   define_spans(printer.dialect);
   const Prelude& prelude = printer.dialect.prelude();
   std::vector<std::string> texts;
+  std::map<std::string, std::string> named;
   for (const Span& span : spans) {
     texts.push_back(print_span(printer, span));
-    // Where there are limits, a span may be computed only after their test.
-    if (pairs.size() == 1 || !guards.limits.empty()) continue;
-    const std::string name = printer.names.invent(span.array->name + "_span");
+    // A span may be computed only after the tests of limits and prerequisites.
+    if (pairs.size() == 1 || !guards.limits.empty() || !guards.prerequisites.empty()) continue;
+    // The members of an array of structs share one.
+    if (const auto known = named.find(texts.back()); known != named.end()) {
+      texts.back() = known->second;
+      continue;
+    }
+    const std::string& stem =
+        has_parts(*span.array) ? span.array->access->home_name : span.array->name;
+    const std::string name = named[texts.back()] = printer.names.invent(stem + "_span");
     printer.out.add("const {}{} {} = {};", printer.dialect.is_c() ? "struct " : "",
                     prelude.spelling("lw_span"), name, std::exchange(texts.back(), name));
   }
   std::vector<std::string> tests;
   if (!guards.machine.empty()) tests.push_back(guards.machine);
-  const bool is_only_test = pairs.size() == 1 && guards.limits.empty() && guards.facts.empty();
+  const bool is_only_test = pairs.size() == 1 && guards.limits.empty() && guards.facts.empty() &&
+                            guards.prerequisites.empty() && guards.machine.empty();
   for (const auto& [a, b] : pairs) {
     tests.push_back(fmt::format("{}({}, {})", prelude.spelling("lw_apart"), texts[a], texts[b]));
+    if (std::ranges::count(tests, tests.back()) > 1 &&
+        std::ranges::count(in_place, std::pair(a, b)) == 0) {
+      tests.pop_back();
+      continue;
+    }
     if (std::ranges::count(in_place, std::pair(a, b)) == 0) continue;
-    const std::string either =
-        fmt::format("{} == {} || {}", spans[a].array->name, spans[b].array->name, tests.back());
+    const std::string either = fmt::format("{} == {} || {}", printer.names.of(spans[a].array),
+                                           printer.names.of(spans[b].array), tests.back());
     tests.back() = is_only_test ? either : "(" + either + ")";
     printer.in_place.insert(printer.in_place.end(), {spans[a].array, spans[b].array});
   }
@@ -119,6 +142,12 @@ Guards find_guards(const Kernel& kernel, const Region& region, const Block& body
     on_entry.insert(on_entry.end(), span.end.begin(), span.end.end());
   }
   Ranges ranges = declared_ranges(kernel);
+  std::vector<Sym> used = symbols_used_by(body, on_entry);
+  for (const Span& span : guards.overlaps.spans) used.push_back(span.array);
+  for (const Expr& condition : conditions_to_read(checker::Context(kernel, solver), region, used)) {
+    guards.prerequisites.push_back({find_limits(kernel, ranges, {}, {condition}), condition});
+    for (const Limit& limit : guards.prerequisites.back().limits) ranges.assume(limit);
+  }
   guards.limits = find_limits(kernel, ranges, body, on_entry);
   for (const Limit& limit : guards.limits) ranges.assume(limit);
   std::erase_if(guards.facts, [&](const Expr& fact) { return constant(ranges.settle(fact)) == 1; });
@@ -132,29 +161,41 @@ std::string print_guards(Printer& printer, const Guards& guards) {
     const Code code = printer.expressions.print(condition);
     tests.push_back(code.at(Binding::And));
   };
-  for (const Limit& limit : guards.limits) {
+  const auto add_limit = [&](const Limit& limit) {
     add(limit.condition());
     printer.ranges.assume(limit);
+  };
+  for (const auto& [limits, condition] : guards.prerequisites) {
+    std::ranges::for_each(limits, add_limit);
+    add(condition);
   }
+  std::ranges::for_each(guards.limits, add_limit);
   std::ranges::for_each(guards.facts, add);
   std::ranges::move(print_overlaps(printer, guards), std::back_inserter(tests));
   return fmt::format("{}", fmt::join(tests, " && "));
 }
 
-void print_fact_checks(Printer& printer) {
+void print_fact_checks(Printer& printer, const Region& region) {
   const Kernel& kernel = printer.kernel;
   if (kernel.declared.empty()) return;
   printer.dialect.include("assert", "LW_CHECK_FACTS");
   printer.out.add("#ifdef LW_CHECK_FACTS");
   for (const Fact& fact : kernel.declared) {
-    // Beyond its limits the condition cannot be computed.
+    // Beyond its limits, and where the original does not read its paths, the condition cannot be
+    // computed.
     printer.ranges = {};
     std::vector<Expr> alternatives;
-    for (const Limit& limit : find_limits(kernel, {}, {}, {fact.condition})) {
-      alternatives.push_back(negation(limit.condition()));
-      printer.ranges.assume(limit);
+    auto steps = find_conditions_to_read(kernel, region, symbols_used_by({}, {fact.condition}));
+    if (!steps) continue;
+    for (Expr& step : *steps) step = simplify(negation(step));
+    steps->push_back(fact.condition);
+    for (const Expr& step : *steps) {
+      for (const Limit& limit : find_limits(kernel, printer.ranges, {}, {step})) {
+        alternatives.push_back(negation(limit.condition()));
+        printer.ranges.assume(limit);
+      }
+      alternatives.push_back(step);
     }
-    alternatives.push_back(fact.condition);
     printer.out.add("assert({});", printer.expressions.print(any_of(alternatives)).text);
   }
   printer.out.add("#endif");

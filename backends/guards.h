@@ -9,15 +9,23 @@
 
 namespace lw::backends {
 
+/// A condition under which the original is sure to read a path. It is tested after its limits.
+struct Prerequisite {
+  std::vector<Limit> limits;
+  ir::Expr condition;
+};
+
 /// In the order of testing: the others rely on the limits.
 struct Guards {
+  std::vector<Prerequisite> prerequisites;
   std::vector<Limit> limits;
   std::vector<ir::Expr> facts;
   Overlaps overlaps;
   std::string machine;  ///< A test of the machine, in C; may be empty.
 
   bool empty() const {
-    return limits.empty() && facts.empty() && overlaps.pairs.empty() && machine.empty();
+    return prerequisites.empty() && limits.empty() && facts.empty() && overlaps.pairs.empty() &&
+           machine.empty();
   }
 };
 
@@ -30,6 +38,6 @@ Guards find_guards(const ir::Kernel& kernel, const Region& region, const ir::Blo
 std::string print_guards(Printer& printer, const Guards& guards);
 
 /// Prints the assertions of the declared facts, under `LW_CHECK_FACTS`. Comes before the guards.
-void print_fact_checks(Printer& printer);
+void print_fact_checks(Printer& printer, const Region& region);
 
 }  // namespace lw::backends

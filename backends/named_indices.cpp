@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/call.h"
+#include "backends/paths.h"
 #include "backends/uses.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -73,6 +74,7 @@ void name_arguments(Printer& printer, const Call& call, const Block& block) {
 }
 
 void name_signed_parameters(Printer& printer, const Block& block) {
+  name_paths(printer, block);
   for (const Sym& parameter : printer.kernel.parameters) {
     if (parameter->role != Role::Parameter || parameter->type != Type::U64) continue;
     const Expr index = cast(Type::Index, var(parameter));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/uses.h"
+#include "ir/access.h"
 #include "ir/kernel_source.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -31,7 +32,17 @@ constexpr std::string_view kLibraryNames = R"(
 
 /// A script may choose any string as a name.
 std::string as_identifier(std::string name) {
-  std::ranges::replace_if(name, [](char c) { return !is_word_character(c); }, '_');
+  if (!std::ranges::all_of(name, is_word_character)) {
+    std::string words;
+    for (const char c : name) {
+      if (is_word_character(c) && !(c == '_' && words.ends_with('_'))) {
+        words += c;
+      } else if (!words.empty() && !words.ends_with('_')) {
+        words += '_';
+      }
+    }
+    name = words.substr(0, words.find_last_not_of('_') + 1);
+  }
   const bool is_the_compilers =
       name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
   const bool is_usable = !name.empty() && (name[0] < '0' || name[0] > '9') &&
@@ -39,16 +50,28 @@ std::string as_identifier(std::string name) {
   return is_usable ? name : "v" + name;
 }
 
+/// The words of a path that a new variable could hide: not those of members.
+Words roots_of(const std::string& path) {
+  Words roots;
+  std::string_view previous;
+  for (const Token& token : scan_code(path)) {
+    if (token.kind == Token::Kind::Word && previous != "." && previous != "->")
+      roots.emplace(token.text);
+    previous = token.text;
+  }
+  return roots;
+}
+
 Words names_around(const Kernel& kernel, const Region& region) {
   Words names(kernel.source->outer_names.begin(), kernel.source->outer_names.end());
-  for (const Sym& parameter : kernel.parameters) names.merge(words_in(parameter->name));
+  for (const Sym& parameter : kernel.parameters) names.merge(roots_of(parameter->name));
   for (const auto run : {region.preceding, region.following}) {
     for (const SourceStatement& statement : run)
       names.insert(statement.declares.begin(), statement.declares.end());
   }
   const std::vector<Sym> inner = symbols_declared_in(region.after);
   for (const Sym& buffer : buffers_in(region.after)) {
-    if (std::ranges::count(inner, buffer) == 0) names.merge(words_in(buffer->name));
+    if (std::ranges::count(inner, buffer) == 0) names.merge(roots_of(buffer->name));
   }
   return names;
 }
@@ -106,9 +129,16 @@ std::string Names::declare(const Sym& symbol) {
 
 std::string Names::invent(const std::string& wanted) { return take(wanted, false); }
 
+std::string Names::stand_in_for(const Sym& path) {
+  const bool is_word = std::ranges::all_of(path->name, is_word_character);
+  const char* suffix = !is_word ? "" : path->role == Role::Array ? "_data" : "_value";
+  return spellings_[path.get()] = invent(path->name + suffix);
+}
+
 const std::string& Names::of(const Sym& symbol) const {
   const auto found = spellings_.find(symbol.get());
-  return found == spellings_.end() ? symbol->name : found->second;
+  if (found != spellings_.end()) return found->second;
+  return symbol->access && symbol->role != Role::Local ? symbol->access->text : symbol->name;
 }
 
 }  // namespace lw::backends

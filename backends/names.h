@@ -31,7 +31,9 @@ class Names {
   std::string declare(const ir::Sym& symbol);
   /// A name like `wanted` for a variable of the back end's own. The fallback does not use it.
   std::string invent(const std::string& wanted);
-  /// What is declared outside the region keeps its name.
+  /// Names the constant that takes the place of a path from here on.
+  std::string stand_in_for(const ir::Sym& path);
+  /// What is declared outside the region keeps its name, or its path.
   const std::string& of(const ir::Sym& symbol) const;
 
   /// The names that the function declares around the region.

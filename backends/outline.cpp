@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/storage.h"
+#include "ir/access.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -104,7 +105,8 @@ std::optional<Variable> as_parameter(const Printer& printer, const Sym& buffer,
     return Variable{name, printer.dialect.type(buffer->type) + " " + name};
   }
   const auto element = pointee(printer.dialect, *buffer);
-  if (!element || !std::ranges::all_of(name, is_word_character)) return std::nullopt;
+  if (!element || has_parts(*buffer) || !std::ranges::all_of(name, is_word_character))
+    return std::nullopt;
   // New code runs only when each array that it writes is apart from all others, or else
   // is used in place.
   const char* promise = std::ranges::count(printer.in_place, buffer) > 0 ? "" : "__restrict ";

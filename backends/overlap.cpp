@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "backends/paths.h"
 #include "backends/ranges.h"
 #include "backends/uses.h"
 #include "checker/bounds.h"
 #include "checker/effects.h"
 #include "checker/in_place.h"
 #include "checker/simplify.h"
+#include "ir/access.h"
 #include "ir/simplify.h"
 #include "ir/site.h"
 #include "ir/traverse.h"
@@ -38,7 +40,9 @@ class SpanFinder {
   }
 
   std::optional<Span> find(const Sym& array) const {
-    std::optional<Span> span = in_stand_ins(array);
+    if (has_parts(*array) && array->access->row_rank > 0) return std::nullopt;
+    std::optional<Span> span = has_parts(*array) ? outermost(array) : in_stand_ins(array);
+    if (!span && array->access && !array->access->length.empty()) return Span{array, 0, {}};
     if (!span) return span;
     span->first = substitute(span->first, settled_);
     for (Expr& factor : span->end) factor = substitute(factor, settled_);
@@ -56,6 +60,17 @@ class SpanFinder {
     Expr size = 1;
     for (const Expr& extent : array->shape) size = size * extent;
     return Span{array, simplify(min(span->first, 0)), {simplify(max(span->end[0], size))}};
+  }
+
+  std::optional<Span> outermost(const Sym& array) const {
+    if (array->shape[0]) return Span{array, 0, {array->shape[0]}};
+    std::optional<Bounds> rows;
+    for (const checker::Access& access : checker::accesses_to(code_, array)) {
+      const Bounds index = bounds_of(access, 0);
+      if (!index.low) return std::nullopt;
+      rows = join(rows, index);
+    }
+    return rows ? std::optional(Span{array, rows->low, {simplify(rows->high + 1)}}) : std::nullopt;
   }
 
   /// The first `rows` rows.
@@ -148,12 +163,51 @@ class SpanFinder {
                            array->name, other->name)});
 }
 
+[[noreturn]] void refuse_rows(const Sym& array, const Region& region) {
+  const std::string rows = array->name + (array->name.find("[]") == std::string::npos ? "[]" : "");
+  throw Failure(
+      {.problem = Problem::Unsupported,
+       .message = fmt::format("cannot test whether the rows of '{}' overlap", array->name),
+       .where = region.where(),
+       .details = {"the schedule changes the order of accesses, and rows may share memory"},
+       .help = fmt::format("say k:disjoint(\"{}\") if they never do", rows)});
+}
+
+/// Whether nothing was concluded from a value of `array` that a store to `other` could overturn.
+/// Conclusions come from bounds, conditions and declared ranges.
+bool is_only_data(const Kernel& kernel, const Block& original, const Sym& array, const Sym& other) {
+  bool result = std::ranges::count(kernel.ranges, array, &ValueRange::array) == 0;
+  walk(original, [&](const Stmt& stmt) {
+    const auto reads = [&](const Expr& expr) { return mentions(expr, array); };
+    // The first value of a variable that a loop steps is loaded again at each use.
+    if (as<For>(stmt) != nullptr && is_integer(array->type) &&
+        std::ranges::count(written_buffers({stmt}), other) > 0) {
+      const std::vector<Sym> inner = symbols_declared_in({stmt});
+      for (const checker::Access& use : checker::accesses_to({stmt}, array)) {
+        const auto varies_with = [&](const Sym& symbol) {
+          return mentions(load(array, use.index), symbol);
+        };
+        result = result && (use.is_write || std::ranges::any_of(inner, varies_with));
+      }
+    }
+    if (blocks(stmt).empty() || std::ranges::none_of(expressions(stmt), reads)) return;
+    // One store comes after all that its statement reads.
+    const bool is_one_store =
+        as<If>(stmt) != nullptr && std::ranges::all_of(blocks(stmt), [](const Block* branch) {
+          return branch->empty() || (branch->size() == 1 && blocks(branch->front()).empty());
+        });
+    result = result && (is_one_store || std::ranges::count(written_buffers({stmt}), other) == 0);
+  });
+  return result;
+}
+
 bool may_be_the_same(const checker::Context& entry, const Region& region, const Sym& input,
                      const Sym& output) {
   // C must be able to compare the two pointers.
   const bool have_one_type = input->written_rank == output->written_rank &&
                              (is_float(input->type) || input->spelling == output->spelling);
-  return have_one_type && checker::works_in_place(entry, region.before, input, output) &&
+  return have_one_type && !has_parts(*input) && !has_parts(*output) &&
+         checker::works_in_place(entry, region.before, input, output) &&
          checker::works_in_place(entry, region.after, input, output);
 }
 
@@ -176,14 +230,32 @@ Overlaps find_overlaps(const checker::Context& entry, const Region& region) {
     }
     return number;
   };
+  const auto needs_no_test = [&](const Sym& a, const Sym& b) {
+    return region.keeps_order && (!finder.find(a) || !finder.find(b)) &&
+           is_only_data(entry.kernel(), region.before, a, b) &&
+           is_only_data(entry.kernel(), region.before, b, a);
+  };
   for (auto a = buffers.begin(); a != buffers.end(); ++a) {
+    const bool is_a_written = std::ranges::count(written, *a) > 0;
+    if (is_a_written && rows_may_meet(entry.kernel(), *a) && !needs_no_test(*a, *a))
+      refuse_rows(*a, region);
     for (auto b = a + 1; b != buffers.end(); ++b) {
       if (!entry.kernel().may_overlap(*a, *b)) continue;
-      const bool is_a_written = std::ranges::count(written, *a) > 0;
       if (!is_a_written && std::ranges::count(written, *b) == 0) continue;
+      if (needs_no_test(*a, *b)) continue;
       overlaps.pairs.push_back({span_of(*a, *b), span_of(*b, *a)});
       if (may_be_the_same(entry, region, is_a_written ? *b : *a, is_a_written ? *a : *b))
         overlaps.in_place.push_back(overlaps.pairs.back());
+    }
+  }
+  for (const Sym& user : symbols_used_by(both, {})) {
+    for (const Sym& array : written) {
+      for (const Sym& cell : cells_in_reach(entry.kernel(), array, user)) {
+        // New code reads a table of rows in place, as the original does.
+        if (cell->rank() > 0 && needs_no_test(array, user)) continue;
+        const std::pair pair{span_of(array, cell), span_of(cell, array)};
+        if (std::ranges::count(overlaps.pairs, pair) == 0) overlaps.pairs.push_back(pair);
+      }
     }
   }
   return overlaps;

@@ -10,7 +10,8 @@
 namespace lw::backends {
 
 /// Elements of an array, from `first` up to the product of `end`. It covers all that the region
-/// accesses, and can be computed on entry for any arguments.
+/// accesses, and can be computed on entry for any arguments. In an array with parts, it counts
+/// the outermost rows. With no `end`, it is all of a container.
 struct Span {
   ir::Sym array;
   ir::Expr first;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/paths.h"
 #include "backends/source_statement.h"
 #include "backends/uses.h"
 #include "ir/kernel_source.h"
@@ -90,7 +91,8 @@ class Search {
   std::size_t earliest_needed(const Region& region) const {
     for (std::size_t number = 0; number < first_; ++number) {
       if (changes_a_parameter(number) || holds_nameless_local(number, region) ||
-          may_be_substituted_past_a_store(number, region) || may_break_a_range(number)) {
+          may_be_substituted_past_a_store(number, region) || may_break_a_range(number) ||
+          may_change_a_path(scheduled_, meaning_of(number))) {
         return number;
       }
     }
@@ -117,7 +119,9 @@ class Search {
   bool holds_nameless_local(std::size_t number, const Region& region) const {
     return std::ranges::any_of(meaning_of(number), [&](const Stmt& stmt) {
       const auto* alloc = as<Alloc>(stmt);
-      return alloc != nullptr && !has(source_.statements[number].declares, alloc->buffer->name) &&
+      return alloc != nullptr &&
+             (alloc->buffer->access ||
+              !has(source_.statements[number].declares, alloc->buffer->name)) &&
              mentions(region.after, alloc->buffer);
     });
   }
@@ -183,6 +187,14 @@ class Search {
         if (!stays_a_variable && (is_counter || may_modify(statement, name, source_)))
           last = std::max(last, next_reader(name));
       }
+    }
+    // Proofs about an outer local take the paths in its later uses to be unchanged.
+    const bool shares_an_array = std::ranges::any_of(written, [&](const Sym& local) {
+      return local->role == Role::Local && local->rank() > 0 && !has(declared, local);
+    });
+    for (std::size_t number = last + 1; shares_an_array && number < source_.statements.size();
+         ++number) {
+      if (may_change_a_path(scheduled_, meaning_of(number))) last = number;
     }
     for (const Stmt& stmt : region.after) {
       const auto* alloc = as<Alloc>(stmt);
@@ -262,6 +274,7 @@ std::optional<Region> find_region(const Scheduled& kernel) {
     }
   }
   Region region = Search(kernel).grow(begin, end);
+  region.keeps_order = kernel.keeps_order;
   refuse_opaque(region.before);
   refuse_opaque(region.after);
   return region;

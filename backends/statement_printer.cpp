@@ -111,9 +111,9 @@ std::optional<std::vector<Variable>> StatementPrinter::variables_for(const Block
   };
   for (const Sym& parameter : printer_.kernel.parameters) {
     if (parameter->role != Role::Parameter) continue;
-    // A global of another namespace may be a stride, which `run` does not mention.
-    if (!std::ranges::all_of(parameter->name, is_word_character)) return std::nullopt;
-    add_scalar(parameter->type, parameter->name);
+    // Each path that the new code uses has a plain name by now.
+    const std::string& name = printer_.names.of(parameter);
+    if (std::ranges::all_of(name, is_word_character)) add_scalar(parameter->type, name);
   }
   const std::vector<Sym> written = written_buffers(run);
   // Arrays come in the kernel's order, and locals after them.

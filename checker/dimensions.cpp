@@ -171,4 +171,31 @@ void recover_dimensions(ir::Kernel& kernel, Solver& solver, const ir::Sym& array
   kernel.replace_parameter(array, next);
 }
 
+ir::Sym recover_local_dimensions(ir::Kernel& kernel, Solver& solver, const ir::Sym& local) {
+  const std::vector<Access> uses = accesses_to(kernel.body, local);
+  Recovery recovery;
+  for (const Access& use : uses)
+    recovery.subscripts.push_back({&use, Polynomial(use.index.back()), {}});
+  const Context entry(kernel, solver);
+  const Recoverer recoverer(entry, local);
+  Polynomial rows(local->shape.front());
+  const auto peels = [&](const Polynomial& stride) {
+    const auto [quotient, remainder] = rows.divide(stride);
+    if (remainder.constant() != 0 || !recoverer.peel(recovery, stride)) return false;
+    rows = quotient;
+    return true;
+  };
+  while (recovery.extents.size() + 1 < kHighestRank) {
+    if (std::ranges::none_of(candidate_strides(recovery.subscripts), peels)) break;
+  }
+  ir::Symbol shaped = *local;
+  shaped.shape = recovery.extents;
+  shaped.shape.insert(shaped.shape.begin(), rows.expr());
+  ir::Sym next = ir::make_symbol(std::move(shaped));
+  add_guards(kernel, solver, recovery.guards, local->where);
+  kernel.body =
+      ir::redirect(with_subscripts(kernel.body, local, next, recovery.subscripts), local, next, {});
+  return next;
+}
+
 }  // namespace lw::checker

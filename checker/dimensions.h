@@ -10,4 +10,7 @@ namespace lw::checker {
 /// guarding strides where that is needed. It stays flat if there are none.
 void recover_dimensions(ir::Kernel& kernel, Solver& solver, const ir::Sym& array);
 
+/// The same for a local of rank 1, with those strides that divide its length. Gives its new symbol.
+ir::Sym recover_local_dimensions(ir::Kernel& kernel, Solver& solver, const ir::Sym& local);
+
 }  // namespace lw::checker

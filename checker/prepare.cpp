@@ -2,6 +2,8 @@
 
 #include "checker/dimensions.h"
 #include "checker/guard.h"
+#include "checker/local_vectors.h"
+#include "ir/access.h"
 #include "ir/index_form.h"
 #include "ir/interval.h"
 #include "ir/print.h"
@@ -93,9 +95,11 @@ ir::Kernel prepare(ir::Kernel kernel, Solver& solver) {
   kernel.body = IndexPass(kernel, solver).convert(kernel.body);
   kernel.obligations.clear();
   for (const ir::Sym& parameter : std::vector(kernel.parameters)) {
-    if (parameter->role == ir::Role::Array && parameter->written_rank == 1)
+    if (parameter->role == ir::Role::Array && parameter->written_rank == 1 &&
+        !ir::has_parts(*parameter))
       recover_dimensions(kernel, solver, parameter);
   }
+  prepare_local_vectors(kernel, solver);
   ir::verify(kernel.body, kernel.parameters);
   return kernel;
 }

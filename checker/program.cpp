@@ -8,6 +8,7 @@
 #include "checker/dependence.h"
 #include "checker/initialisation.h"
 #include "checker/unit.h"
+#include "ir/access.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -62,6 +63,11 @@ Verdict fits_parameter(const Context& context, const ir::Sym& parameter, const E
         parameter->memory ? "'" + parameter->memory->name + "'" : "ordinary memory";
     return refuted(
         {"memory", fmt::format("the instruction needs '{}' in {}", buffer.name, needed), where});
+  }
+  if (parameter->rank() > ir::dense_rank(buffer)) {
+    return refuted(
+        {"memory", fmt::format("the elements of '{}' do not lie side by side", buffer.name), where},
+        "k:stage makes a copy in which they do");
   }
   for (const Expr& subscript : first.index) {
     if (Verdict verdict = reads_no_register(subscript, where); !verdict) return verdict;

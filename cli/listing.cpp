@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/access.h"
 #include "ir/globals.h"
 #include "ir/print.h"
 #include "ir/traverse.h"
@@ -15,7 +16,8 @@ namespace {
 std::string extents(const ir::Symbol& array, std::size_t from) {
   std::string text;
   for (std::size_t d = from; d < array.rank(); ++d) {
-    text += "[" + (array.shape[d] ? ir::to_string(array.shape[d]) : "") + "]";
+    const bool is_known = array.shape[d] && ir::constant(array.shape[d]) != ir::kUnknownExtent;
+    text += "[" + (is_known ? ir::to_string(array.shape[d]) : "") + "]";
   }
   return text;
 }
@@ -36,7 +38,7 @@ std::string type_name(ir::Type type) {
 std::string declaration(const ir::Symbol& parameter) {
   const std::string type =
       parameter.spelling.empty() ? type_name(parameter.type) : parameter.spelling;
-  if (parameter.role != ir::Role::Array) return type + " " + parameter.name;
+  if (parameter.role != ir::Role::Array || parameter.access) return type + " " + parameter.name;
   if (parameter.written_rank == 0) return type + "& " + parameter.name;
   const std::string_view constness = parameter.read_only ? "const " : "";
   const std::string pointer = (parameter.is_restrict ? "* restrict " : "* ") + parameter.name;
@@ -95,8 +97,13 @@ Listing list_kernel(const ir::Kernel& kernel, const ir::Block& outline) {
   std::vector<std::string> parameters;
   for (const ir::Sym& parameter : kernel.parameters) {
     if (!ir::is_global(kernel, parameter)) parameters.push_back(declaration(*parameter));
-    if (parameter->role == ir::Role::Array) {
-      listing.shapes.push_back(parameter->name + extents(*parameter, 0));
+    if (parameter->role == ir::Role::Array &&
+        !(parameter->access && parameter->access->is_stand_in)) {
+      listing.shapes.push_back(
+          parameter->name +
+          (ir::has_parts(*parameter) && parameter->name.find("[]") != std::string::npos
+               ? ""
+               : extents(*parameter, 0)));
     }
   }
   listing.signature = fmt::format("{} {}({})", kernel.result ? type_name(*kernel.result) : "void",

@@ -4,6 +4,7 @@
 
 #include "engine/binding.h"
 #include "engine/home.h"
+#include "rewrites/order.h"
 #include "rewrites/trace.h"
 #include "support/files.h"
 
@@ -28,7 +29,8 @@ Outcome run(const Job& job) {
     schedule.prove();
     outcome.functions.push_back(schedule.function());
     for (const rewrites::Schedule& region : schedule.regions())
-      outcome.kernels.push_back({region.state().original, region.kernel()});
+      outcome.kernels.push_back(
+          {region.state().original, region.kernel(), rewrites::keeps_order(region)});
     outcome.steps += outcome.histories.emplace_back(name, schedule.steps()).second.size();
   }
   return outcome;

@@ -2,19 +2,23 @@
 
 #include "frontend/constants.h"
 #include "frontend/expressions.h"
+#include "frontend/globals.h"
+#include "frontend/places.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "ir/traverse.h"
 
 namespace lw::frontend {
 namespace {
 
 /// Refuses an argument that mentions an array or a local, constants aside.
-const clang::Expr* over_parameters(const Reading& reading, const clang::Expr* argument) {
+const clang::Expr* over_parameters(Reading& reading, const clang::Expr* argument) {
   for_each_node(argument, [&](const clang::Stmt* node, int /*depth*/) {
     const auto* name = dyn_cast<clang::DeclRefExpr>(node);
     const clang::VarDecl* variable = named_variable(name);
     if (variable == nullptr || std::get_if<Folded>(reading.find(variable)) != nullptr ||
-        constant_value(reading.parsed, name)) {
+        constant_value(reading.parsed, name) ||
+        (binding_of(reading, variable) && ir::is_invariant(read_value(reading, argument)))) {
       return;
     }
     reading.parsed.refuse(name,
@@ -22,16 +26,26 @@ const clang::Expr* over_parameters(const Reading& reading, const clang::Expr* ar
                                       "scalar parameter nor a constant",
                                       variable->getNameAsString()));
   });
+  if (!ir::is_invariant(read_value(reading, argument)))
+    reading.parsed.refuse(argument, "an annotation that depends on a member which may change");
   return argument;
 }
 
-std::shared_ptr<ir::Symbol> array_parameter(const Reading& reading, const clang::Expr* argument) {
+std::shared_ptr<ir::Symbol> array_parameter(Reading& reading, const clang::Expr* argument) {
+  argument = argument->IgnoreParenImpCasts();
   const clang::VarDecl* variable = named_variable(argument);
-  const auto* pointer = std::get_if<Pointer>(reading.find(variable));
-  for (const std::shared_ptr<ir::Symbol>& parameter : reading.parameters) {
-    if (pointer != nullptr && pointer->target.buffer == parameter) return parameter;
+  const bool is_array = argument->getType()->isArrayType();
+  if ((is_array || argument->getType()->isPointerType()) &&
+      (variable == nullptr || binding_of(reading, variable) != nullptr)) {
+    const Place start =
+        is_array ? read_place(reading, argument) : read_pointer(reading, argument).target;
+    if (start.buffer->type != ir::Type::Index && !ir::has_parts(*start.buffer) &&
+        ir::same(start.index, std::vector<ir::Expr>(is_array ? 0 : 1, ir::Expr(0)))) {
+      use_array(reading, start.buffer);
+      return std::const_pointer_cast<ir::Symbol>(start.buffer);
+    }
   }
-  reading.parsed.refuse(argument, "an annotation on anything but a pointer parameter");
+  reading.parsed.refuse(argument, "an annotation on anything but a pointer parameter or a path");
 }
 
 void read_shape(Reading& reading, const clang::CallExpr* call) {
@@ -71,7 +85,7 @@ ir::Expr read_element_bound(Reading& reading, const clang::Expr* argument, ir::T
   return convert(element, bound);
 }
 
-void read_disjoint(const Reading& reading, const clang::CallExpr* call, ir::Kernel& kernel) {
+void read_disjoint(Reading& reading, const clang::CallExpr* call, ir::Kernel& kernel) {
   std::vector<ir::Sym> earlier;
   for (const clang::Expr* argument : call->arguments()) {
     const ir::Sym array = array_parameter(reading, argument);

@@ -1,8 +1,11 @@
 #include "frontend/declarations.h"
 
 #include "frontend/constants.h"
+#include "frontend/containers.h"
 #include "frontend/expressions.h"
+#include "frontend/globals.h"
 #include "frontend/places.h"
+#include "frontend/records.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "frontend/variables.h"
@@ -81,8 +84,12 @@ class Declaration {
         refuse("the static variable '{}'");
       }
     }
-    if (type->isPointerType()) return pointer();
+    if (is_pointer_like(type)) return pointer();
     if (type->isLValueReferenceType()) return fixed(read_place(reading_, variable_->getInit()));
+    if (type->isEnumeralType() && variable_->hasInit())
+      return enumerator(read_value(reading_, variable_->getInit()));
+    if (reading_.is_kernel && (type->isRecordType() || holds_records(reading_.parsed.ast(), type)))
+      return record();
 
     const ir::Sym local = ir::make_symbol(read_object(reading_, variable_, ir::Role::Local));
     if (local->rank() == 0) return scalar(local);
@@ -92,7 +99,12 @@ class Declaration {
   }
 
   Binding bind(const Binding& argument) {
-    if (const auto* place = std::get_if<Place>(&argument)) return fixed(*place);
+    if (const auto* place = std::get_if<Place>(&argument)) {
+      if (variable_->getType()->isReferenceType()) return fixed(*place);
+      return copy_record(reading_, variable_, fixed(*place), where_, block_);
+    }
+    if (variable_->getType().getNonReferenceType()->isEnumeralType())
+      return enumerator(std::get<Folded>(argument).value);
     if (const auto* given = std::get_if<Pointer>(&argument)) {
       check_pointer_type();
       if (!reading_.reassigned.contains(variable_)) return pointing_at(given->target);
@@ -140,6 +152,21 @@ class Declaration {
     return Place{local};
   }
 
+  Binding enumerator(const ir::Expr& value) const {
+    if (reading_.reassigned.contains(variable_) || !can_fold(value))
+      refuse("the enumeration '{}', which changes or is in an array");
+    return Folded{value};
+  }
+
+  Binding record() {
+    const std::optional<Container> container = as_container(variable_->getType());
+    if (container && container->kind == Container::Vector)
+      return declare_vector(reading_, variable_, where_, block_);
+    if (const clang::Expr* source = copied_object(variable_->getInit()))
+      return copy_record(reading_, variable_, fixed(read_place(reading_, source)), where_, block_);
+    return declare_record(reading_, variable_, variable_->getInit(), where_, block_);
+  }
+
   Binding pointer() {
     check_pointer_type();
     if (!variable_->hasInit()) return follow_pointer(reading_, variable_, {}, where_, block_);
@@ -152,12 +179,20 @@ class Declaration {
 
   void check_pointer_type() const {
     if (variable_->getType().isVolatileQualified()) refuse("the volatile pointer '{}'");
-    if (variable_->getType()->isVariablyModifiedType()) {
+    const clang::QualType rows = variable_->getType()->getPointeeType();
+    const auto* varying =
+        rows.isNull() ? nullptr : reading_.parsed.ast().getAsVariableArrayType(rows);
+    if (variable_->getType()->isVariablyModifiedType() &&
+        (varying == nullptr || varying->getSizeExpr()->HasSideEffects(reading_.parsed.ast()))) {
       refuse("the pointer '{}', whose rows vary in length");
     }
   }
 
   Binding pointing_at(const Place& target) {
+    Object* object = object_of(reading_, target.buffer);
+    if (object != nullptr && object->underlying && object->viewed)
+      object = object_of(reading_, object->underlying);
+    if (object != nullptr && reading_.helpers.empty()) object->access.aliases.push_back(name_);
     Pointer result{fixed(target)};
     result.target.may_leave_row = true;
     return result;
@@ -227,6 +262,28 @@ class Declaration {
   ir::Block& block_;
 };
 
+bool is_plain(const clang::ASTContext& ast, clang::QualType type) {
+  if (type->isPointerType()) type = ast.getBaseElementType(type->getPointeeType());
+  return !(type->isRecordType() || type->isEnumeralType() || type->isPointerType() ||
+           type->isReferenceType() || type->isVoidType());
+}
+
+/// Lets casts and tests find a plain pointer parameter.
+std::shared_ptr<ir::Symbol> as_object(Reading& reading, const clang::ParmVarDecl* parameter,
+                                      clang::QualType element, const ir::Symbol& symbol) {
+  const std::string key = variable_key(parameter);
+  Object& object =
+      add_object(reading,
+                 {.key = key,
+                  .spelling = {{symbol.name, ""}, {symbol.name, ""}},
+                  .symbol = symbol,
+                  .access = {.text = symbol.name, .home = key, .home_name = symbol.name},
+                  .is_pointee = true},
+                 element, symbol.where);
+  object.symbol = symbol;
+  return std::const_pointer_cast<ir::Symbol>(symbol_of(reading, object));
+}
+
 bool has_no_effect(const clang::Decl* declaration) {
   if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(declaration)) {
     return !alias->getUnderlyingType()->isVariablyModifiedType();
@@ -237,22 +294,37 @@ bool has_no_effect(const clang::Decl* declaration) {
 
 }  // namespace
 
+void read_object_parameter(Reading& reading, const clang::VarDecl* parameter) {
+  reading.bindings[parameter] = bind_outside(reading, parameter);
+  reading.parameters.push_back(std::make_shared<ir::Symbol>(
+      ir::Symbol{.name = parameter->getNameAsString(),
+                 .role = ir::Role::Array,
+                 .type = ir::Type::U8,
+                 .spelling = type_name(parameter->getType()),
+                 .where = reading.parsed.where(parameter),
+                 .written_rank = 0,
+                 .access = std::make_shared<const ir::Access>(ir::Access{
+                     .home = key_of(parameter) + "?", .is_sealed = true, .is_stand_in = true})}));
+}
+
 void read_parameter(Reading& reading, const clang::ParmVarDecl* parameter) {
   // The outermost extent is dropped from the parameter's type, but C still evaluates it.
   const auto* varying = reading.parsed.ast().getAsVariableArrayType(parameter->getOriginalType());
   if (varying != nullptr) read_index(reading, varying->getSizeExpr());
 
   const clang::QualType type = parameter->getType();
+  if (!is_plain(reading.parsed.ast(), type)) return read_object_parameter(reading, parameter);
   const bool is_array = type->isPointerType();
   std::vector<ir::Expr> shape(is_array ? 1 : 0);
   const clang::QualType element =
       is_array ? read_extents(reading, parameter, type->getPointeeType(), shape) : type;
-  const auto symbol = std::make_shared<ir::Symbol>(symbol_for(
+  auto symbol = std::make_shared<ir::Symbol>(symbol_for(
       reading.parsed, parameter, element, is_array ? ir::Role::Array : ir::Role::Parameter));
   if (symbol->name.empty()) symbol->name = fmt::format("unnamed{}", reading.parameters.size() + 1);
   symbol->written_rank = shape.size();
   symbol->shape = std::move(shape);
   symbol->is_restrict = type.isRestrictQualified();
+  if (is_array) symbol = as_object(reading, parameter, element, *symbol);
   reading.parameters.push_back(symbol);
   reading.bindings[parameter] =
       is_array ? Binding(Pointer{{symbol, {ir::Expr(0)}}}) : Binding(Folded{ir::var(symbol)});
@@ -292,6 +364,7 @@ void read_declarations(Reading& reading, const clang::DeclStmt* statement, const
 }
 
 std::vector<ir::Sym> finish_parameters(Reading& reading, const ir::Block& body) {
+  finish_objects(reading);
   llvm::append_range(reading.parameters, std::exchange(reading.globals, {}));
   const std::vector<ir::Sym> written = ir::written_buffers(body);
   for (const std::shared_ptr<ir::Symbol>& parameter : reading.parameters) {

@@ -5,8 +5,11 @@
 
 namespace lw::frontend {
 
-/// A scalar, or a pointer to scalars or to arrays of them.
 void read_parameter(Reading& reading, const clang::ParmVarDecl* parameter);
+
+/// One that only leads to numbers, by paths that become parameters at their first use. It may be a
+/// variable from outside a region.
+void read_object_parameter(Reading& reading, const clang::VarDecl* parameter);
 
 /// A scalar or an array of constant size.
 ir::Symbol read_object(Reading& reading, const clang::VarDecl* variable, ir::Role role);

@@ -72,7 +72,7 @@ ir::Expr read_unary(Reading& reading, const clang::UnaryOperator* unary) {
       return operation(reading, unary, OpKind::BitNot, {read_value(reading, operand)});
     case clang::UO_LNot:
       return operation(reading, unary, OpKind::Not, {read_condition(reading, operand)});
-    case clang::UO_Deref: return read_element(reading, unary);
+    case clang::UO_Deref: return read_stored(reading, unary);
     default: reading.parsed.refuse(unary, describe(unary));
   }
 }
@@ -111,12 +111,13 @@ ir::Expr read_named(Reading& reading, const clang::Expr* expr) {
   }
   const auto* folded = std::get_if<Folded>(binding_of(reading, variable));
   if (folded != nullptr && isa<clang::DeclRefExpr>(expr)) return folded->value;
-  return read_element(reading, expr);
+  return read_stored(reading, expr);
 }
 
 /// The value before the conversion, if any, that the node itself stands for.
 ir::Expr read_node(Reading& reading, const clang::Expr* expr, ir::Type type) {
   if (is_effect(expr)) return read_effect_value(reading, expr);
+  if (ir::Expr value = read_path_value(reading, expr)) return value;
   if (const auto* cast = dyn_cast<clang::CastExpr>(expr)) return read_converted(reading, cast);
   if (const auto* binary = dyn_cast<clang::BinaryOperator>(expr)) {
     return read_binary(reading, binary);
@@ -177,7 +178,8 @@ ir::Expr read_index(Reading& reading, const clang::Expr* expr) {
 }
 
 ir::Expr read_condition(Reading& reading, const clang::Expr* expr) {
-  ir::Expr value = read_sign_test(reading, expr);
+  ir::Expr value = expr->getType()->isPointerType() ? read_path_value(reading, expr)
+                                                    : read_sign_test(reading, expr);
   if (!value) value = convert(ir::Type::Bool, read_operand(reading, expr));
   return ir::simplify(ir::with_index_arithmetic(value));
 }

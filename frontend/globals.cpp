@@ -1,30 +1,11 @@
 #include "frontend/globals.h"
 
-#include "frontend/declarations.h"
+#include "frontend/expressions.h"
 #include "frontend/syntax.h"
+#include "frontend/types.h"
 
 namespace lw::frontend {
 namespace {
-
-/// Whether something in the function could give `name` another meaning.
-bool may_hide(const clang::FunctionDecl& function, llvm::StringRef name) {
-  const auto hides = [&](const clang::Decl* declaration) {
-    const auto* named = dyn_cast<clang::NamedDecl>(declaration);
-    return isa<clang::UsingDirectiveDecl, clang::UsingEnumDecl>(declaration) ||
-           (named != nullptr && named->getNameAsString() == name);
-  };
-  bool found = llvm::any_of(function.parameters(), hides);
-  for_each_node(function.getBody(), [&](const clang::Stmt* node, int /*depth*/) {
-    const auto* statement = dyn_cast<clang::DeclStmt>(node);
-    if (statement == nullptr) return;
-    for (const clang::Decl* declaration : statement->decls()) {
-      const auto* enumeration = dyn_cast<clang::EnumDecl>(declaration);
-      found = found || hides(declaration) ||
-              (enumeration != nullptr && llvm::any_of(enumeration->enumerators(), hides));
-    }
-  });
-  return found;
-}
 
 const clang::DeclContext* scope_of(const clang::Decl* declaration) {
   return declaration->getDeclContext()->getRedeclContext();
@@ -53,54 +34,183 @@ void check_global(const Reading& reading, const clang::VarDecl* variable) {
   const clang::VarDecl* first = variable->getCanonicalDecl();
   refuse_if(variable->getTLSKind() != clang::VarDecl::TLS_None, "of which each thread has its own");
   refuse_if(isa<clang::VarTemplateSpecializationDecl>(variable), "which is a template");
-  refuse_if(variable->getType()->isPointerType(), "which is a pointer");
   refuse_if(llvm::any_of(variable->getMostRecentDecl()->attrs(),
                          llvm::IsaPred<clang::AliasAttr, clang::AsmLabelAttr, clang::WeakAttr,
                                        clang::WeakRefAttr, clang::OMPThreadPrivateDeclAttr>),
             "which an attribute may make another object");
-  refuse_if(first->isLocalExternDecl() || !reading.parsed.sources().isBeforeInTranslationUnit(
-                                              first->getLocation(), reading.body.getBeginLoc()),
+  const bool is_earlier = reading.parsed.sources().isBeforeInTranslationUnit(
+      first->getLocation(), reading.function.getBody()->getBeginLoc());
+  const bool is_own = first->getDeclContext()->Encloses(&reading.function);
+  refuse_if(first->isLocalExternDecl() || !(is_earlier || (first->isStaticDataMember() && is_own)),
             "which is not declared before the kernel");
+  refuse_if(first->isStaticDataMember() && !is_own && first->getAccess() != clang::AS_public,
+            "which new code could not name");
+}
+
+/// What the function that declares a variable does with it, in all of its body.
+struct Uses {
+  bool is_assigned = false;
+  bool escapes = false;  ///< Something may hold its address, or that of a part of it.
+};
+
+/// The variable in whose own storage the lvalue lies, as it is named there; or null.
+const clang::DeclRefExpr* storage_name(const clang::Expr* object) {
+  object = object->IgnoreParens();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(object))
+    return member->isArrow() ? nullptr : storage_name(member->getBase());
+  if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(object)) {
+    const clang::Expr* base = subscript->getBase()->IgnoreParenImpCasts();
+    return base->getType()->isArrayType() ? storage_name(base) : nullptr;
+  }
+  return dyn_cast<clang::DeclRefExpr>(object);
+}
+
+Uses uses_of(const clang::VarDecl* variable) {
+  const auto* owner = dyn_cast_or_null<clang::FunctionDecl>(variable->getParentFunctionOrMethod());
+  const auto* constructor = dyn_cast_or_null<clang::CXXConstructorDecl>(owner);
+  if (owner == nullptr || (constructor != nullptr && constructor->getNumCtorInitializers() > 0))
+    return {true, true};
+  Uses uses;
+  std::set<const clang::DeclRefExpr*> all;
+  std::set<const clang::DeclRefExpr*> plain;
+  for_each_node(owner->getBody(), [&](const clang::Stmt* node, int /*depth*/) {
+    const auto* name = dyn_cast<clang::DeclRefExpr>(node);
+    if (name != nullptr && name->getDecl() == variable) all.insert(name);
+    const auto* cast = dyn_cast<clang::ImplicitCastExpr>(node);
+    if (cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue)
+      plain.insert(storage_name(cast->getSubExpr()));
+    const clang::Expr* target = store_target(node);
+    if (target == nullptr) return;
+    uses.is_assigned = uses.is_assigned || named_variable(storage_name(target)) == variable;
+    plain.insert(storage_name(target));
+  });
+  uses.escapes = !std::ranges::includes(plain, all);
+  return uses;
+}
+
+/// The object that a variable is, or that a reference refers to.
+Object& variable_object(Reading& reading, const clang::VarDecl* variable, const std::string& name) {
+  const clang::ASTContext& ast = reading.parsed.ast();
+  const clang::QualType type = variable->getType();
+  Object draft{.key = key_of(variable->getCanonicalDecl()),
+               .spelling = {{name}, {name}},
+               .symbol = {.role = ir::Role::Array}};
+  draft.access.home = draft.key;
+  draft.access.home_name = name;
+  const bool is_argument = isa<clang::ParmVarDecl>(variable) && !is_region(reading);
+  if (type->isReferenceType()) {
+    draft.symbol.is_restrict = is_argument && type.isRestrictQualified();
+  } else {
+    draft.access.is_in_variable = true;
+    // Nothing may write a constant, and a class that copies itself may know its own address.
+    const bool is_plain = type.isTriviallyCopyableType(ast) || type->isVariablyModifiedType();
+    draft.access.is_sealed =
+        is_plain && (type.isConstant(ast) ||
+                     (variable->hasLocalStorage() && (is_argument || !uses_of(variable).escapes)));
+  }
+  return add_object(reading, draft, type.getNonReferenceType(), reading.parsed.where(variable));
 }
 
 }  // namespace
 
-const Binding* binding_of(Reading& reading, const clang::VarDecl* variable) {
-  const Binding* known = reading.find(variable);
-  if (known != nullptr || variable == nullptr || !reading.is_kernel || !variable->isFileVarDecl() ||
-      variable->isStaticDataMember()) {
-    return known;
-  }
-  const clang::VarDecl* first = variable->getCanonicalDecl();
-  if (reading.find(first) == nullptr) {
-    check_global(reading, variable);
-    ir::Symbol symbol = read_object(reading, variable, ir::Role::Array);
-    symbol.name = outer_name(reading, variable);
-    // Nothing may write a constant, through whatever pointer.
-    symbol.is_restrict = variable->getType().isConstant(reading.parsed.ast());
-    const bool is_value = reading.unchanging.contains(first);
-    if (is_value) symbol.role = ir::Role::Parameter;
-    const ir::Sym global = reading.globals.emplace_back(std::make_shared<ir::Symbol>(symbol));
-    reading.bindings[first] = is_value ? Binding(Folded{ir::var(global)}) : Binding(Place{global});
-  }
-  return &(reading.bindings[variable] = reading.bindings.at(first));
+bool may_hide(const clang::FunctionDecl& function, llvm::StringRef name, const clang::Decl* meant) {
+  const auto hides = [&](const clang::Decl* declaration) {
+    const auto* named = dyn_cast<clang::NamedDecl>(declaration);
+    return isa<clang::UsingDirectiveDecl, clang::UsingEnumDecl>(declaration) ||
+           (named != nullptr && named != meant && named->getNameAsString() == name);
+  };
+  bool found = llvm::any_of(function.parameters(), hides);
+  for_each_node(function.getBody(), [&](const clang::Stmt* node, int /*depth*/) {
+    const auto* statement = dyn_cast<clang::DeclStmt>(node);
+    if (statement == nullptr) return;
+    for (const clang::Decl* declaration : statement->decls()) {
+      const auto* enumeration = dyn_cast<clang::EnumDecl>(declaration);
+      found = found || hides(declaration) ||
+              (enumeration != nullptr && llvm::any_of(enumeration->enumerators(), hides));
+    }
+  });
+  return found;
 }
 
-std::set<const clang::VarDecl*> unchanging_globals(const Reading& reading,
-                                                   const ir::Kernel& kernel) {
-  std::set<const clang::VarDecl*> found;
-  for (const auto& [variable, binding] : reading.bindings) {
-    const auto* place = std::get_if<Place>(&binding);
-    if (place == nullptr || !variable->isFileVarDecl()) continue;
-    const auto may_change = [&](const ir::Sym& array) {
-      return !array->read_only && kernel.may_overlap(array, place->buffer);
-    };
-    if (place->buffer->rank() == 0 && place->buffer->read_only &&
-        llvm::none_of(kernel.parameters, may_change)) {
-      found.insert(variable->getCanonicalDecl());
+bool is_region(const Reading& reading) { return &reading.body != reading.function.getBody(); }
+
+ir::Expr read_extent(Reading& reading, const clang::VariableArrayType* array) {
+  if (array->getSizeExpr() == nullptr) return {};
+  bool is_lasting = true;
+  // In a region the size was computed earlier, so it must still come out the same.
+  for_each_node(array->getSizeExpr(), [&](const clang::Stmt* node, int /*depth*/) {
+    if (!is_region(reading)) return;
+    if (isa<clang::MemberExpr, clang::ArraySubscriptExpr, clang::UnaryOperator, clang::CallExpr>(
+            node)) {
+      is_lasting = false;
     }
+    const clang::VarDecl* variable = named_variable(dyn_cast<clang::DeclRefExpr>(node));
+    if (variable == nullptr) return;
+    const Uses uses = uses_of(variable);
+    is_lasting = is_lasting && !uses.is_assigned && !uses.escapes &&
+                 !may_hide(reading.function, variable->getName(), variable);
+  });
+  return is_lasting ? read_index(reading, array->getSizeExpr()) : ir::Expr();
+}
+
+Binding bind_outside(Reading& reading, const clang::VarDecl* variable) {
+  const bool is_global =
+      variable->getParentFunctionOrMethod() == nullptr || variable->isLocalExternDecl();
+  if (is_global) check_global(reading, variable);
+  std::string name = is_global ? outer_name(reading, variable) : variable->getNameAsString();
+  if (name.empty()) name = fmt::format("unnamed{}", reading.parameters.size() + 1);
+  const Object& object = variable_object(reading, variable, name);
+  const Place place{symbol_of(reading, object)};
+  if (is_global || !variable->getType()->isPointerType()) return place;
+
+  Pointer pointer = follow(reading, place, {variable->getType()->getPointeeType()}, nullptr);
+  // Before a region, other pointers may have been made from it.
+  object_of(reading, pointer.target.buffer)->symbol.is_restrict =
+      variable->getType().isRestrictQualified() && !is_region(reading);
+  return pointer;
+}
+
+const Binding* binding_of(Reading& reading, const clang::VarDecl* variable) {
+  const Binding* known = reading.find(variable);
+  if (known != nullptr || variable == nullptr || !reading.is_kernel || !variable->isFileVarDecl()) {
+    return known;
   }
-  return found;
+  Binding binding = bind_outside(reading, variable);
+  return &(reading.bindings[variable] = std::move(binding));
+}
+
+Place this_object(Reading& reading, const clang::CXXThisExpr* use) {
+  if (const std::optional<Place>& self = reading.objects->self) {
+    if (!self->buffer) reading.parsed.refuse(use, "a constructor that reads its own members");
+    return *self;
+  }
+  const Object draft{.key = "this",
+                     .spelling = {{"(*this)"}, {"(*this)"}},
+                     .symbol = {.role = ir::Role::Array},
+                     .access = {.home = "this", .home_name = "this"},
+                     .arrow = "this",
+                     .arrow_label = "this"};
+  return {symbol_of(reading, add_object(reading, draft, use->getType()->getPointeeType(),
+                                        reading.parsed.where(use)))};
+}
+
+ir::Expr derived_value(Reading& reading, const Object& cell, ir::Type type,
+                       const Spelling& spelling, const clang::Expr* use) {
+  ir::Sym& value = reading.objects->values[cell.key + " " + std::string(ir::name(type))];
+  if (!value) {
+    ir::Access access{.text = spelling.code.front(),
+                      .home = cell.key + " value",
+                      .cells = cell.access.cells,
+                      .holder = cell.access.holder};
+    if (cell.symbol.rank() == 0) access.cells.push_back(symbol_of(reading, cell));
+    value = reading.globals.emplace_back(std::make_shared<ir::Symbol>(
+        ir::Symbol{.name = spelling.label.front(),
+                   .type = type,
+                   .where = reading.parsed.where(use),
+                   .access = std::make_shared<const ir::Access>(std::move(access))}));
+  }
+  note_read(reading, value->access->cells);
+  return ir::var(value);
 }
 
 std::string outer_name(const Reading& reading, const clang::NamedDecl* declaration) {

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "frontend/accessors.h"
 #include "frontend/arithmetic_modes.h"
 #include "frontend/declarations.h"
 #include "frontend/expressions.h"
@@ -37,7 +38,7 @@ void check_helper(const Reading& reading, const clang::CallExpr* call,
   refuse_if(&helper == &reading.function || llvm::is_contained(reading.helpers, &helper),
             "which is recursive");
   refuse_if(helper.isVariadic() || !call->getDirectCallee()->hasPrototype() ||
-                call->getNumArgs() != helper.getNumParams(),
+                explicit_arguments(call).size() != helper.getNumParams(),
             "which has no fixed list of parameters");
   refuse_if(helper.isWeak() || helper.isMultiVersion(), "which may have another definition");
   refuse_if(!isa<clang::CompoundStmt>(body), "whose body is not a plain block");
@@ -54,23 +55,6 @@ void check_helper(const Reading& reading, const clang::CallExpr* call,
     parsed.refuse(&reading.function,
                   fmt::format("a function with more than {} calls to expand", kMostExpansions));
   }
-}
-
-/// A value is given as `Folded`.
-Binding read_argument(Reading& reading, const clang::ParmVarDecl* parameter,
-                      const clang::Expr* argument) {
-  if (const auto* given = dyn_cast<clang::CXXDefaultArgExpr>(argument)) argument = given->getExpr();
-  const clang::QualType type = parameter->getType();
-  if (type->isPointerType()) return read_pointer(reading, argument);
-  if (type->isReferenceType()) {
-    const clang::Expr* object = argument->IgnoreParenNoopCasts(reading.parsed.ast());
-    const bool is_temporary = isa<clang::MaterializeTemporaryExpr>(argument->IgnoreParens());
-    const bool is_fixed =
-        type->getPointeeType().isConstQualified() &&
-        std::get_if<Folded>(binding_of(reading, named_variable(object))) != nullptr;
-    if (!is_temporary && !is_fixed) return read_place(reading, argument);
-  }
-  return Folded{read_value(reading, argument)};
 }
 
 ir::Block read_body(Reading& reading, const clang::FunctionDecl& helper,
@@ -126,20 +110,25 @@ bool writes_outside(const ir::Block& block) {
 }  // namespace
 
 bool calls_helper(const Reading& reading, const clang::CallExpr* call) {
-  const clang::FunctionDecl* callee = call->getDirectCallee();
-  return reading.is_kernel && is_users(reading.parsed, callee) && callee->getBody() != nullptr &&
-         isa<clang::DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts());
+  return called_definition(reading, call) != nullptr;
 }
 
 ir::Expr expand_call(Reading& reading, const clang::CallExpr* call) {
   const Parsed& parsed = reading.parsed;
   const clang::FunctionDecl& helper = *call->getDirectCallee()->getDefinition();
   const bool is_whole = call == reading.whole_value;
+  // As a statement, such as `sum += v`, which returns its object.
+  if (is_whole && call->isGLValue() && call->getType()->isRecordType()) {
+    read_place(reading, call);
+    return {};
+  }
   ++reading.expansions;
   check_helper(reading, call, helper);
+  std::optional<Place> receiver = read_receiver(reading, call);
   std::vector<Binding> arguments;
-  for (unsigned i = 0; i < call->getNumArgs(); ++i)
-    arguments.push_back(read_argument(reading, helper.getParamDecl(i), call->getArg(i)));
+  for (const auto& [parameter, argument] : llvm::zip(helper.parameters(), explicit_arguments(call)))
+    arguments.push_back(read_binding(reading, parameter, argument));
+  const llvm::SaveAndRestore self(reading.objects->self, std::move(receiver));
 
   ir::Sym result;
   if (!helper.getReturnType()->isVoidType()) {

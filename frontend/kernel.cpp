@@ -3,8 +3,8 @@
 #include "frontend/annotations.h"
 #include "frontend/arithmetic_modes.h"
 #include "frontend/declarations.h"
-#include "frontend/globals.h"
 #include "frontend/jumps.h"
+#include "frontend/lessons.h"
 #include "frontend/statements.h"
 #include "frontend/surroundings.h"
 #include "frontend/syntax.h"
@@ -109,8 +109,8 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
   } else {
     subject.outside->bind(reading, subject.passages.front().where, kernel.body);
   }
-  read_annotations(reading, kernel);
   reading.is_kernel = true;
+  read_annotations(reading, kernel);
   follow_parameters(reading, kernel.body);
   source.statements = read_passages(reading, subject, kernel.body);
   if (is_whole) close_block(reading, source.body.end, kernel.body);
@@ -127,17 +127,19 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
 
 ir::Kernel read_with(const StorageDemands& demands, const Subject& subject) {
   const FunctionText& text = subject.text;
-  Reading first(text.parsed, text.function, subject.body);
-  first.flow.demands = &demands;
-  ir::Kernel kernel = read_once(first, subject);
-  // Only now is it known which globals can be sizes and strides, as parameters can.
-  std::set<const clang::VarDecl*> unchanging = unchanging_globals(first, kernel);
-  if (subject.outside != nullptr) unchanging.merge(subject.outside->unchanging(kernel));
-  if (unchanging.empty()) return kernel;
-  Reading second(text.parsed, text.function, subject.body);
-  second.flow.demands = &demands;
-  second.unchanging = std::move(unchanging);
-  return read_once(second, subject);
+  std::set<std::string> lessons;
+  std::set<const clang::VarDecl*> unchanging;
+  while (true) {
+    Reading reading(text.parsed, text.function, subject.body);
+    reading.flow.demands = &demands;
+    reading.lessons = lessons;
+    reading.unchanging = unchanging;
+    ir::Kernel kernel = read_once(reading, subject);
+    if (!is_settled(reading, kernel, lessons)) continue;
+    // Only now is it known which outer variables can be sizes and strides, as parameters can.
+    if (subject.outside != nullptr) unchanging.merge(subject.outside->unchanging(kernel));
+    if (unchanging == reading.unchanging) return kernel;
+  }
 }
 
 ir::Kernel read(const Subject& subject) {

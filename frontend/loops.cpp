@@ -4,6 +4,7 @@
 #include "frontend/expressions.h"
 #include "frontend/inductions.h"
 #include "frontend/jumps.h"
+#include "frontend/range_loops.h"
 #include "frontend/side_effects.h"
 #include "frontend/statements.h"
 #include "frontend/syntax.h"
@@ -23,6 +24,7 @@ struct Parts {
   const clang::Stmt* body = nullptr;
   clang::SourceLocation end_of_head;
   bool tests_last = false;
+  const RangeLoop* range = nullptr;
 };
 
 Parts parts_of(const Parsed& parsed, const clang::Stmt* loop) {
@@ -283,6 +285,7 @@ class Loop {
   void read_body(ir::Block& block) {
     Frame iteration(reading_, Frame::Kind::Iteration);
     iteration.changed = inductions_.changed();
+    if (parts_.range != nullptr) parts_.range->read_element(block);
     const ir::Block body = read_block(reading_, parts_.body);
     arrive(reading_, iteration, body);
     llvm::append_range(block, body);
@@ -362,7 +365,15 @@ Values read_start(Reading& reading, const clang::Stmt* start, ir::Block& block) 
 
 void read_loop(Reading& reading, const clang::Stmt* loop, const std::string& label,
                const SourceRange& where, ir::Block& block) {
-  const Parts parts = parts_of(reading.parsed, loop);
+  std::optional<RangeLoop> range;
+  const auto* each = dyn_cast<clang::CXXForRangeStmt>(loop);
+  if (each != nullptr) range.emplace(reading, *each, block);
+  const Parts parts = range ? Parts{range->start,         range->test, range->step, each->getBody(),
+                                    each->getRParenLoc(), false,       &*range}
+                            : parts_of(reading.parsed, loop);
+  // Scripts name a range-based loop by its variable.
+  const std::string name =
+      range && label.empty() ? each->getLoopVariable()->getNameAsString() : label;
   if (parts.tests_last && parts.test->isIntegerConstantExpr(reading.parsed.ast()) &&
       parts.test->EvaluateKnownConstInt(reading.parsed.ast()) == 0) {
     return read_once(reading, parts.body, block);
@@ -375,7 +386,7 @@ void read_loop(Reading& reading, const clang::Stmt* loop, const std::string& lab
       loads.emplace_back(variable, buffer);
   }
   const auto loaded = llvm::make_second_range(loads);
-  Loop(reading, loop, parts, where, {loaded.begin(), loaded.end()}, block).read(label, block);
+  Loop(reading, loop, parts, where, {loaded.begin(), loaded.end()}, block).read(name, block);
 
   const ir::Block made(block.begin() + static_cast<std::ptrdiff_t>(first), block.end());
   for (const auto& [variable, buffer] : loads) {

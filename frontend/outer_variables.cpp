@@ -35,6 +35,23 @@ std::vector<const clang::VarDecl*> extent_variables(const clang::VarDecl* variab
   return found;
 }
 
+/// Other code may have changed what a path leads to.
+bool mentions_a_path(const clang::Stmt* annotation) {
+  bool found = false;
+  for_each_node(annotation, [&](const clang::Stmt* node, int /*depth*/) {
+    const auto* variable = named_variable(dyn_cast<clang::DeclRefExpr>(node));
+    if (isa<clang::CXXThisExpr>(node)) found = true;
+    if (variable == nullptr) return;
+    const clang::QualType type = variable->getType();
+    const bool is_plain =
+        type->isArithmeticType() ||
+        (type->isPointerType() &&
+         variable->getASTContext().getBaseElementType(type->getPointeeType())->isArithmeticType());
+    found = found || !is_plain || (variable->hasGlobalStorage() && !type.isConstQualified());
+  });
+  return found;
+}
+
 bool is_number(const clang::VarDecl* variable) { return variable->getType()->isArithmeticType(); }
 
 bool points_to_numbers(const clang::VarDecl* variable) {
@@ -109,6 +126,7 @@ bool OuterVariables::is_as_declared(const clang::VarDecl* variable) const {
 
 bool OuterVariables::still_holds(const clang::Stmt* annotation, bool is_first) const {
   const clang::CallExpr* call = annotation_call(annotation);
+  if (!is_first && mentions_a_path(annotation)) return false;
   if (!is_first && loopwright_name(call->getDirectCallee()) == "range") {
     // Only a restrict pointer to const promises that no code before the region stores there.
     const clang::VarDecl* array = named_variable(call->getArg(0));
@@ -151,16 +169,16 @@ void OuterVariables::bind(Reading& reading, const clang::VarDecl* variable,
   check_extents(variable);
   Bound bound{variable, uses_.standing(variable, span_)};
   const std::size_t earlier = reading.parameters.size();
-  if (is_number(variable)) {
+  if (is_number(variable) && !type->isEnumeralType()) {
     bind_scalar(reading, bound, where, block);
   } else if (type->isPointerType()) {
     bind_pointer(reading, bound, where, block);
-  } else if (type->isArrayType() && type->isVariablyModifiedType()) {
+  } else if (type->isEnumeralType() || !ast.getBaseElementType(type)->isArithmeticType()) {
+    read_object_parameter(reading, variable);
+  } else if (type->isVariablyModifiedType()) {
     bind_as_parameter(reading, variable, ast.getArrayDecayedType(type));
-  } else if (type->isArrayType()) {
-    bind_as_memory(reading, variable);
   } else {
-    bind_as_parameter(reading, variable, ast.getLValueReferenceType(type.getNonReferenceType()));
+    bind_as_memory(reading, variable);
   }
   if (reading.parameters.size() == earlier) return;
   bound.symbol = reading.parameters[earlier];
@@ -219,7 +237,11 @@ void OuterVariables::bind_pointer(Reading& reading, const Bound& pointer, const 
     refuse_at_the_cut(variable, "the pointer '{}', which may have no value before the loop",
                       "initialise it where it is declared");
   }
-  bind_as_parameter(reading, variable, variable->getType());
+  if (points_to_numbers(variable)) {
+    bind_as_parameter(reading, variable, variable->getType());
+  } else {
+    read_object_parameter(reading, variable);
+  }
   reading.flow.inputs.push_back(variable);
 }
 
@@ -294,8 +316,8 @@ std::set<const clang::VarDecl*> OuterVariables::unchanging(const ir::Kernel& ker
     const bool may_be_read =
         scalar.standing.is_initialised ||
         (scalar.standing.has_escaped && !parsed_.ast().getLangOpts().CPlusPlus);
-    if (is_number(scalar.variable) && scalar.symbol->read_only && may_be_read &&
-        llvm::none_of(kernel.parameters, may_change)) {
+    if (is_number(scalar.variable) && scalar.symbol->read_only && !scalar.symbol->access &&
+        may_be_read && llvm::none_of(kernel.parameters, may_change)) {
       found.insert(scalar.variable);
     }
   }

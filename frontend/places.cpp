@@ -1,11 +1,18 @@
 #include "frontend/places.h"
 
+#include "frontend/accessors.h"
+#include "frontend/constants.h"
+#include "frontend/containers.h"
 #include "frontend/expressions.h"
+#include "frontend/getters.h"
 #include "frontend/globals.h"
+#include "frontend/helpers.h"
+#include "frontend/records.h"
 #include "frontend/side_effects.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "frontend/variables.h"
+#include "frontend/views.h"
 #include "ir/simplify.h"
 
 namespace lw::frontend {
@@ -32,33 +39,101 @@ namespace {
   parsed.refuse(use, fmt::format("code that changes {}'{}' or takes its address", what, name));
 }
 
+bool keeps_object(const clang::CastExpr* cast) {
+  return llvm::is_contained(
+      {clang::CK_NoOp, clang::CK_DerivedToBase, clang::CK_UncheckedDerivedToBase},
+      cast->getCastKind());
+}
+
 Pointer read_converted_pointer(Reading& reading, const clang::CastExpr* cast) {
+  const clang::ASTContext& ast = reading.parsed.ast();
   const clang::Expr* operand = cast->getSubExpr();
   if (cast->getCastKind() == clang::CK_ArrayToPointerDecay) {
     Pointer first{read_place(reading, operand)};
     first.target.index.emplace_back(0);
     return first;
   }
-  const bool keeps_address = cast->getCastKind() == clang::CK_LValueToRValue ||
-                             cast->getCastKind() == clang::CK_NoOp ||
-                             cast->getCastKind() == clang::CK_BitCast;
-  if (!keeps_address || !operand->getType()->isPointerType() ||
-      !reading.parsed.ast().hasSameUnqualifiedType(operand->getType()->getPointeeType(),
-                                                   cast->getType()->getPointeeType())) {
-    reading.parsed.refuse(cast, describe(cast));
+  if (keeps_object(cast) || cast->getCastKind() == clang::CK_LValueToRValue ||
+      cast->getCastKind() == clang::CK_ConstructorConversion) {
+    return read_pointer(reading, operand);
   }
-  return read_pointer(reading, operand);
+  if (cast->getCastKind() != clang::CK_BitCast || !operand->getType()->isPointerType())
+    reading.parsed.refuse(cast, describe(cast));
+  const clang::QualType from = operand->getType()->getPointeeType();
+  const clang::QualType to = cast->getType()->getPointeeType();
+  const Pointer pointer = read_pointer(reading, operand);
+  if (ast.hasSameUnqualifiedType(from, to)) return pointer;
+  // A base class need not start where the object does.
+  const Object* object = object_of(reading, pointer.target.buffer);
+  if (object != nullptr && !ast.hasSameUnqualifiedType(object->type, from))
+    reading.parsed.refuse(cast, describe(cast));
+  return viewed_as(reading, pointer, to, cast);
 }
 
-Pointer read_address(Reading& reading, const clang::UnaryOperator* address) {
-  Pointer pointer{read_place(reading, address->getSubExpr())};
-  pointer.target.may_leave_row = true;
-  return pointer;
+Place read_variable(Reading& reading, const clang::VarDecl* variable, const clang::Expr* use) {
+  if (const auto* place = std::get_if<Place>(binding_of(reading, variable))) return *place;
+  refuse_variable(reading, use, variable);
+}
+
+Place read_member(Reading& reading, const clang::MemberExpr* member) {
+  const clang::Expr* base = member->getBase();
+  if (const auto* field = dyn_cast<clang::FieldDecl>(member->getMemberDecl())) {
+    return member_of(reading,
+                     member->isArrow() ? read_target(reading, base) : read_place(reading, base),
+                     field, member);
+  }
+  const auto* shared = dyn_cast<clang::VarDecl>(member->getMemberDecl());
+  if (shared == nullptr || base->HasSideEffects(reading.parsed.ast()))
+    reading.parsed.refuse(member, describe(member));
+  return read_variable(reading, shared, member);
+}
+
+/// A struct that is no object yet.
+Place read_temporary(Reading& reading, const clang::Expr* value) {
+  const clang::Expr* source = copied_object(value);
+  // A copy that is passed by value is made when the parameter is bound.
+  if (source != nullptr && value->isPRValue()) return read_place(reading, source);
+  if (reading.prefix == nullptr) {
+    reading.parsed.refuse(value, "a temporary struct in a loop's head or under '?:', '&&' or '||'");
+  }
+  return declare_record(reading, nullptr, value, reading.parsed.where(value), *reading.prefix);
+}
+
+/// Whether the pointer is not null.
+ir::Expr read_null_test(Reading& reading, const clang::Expr* pointer) {
+  const Place target = read_pointer(reading, pointer).target;
+  const Object* object = object_of(reading, target.buffer);
+  if (object == nullptr || !object->is_pointee || object->inherited > 0 ||
+      !object->access.holder.empty() || ir::constant(target.index.front()) != 0) {
+    reading.parsed.refuse(pointer, "a test of a pointer that varies");
+  }
+  const char* null = reading.parsed.ast().getLangOpts().CPlusPlus ? "nullptr" : "0";
+  return derived_value(reading, *object, ir::Type::Bool,
+                       {{fmt::format("({} != {})", object->access.text, null)},
+                        {fmt::format("bool({})", object->symbol.name)}},
+                       pointer);
+}
+
+/// Null unless it compares a pointer with null.
+ir::Expr read_null_comparison(Reading& reading, const clang::BinaryOperator* test) {
+  if (!test->isEqualityOp() || !test->getLHS()->getType()->isPointerType()) return {};
+  for (const auto& [pointer, other] :
+       {std::pair(test->getLHS(), test->getRHS()), std::pair(test->getRHS(), test->getLHS())}) {
+    if (other->IgnoreParenCasts()->isNullPointerConstant(reading.parsed.ast(),
+                                                         clang::Expr::NPC_NeverValueDependent) !=
+            clang::Expr::NPCK_NotNull &&
+        !other->HasSideEffects(reading.parsed.ast())) {
+      const ir::Expr is_set = read_null_test(reading, pointer);
+      return test->getOpcode() == clang::BO_NE ? is_set : ir::negation(is_set);
+    }
+  }
+  return {};
 }
 
 /// The IR takes each of C's subscripts to lie in its dimension, and a pointer may not honour that.
 void oblige_to_stay_in_rows(Reading& reading, const Place& place) {
   for (std::size_t dimension = 1; dimension < place.index.size(); ++dimension) {
+    if (ir::constant(place.buffer->shape[dimension]) == ir::kUnknownExtent) continue;
     const ir::Expr& subscript = place.index[dimension];
     const ir::Expr inside = ir::simplify(
         ir::all_of({subscript >= ir::Expr(0), subscript < place.buffer->shape[dimension]}));
@@ -70,27 +145,16 @@ void oblige_to_stay_in_rows(Reading& reading, const Place& place) {
 
 }  // namespace
 
-Pointer moved(Pointer pointer, const ir::Expr& distance) {
-  if (ir::constant(distance) == 0) return pointer;
-  if (pointer.target.index.empty()) {
-    const ir::Symbol& scalar = *pointer.target.buffer;
-    fail(Problem::Unsupported,
-         fmt::format("cannot read arithmetic on the address of '{}'", scalar.name), scalar.where);
-  }
-  ir::Expr& offset = pointer.target.index.back();
-  offset = ir::simplify(offset + distance);
-  return pointer;
-}
-
 Place read_place(Reading& reading, const clang::Expr* object) {
   object = object->IgnoreParens();
   if (const auto* cast = dyn_cast<clang::CastExpr>(object)) {
-    if (cast->getCastKind() != clang::CK_NoOp) reading.parsed.refuse(cast, describe(cast));
-    return read_place(reading, cast->getSubExpr());
+    if (keeps_object(cast)) return read_place(reading, cast->getSubExpr());
+    if (!cast->getType()->isRecordType()) reading.parsed.refuse(cast, describe(cast));
   }
+  if (const auto* member = dyn_cast<clang::MemberExpr>(object)) return read_member(reading, member);
   if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(object)) {
     const Pointer base = read_pointer(reading, subscript->getBase());
-    return moved(base, read_index(reading, subscript->getIdx())).target;
+    return settled(reading, moved(base, read_index(reading, subscript->getIdx())).target, object);
   }
   if (is_lane(object)) {
     const auto* subscript = llvm::cast<clang::CallExpr>(object);
@@ -100,22 +164,42 @@ Place read_place(Reading& reading, const clang::Expr* object) {
   }
   const auto* unary = dyn_cast<clang::UnaryOperator>(object);
   if (unary != nullptr && unary->getOpcode() == clang::UO_Deref) {
-    return read_pointer(reading, unary->getSubExpr()).target;
+    return read_target(reading, unary->getSubExpr());
   }
   if (const auto* cleaned = dyn_cast<clang::ExprWithCleanups>(object)) {
     return read_place(reading, cleaned->getSubExpr());
   }
-  if (!isa<clang::DeclRefExpr>(object) || named_variable(object) == nullptr) {
-    reading.parsed.refuse(object, describe(object));
+  if (isa<clang::DeclRefExpr>(object) && named_variable(object) != nullptr)
+    return read_variable(reading, named_variable(object), object);
+  if (const auto call = as_container_call(object))
+    return read_container_place(reading, *call, object);
+  if (object->isGLValue() && called_definition(reading, object) != nullptr) {
+    Place place;
+    expand_accessor(reading, object,
+                    [&](const clang::Expr* returned) { place = read_place(reading, returned); });
+    return place;
   }
-  if (const auto* place = std::get_if<Place>(binding_of(reading, named_variable(object))))
-    return *place;
-  refuse_variable(reading, object, named_variable(object));
+  if (reading.is_kernel && object->getType()->isRecordType() &&
+      (object->isPRValue() ||
+       isa<clang::MaterializeTemporaryExpr, clang::CompoundLiteralExpr>(object))) {
+    return read_temporary(reading, object);
+  }
+  reading.parsed.refuse(object, describe(object));
+}
+
+Place read_target(Reading& reading, const clang::Expr* pointer) {
+  return settled(reading, read_pointer(reading, pointer).target, pointer);
+}
+
+Pointer moved(Pointer pointer, const ir::Expr& distance) {
+  ir::Expr& offset = pointer.target.index.back();
+  offset = ir::simplify(offset + distance);
+  return pointer;
 }
 
 Pointer read_pointer(Reading& reading, const clang::Expr* pointer) {
   pointer = pointer->IgnoreParens();
-  if (!pointer->getType()->isPointerType()) type_of(reading.parsed, pointer);
+  if (!is_pointer_like(pointer->getType())) type_of(reading.parsed, pointer);
   if (const auto* cast = dyn_cast<clang::CastExpr>(pointer)) {
     return read_converted_pointer(reading, cast);
   }
@@ -128,7 +212,15 @@ Pointer read_pointer(Reading& reading, const clang::Expr* pointer) {
   }
   const auto* unary = dyn_cast<clang::UnaryOperator>(pointer);
   if (unary != nullptr && unary->getOpcode() == clang::UO_AddrOf) {
-    return read_address(reading, unary);
+    return address_of(reading, read_place(reading, unary->getSubExpr()), unary);
+  }
+  if (const auto* self = dyn_cast<clang::CXXThisExpr>(pointer))
+    return address_of(reading, this_object(reading, self), self);
+  if (const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(pointer))
+    return read_pointer(reading, temporary->getSubExpr());
+  if (const auto* made = dyn_cast<clang::CXXConstructExpr>(pointer);
+      made != nullptr && made->getNumArgs() == 1) {
+    return read_pointer(reading, made->getArg(0));
   }
   if (const auto* cleaned = dyn_cast<clang::ExprWithCleanups>(pointer)) {
     return read_pointer(reading, cleaned->getSubExpr());
@@ -137,23 +229,94 @@ Pointer read_pointer(Reading& reading, const clang::Expr* pointer) {
       braces != nullptr && braces->getNumInits() == 1) {
     return read_pointer(reading, braces->getInit(0));
   }
-  if (!isa<clang::DeclRefExpr>(pointer) || named_variable(pointer) == nullptr) {
-    reading.parsed.refuse(pointer, describe(pointer));
+  if (isa<clang::DeclRefExpr>(pointer) && named_variable(pointer) != nullptr) {
+    const Binding* binding = binding_of(reading, named_variable(pointer));
+    if (const auto* known = std::get_if<Pointer>(binding)) return *known;
   }
-  const clang::VarDecl* variable = named_variable(pointer);
-  if (const auto* known = std::get_if<Pointer>(reading.find(variable))) return *known;
-  refuse_variable(reading, pointer, variable);
+  if (pointer->isGLValue() && pointer->getType()->isPointerType()) {
+    return follow(reading, read_place(reading, pointer), {pointer->getType()->getPointeeType()},
+                  pointer);
+  }
+  if (const auto call = as_container_call(pointer))
+    return read_container_pointer(reading, *call, pointer);
+  if (called_definition(reading, pointer) == nullptr)
+    reading.parsed.refuse(pointer, describe(pointer));
+  Pointer result;
+  expand_accessor(reading, pointer,
+                  [&](const clang::Expr* returned) { result = read_pointer(reading, returned); });
+  result.target.may_leave_row = true;
+  return result;
 }
 
-ir::Expr read_element(Reading& reading, const clang::Expr* object) {
+namespace {
+
+Place read_scalar(Reading& reading, const clang::Expr* object) {
   Place place = read_place(reading, object);
   if (type_of(reading.parsed, object) != place.buffer->type) {
     reading.parsed.refuse(object, "an object that is used as another type");
   }
+  return place;
+}
+
+}  // namespace
+
+ir::Expr load_of(Reading& reading, Place place, const clang::Expr* use) {
+  if (const Object* object = object_of(reading, place.buffer)) {
+    if (object->is_hidden) refuse_hidden(reading, place.buffer->name, use);
+    if (object->type->isEnumeralType()) {
+      reading.parsed.refuse(
+          use,
+          fmt::format("the enumeration '{}', which changes or is in an array", place.buffer->name));
+    }
+  }
+  use_array(reading, place.buffer);
   if (place.may_leave_row) oblige_to_stay_in_rows(reading, place);
   // A declared shape has more dimensions than the pointer has subscripts.
   place.index.insert(place.index.begin(), place.buffer->rank() - place.index.size(), ir::Expr(0));
   return ir::load(place.buffer, std::move(place.index));
+}
+
+ir::Expr read_element(Reading& reading, const clang::Expr* object) {
+  return load_of(reading, read_scalar(reading, object), object);
+}
+
+ir::Expr stored_at(Reading& reading, const Place& place, const clang::Expr* use) {
+  const Object* object = object_of(reading, place.buffer);
+  if (object == nullptr || place.buffer->rank() > 0 || place.buffer->role != ir::Role::Array ||
+      object->is_hidden || reading.lessons.contains("changes " + object->key)) {
+    return load_of(reading, place, use);
+  }
+  Spelling spelling = object->spelling;
+  if (const auto* enumeration = object->type->getAs<clang::EnumType>()) {
+    const clang::QualType type = enumeration->getDecl()->getIntegerType().getCanonicalType();
+    spelling = spelling.in_code(
+        fmt::format("(({})", type.getAsString(reading.parsed.ast().getPrintingPolicy())), ")");
+  }
+  return derived_value(reading, *object, place.buffer->type, spelling, use);
+}
+
+ir::Expr read_stored(Reading& reading, const clang::Expr* object) {
+  return stored_at(reading, read_scalar(reading, object), object);
+}
+
+ir::Expr read_path_value(Reading& reading, const clang::Expr* expr) {
+  if (!reading.is_kernel) return {};
+  if (expr->getType()->isPointerType()) return read_null_test(reading, expr);
+  const auto* cast = dyn_cast<clang::CastExpr>(expr);
+  if (cast != nullptr && cast->getCastKind() == clang::CK_PointerToBoolean)
+    return read_null_test(reading, cast->getSubExpr());
+  if (const auto* test = dyn_cast<clang::BinaryOperator>(expr))
+    return read_null_comparison(reading, test);
+  if (isa<clang::MemberExpr>(expr)) {
+    const ir::Expr value = constant_value(reading.parsed, expr);
+    return value ? value : read_stored(reading, expr);
+  }
+  if (const auto call = as_container_call(expr)) return read_container_value(reading, *call, expr);
+  const clang::FunctionDecl* callee = called_definition(reading, expr);
+  if (callee != nullptr && expr->isGLValue()) return read_stored(reading, expr);
+  if (!isa_and_nonnull<clang::CXXMethodDecl>(callee)) return {};
+  const ir::Expr value = constant_value(reading.parsed, expr);
+  return value ? value : expand_call(reading, llvm::cast<clang::CallExpr>(expr));
 }
 
 bool is_lane(const clang::Expr* expr) {

@@ -1,6 +1,7 @@
 #include "frontend/reading.h"
 
 #include "frontend/changes.h"
+#include "frontend/objects.h"
 #include "frontend/syntax.h"
 
 namespace lw::frontend {
@@ -31,6 +32,7 @@ Reading::Reading(const Parsed& file, const clang::FunctionDecl& definition)
 Reading::Reading(const Parsed& file, const clang::FunctionDecl& definition,
                  const clang::CompoundStmt& statements)
     : parsed(file), function(definition), body(statements) {
+  objects = std::make_shared<Objects>();
   depth = survey(&body);
   check_depth(*this);
 }

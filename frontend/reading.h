@@ -39,6 +39,8 @@ struct IdleCounter {};
 
 using Binding = std::variant<Folded, Place, Pointer, IdleCounter>;
 
+struct Objects;
+
 struct Reading {
   /// Refuses a function that nests too deeply to be read by recursion.
   Reading(const Parsed& file, const clang::FunctionDecl& definition);
@@ -84,7 +86,9 @@ struct Reading {
   /// In a kernel's statements. Instructions and annotations use no globals and no helpers.
   bool is_kernel = false;
   std::vector<std::shared_ptr<ir::Symbol>> globals;
-  std::set<const clang::VarDecl*> unchanging;  ///< Global scalars that are read as parameters.
+  std::set<const clang::VarDecl*> unchanging;  ///< Outer scalars that are read as parameters.
+  std::shared_ptr<Objects> objects;
+  std::set<std::string> lessons;  ///< See lessons.h.
 
   std::vector<const clang::FunctionDecl*> helpers;  ///< Being expanded, outermost first.
   std::vector<std::string> dissolved;  ///< Those that became expressions since the last statement.

@@ -9,6 +9,7 @@
 #include "frontend/helpers.h"
 #include "frontend/jumps.h"
 #include "frontend/loops.h"
+#include "frontend/records.h"
 #include "frontend/side_effects.h"
 #include "frontend/syntax.h"
 
@@ -62,7 +63,7 @@ void read_single_effect(Reading& reading, const clang::Expr* expr, const SourceR
                           "an annotation inside a loop, a branch or a block, or after a 'return'",
                           "move it to the top of the function");
   }
-  if (only_silences_a_warning(expr)) return;
+  if (only_silences_a_warning(expr) || read_record_store(reading, expr, where, block)) return;
   const auto* call = dyn_cast<clang::CallExpr>(expr->IgnoreParenCasts());
   if (call != nullptr && calls_helper(reading, call)) {
     const llvm::SaveAndRestore<const clang::Expr*> whole(reading.whole_value, call);
@@ -116,7 +117,7 @@ void read_statement(Reading& reading, const clang::Stmt* statement, ir::Block& b
   const auto* label = dyn_cast<clang::LabelStmt>(statement);
   const auto* marked = dyn_cast<clang::AttributedStmt>(statement);
   const clang::Stmt* labelled = label != nullptr ? label->getSubStmt() : statement;
-  if (isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(labelled)) {
+  if (isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt>(labelled)) {
     read_loop(reading, labelled, label != nullptr ? label->getName() : "",
               statement_where(reading, statement), block);
   } else if (const auto* branch = dyn_cast<clang::IfStmt>(statement)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/access.h"
 #include "ir/globals.h"
 
 namespace lw::ir {
@@ -11,6 +12,8 @@ namespace {
 /// C lets character types reach anything, and signed and unsigned twins reach each other.
 bool types_may_alias(Type a, Type b) {
   if (a == b || bytes(a) == 1 || bytes(b) == 1) return true;
+  // An index stands for a pointer here.
+  if (a == Type::Index || b == Type::Index) return false;
   return is_integer(a) && is_integer(b) && bytes(a) == bytes(b);
 }
 
@@ -33,9 +36,10 @@ bool Kernel::allows(OptIn opt_in) const { return std::ranges::count(allowed, opt
 
 bool Kernel::may_overlap(const Sym& a, const Sym& b) const {
   if (a == b || a->role != Role::Array || b->role != Role::Array) return false;
-  if (a->is_restrict || b->is_restrict) return false;
-  if (is_global(*this, a) && is_global(*this, b)) return false;
-  if (strict_aliasing && !types_may_alias(a->type, b->type)) return false;
+  const std::optional<bool> by_path = paths_may_meet(*a, *b);
+  if (by_path == false) return false;
+  if (!a->access && !b->access && is_global(*this, a) && is_global(*this, b)) return false;
+  if (!by_path && strict_aliasing && !types_may_alias(a->type, b->type)) return false;
   return std::ranges::none_of(disjoint, [&](const auto& pair) {
     return pair == std::pair(a, b) || pair == std::pair(b, a);
   });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "ir/access.h"
 #include "ir/math_function.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -72,6 +73,13 @@ std::string subscripts(const std::vector<Expr>& index) {
   return result;
 }
 
+std::string element_text(const Load& element) {
+  if (!has_parts(*element.buffer)) return element.buffer->name + subscripts(element.index);
+  std::vector<std::string> each;
+  for (const Expr& subscript : element.index) each.push_back(subscripts({subscript}));
+  return interleave(element.buffer->access->labels, each);
+}
+
 std::string operation_text(const Expr& expr, const Op& operation, int needed) {
   const std::vector<Expr>& operands = operation.operands;
   if (operation.kind == OpKind::Narrow || operation.kind == OpKind::Cast) {
@@ -116,7 +124,7 @@ std::string text(const Expr& expr, int needed) {
           },
           [&](const Real& number) { return real_text(expr.type(), number.value); },
           [](const Var& scalar) { return scalar.symbol->name; },
-          [](const Load& element) { return element.buffer->name + subscripts(element.index); },
+          [](const Load& element) { return element_text(element); },
           [&](const Op& operation) { return operation_text(expr, operation, needed); },
           [](const Unspecified&) { return std::string("unspecified"); },
       },

@@ -43,7 +43,7 @@ Value converted(const Value& value, Kind kind, const Arguments::Resolver& resolv
       return text != nullptr || value.as<Handle>() != nullptr ? Value{resolve(value, kind)}
                                                               : Value{};
     case Kind::Pattern: return text != nullptr || value.as<Handle>() != nullptr ? value : Value{};
-    case Kind::Name: return text != nullptr && is_identifier(*text) ? value : Value{};
+    case Kind::Name: return text != nullptr && is_path(*text) ? value : Value{};
     case Kind::Text:
       if (whole) return {std::to_string(*whole)};
       return text != nullptr ? value : Value{};

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 
+#include "ir/access.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/traverse.h"
@@ -20,6 +21,7 @@ using ir::OpKind;
 using ir::Type;
 
 constexpr std::size_t kMostTokens = 1000;
+constexpr std::size_t kLongestPath = 32;  ///< In tokens.
 constexpr std::array kBinaryOperators = {
     OpKind::Add, OpKind::Sub, OpKind::Mul, OpKind::Div, OpKind::Rem, OpKind::Lt, OpKind::Le,
     OpKind::Gt,  OpKind::Ge,  OpKind::Eq,  OpKind::Ne,  OpKind::And, OpKind::Or};
@@ -27,7 +29,10 @@ constexpr std::array kBinaryOperators = {
 class Parser {
  public:
   Parser(std::string_view text, const std::vector<ir::Sym>& scope)
-      : text_(text), tokens_(tokenize(text)), scope_(scope) {
+      : text_(text), tokens_(tokenize(text)) {
+    std::ranges::copy_if(scope, std::back_inserter(integers_), [](const ir::Sym& symbol) {
+      return symbol->role != ir::Role::Array && !ir::is_float(symbol->type);
+    });
     if (tokens_.size() > kMostTokens) fail(Problem::BadInput, "the expression is too long");
   }
 
@@ -62,6 +67,7 @@ class Parser {
 
   Expr operand() {
     if (next_ == tokens_.size()) reject("it ends too soon");
+    if (Expr scalar = path()) return scalar;
     const std::string_view token = tokens_[next_++];
     if (token == "-") return 0 - typed(operand(), Type::Index);
     if (token == "!") return ir::negation(typed(operand(), Type::Bool));
@@ -78,7 +84,7 @@ class Parser {
       expect(")");
       return token == "min" ? ir::min(a, b) : ir::max(a, b);
     }
-    if (is_identifier(token)) return variable(token);
+    if (is_identifier(token)) reject_name(token);
     std::int64_t number = 0;
     const auto [end, error] = std::from_chars(token.data(), token.data() + token.size(), number);
     if (error != std::errc() || end != token.data() + token.size())
@@ -86,15 +92,30 @@ class Parser {
     return number;
   }
 
-  Expr variable(std::string_view name) const {
-    std::string known;
-    for (auto symbol = scope_.rbegin(); symbol != scope_.rend(); ++symbol) {
-      if ((*symbol)->role == ir::Role::Array || ir::is_float((*symbol)->type)) continue;
-      if ((*symbol)->name == name)
-        return (*symbol)->type == Type::Bool ? ir::var(*symbol)
-                                             : ir::cast(Type::Index, ir::var(*symbol));
-      known.insert(0, (*symbol)->name + (known.empty() ? "" : ", "));
+  /// The integer whose name is the longest run of tokens from here, or null.
+  Expr path() {
+    const bool is_call = next_ + 1 < tokens_.size() && tokens_[next_ + 1] == "(" &&
+                         (tokens_[next_] == "min" || tokens_[next_] == "max");
+    const char* const begin = tokens_[next_].data();
+    for (std::size_t end = std::min(tokens_.size(), next_ + kLongestPath); !is_call && end > next_;
+         --end) {
+      const std::string_view name(begin, tokens_[end - 1].data() + tokens_[end - 1].size());
+      const ir::Sym symbol = ir::find_named(integers_, name);
+      if (!symbol) continue;
+      next_ = end;
+      return symbol->type == Type::Bool ? ir::var(symbol) : ir::cast(Type::Index, ir::var(symbol));
     }
+    return {};
+  }
+
+  [[noreturn]] void reject_name(std::string_view first) const {
+    std::string name(first);
+    for (std::size_t at = next_;
+         at + 1 < tokens_.size() && (tokens_[at] == "." || tokens_[at] == "->"); at += 2) {
+      name += fmt::format("{}{}", tokens_[at], tokens_[at + 1]);
+    }
+    std::string known;
+    for (const ir::Sym& symbol : integers_) known += (known.empty() ? "" : ", ") + symbol->name;
     reject(fmt::format("'{}' is not one of the integers here ({})", name,
                        known.empty() ? "there are none" : known));
   }
@@ -122,7 +143,7 @@ class Parser {
 
   std::string_view text_;
   Tokens tokens_;
-  const std::vector<ir::Sym>& scope_;
+  std::vector<ir::Sym> integers_;
   std::size_t next_ = 0;
 };
 

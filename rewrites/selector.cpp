@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "ir/access.h"
 #include "ir/print.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -60,6 +61,9 @@ ir::Block matching(const ir::Block& scope, std::string_view text) {
 }
 
 std::string target_pattern(const ir::Sym& buffer) {
+  if (ir::has_parts(*buffer))
+    return ir::interleave(buffer->access->labels, std::vector<std::string>(buffer->rank(), "[_]")) +
+           " = ";
   return buffer->name + (buffer->rank() > 0 ? "[_] = " : " = ");
 }
 

@@ -79,6 +79,24 @@ bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_word_part);
 }
 
+bool is_path(std::string_view text) {
+  int depth = 0;
+  bool has_word = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    depth += c == '[' || c == '(' ? 1 : c == ']' || c == ')' ? -1 : 0;
+    if (text.substr(at).starts_with("->") || text.substr(at).starts_with("::")) {
+      ++at;
+    } else if (is_word_part(c)) {
+      if (is_digit(c) && !has_word) return false;
+      has_word = true;
+    } else if (std::string_view(depth > 0 ? ".[]() +-*<>," : ".])").find(c) == std::string::npos) {
+      return false;
+    }
+  }
+  return has_word && depth == 0;
+}
+
 bool matches(const Tokens& pattern, const Tokens& text) {
   return Matcher(pattern, text).match(0, 0);
 }

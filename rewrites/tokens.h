@@ -12,6 +12,8 @@ using Tokens = std::vector<std::string_view>;
 Tokens tokenize(std::string_view text);
 
 bool is_identifier(std::string_view text);
+/// An identifier, or what can be made from the name of a path: `layer->weight_v`, `p[].x`.
+bool is_path(std::string_view text);
 
 /// Whether `pattern` is all of `text`, where `_` stands for any tokens whose brackets balance,
 /// and `[_]` for any number of subscripts.

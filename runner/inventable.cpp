@@ -78,9 +78,9 @@ void require_known_inputs(const KernelPair& kernel) {
          .help = "call it from a file of your own, given with --driver"});
   }
   for (const ir::Sym& parameter : kernel.before.parameters) {
-    if (!ir::is_global(kernel.before, parameter)) continue;
+    if (!parameter->access && !ir::is_global(kernel.before, parameter)) continue;
     fail(Problem::Unsupported,
-         fmt::format("{}: it uses the global variable '{}'", refusal, parameter->name),
+         fmt::format("{}: it uses '{}', which is no plain parameter", refusal, parameter->name),
          parameter->where);
   }
   ir::walk(kernel.before.body, [&](const ir::Stmt& stmt) {

@@ -7,6 +7,7 @@
 #include "checker/reduction.h"
 #include "checker/simplify.h"
 #include "checker/update.h"
+#include "ir/access.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "rewrites/footprint.h"
@@ -247,7 +248,7 @@ ir::Sym updated_buffer(const Rewrite& rw, const ir::Site& site, const Value& nam
       text != nullptr ? *text : ir::as<ir::Alloc>(rw.site(name).stmt())->buffer->name;
   const std::vector<ir::Sym> locals = ir::locals_in_scope(site);
   for (const ir::Sym& buffer : ir::written_buffers({site.stmt()})) {
-    if (buffer->name == wanted &&
+    if (ir::answers_to(*buffer, wanted) &&
         (buffer->role == ir::Role::Array || std::ranges::count(locals, buffer) > 0))
       return buffer;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/effects.h"
+#include "ir/access.h"
 #include "ir/target.h"
 #include "rewrites/parse.h"
 #include "rewrites/primitives/all.h"
@@ -38,7 +39,7 @@ List prefetch(Rewrite& rw, const Arguments& args) {
   rw.intend(fmt::format("prefetch '{}'", name));
   const std::vector<checker::Access> uses = checker::accesses({stmt});
   const auto use = std::ranges::find_if(uses, [&](const checker::Access& access) {
-    return access.buffer->name == name && access.private_depth == 0;
+    return ir::answers_to(*access.buffer, name) && access.private_depth == 0;
   });
   if (use == uses.end()) {
     fail(Problem::BadInput,

@@ -5,6 +5,7 @@
 #include "checker/bounds.h"
 #include "checker/coverage.h"
 #include "checker/simplify.h"
+#include "ir/access.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "rewrites/primitives/all.h"
@@ -30,7 +31,8 @@ ir::Sym buffer_named(const Rewrite& rw, const ir::Site& site, const Value& name)
   const auto* text = name.as<std::string>();
   const ir::Sym given = text != nullptr ? nullptr : ir::as<ir::Alloc>(rw.site(name).stmt())->buffer;
   for (auto buffer = visible.rbegin(); buffer != visible.rend(); ++buffer) {
-    const bool is_named = text != nullptr ? (*buffer)->name == *text : *buffer == given;
+    const bool is_named =
+        text != nullptr ? ir::is_named(*buffer, *text, visible) : *buffer == given;
     if (is_named && (*buffer)->role != ir::Role::Parameter &&
         !checker::accesses_to({site.stmt()}, *buffer).empty())
       return *buffer;

@@ -48,7 +48,11 @@ function nest.stem(element) return element.buffer:lower():match("[%a_][%w_]*$") 
 ---Whether the loop's trip count is read from memory.
 ---@param loop Handle
 ---@return boolean
-function nest.has_loaded_extent(loop) return tostring((loop:extent())):find("[", 1, true) ~= nil end
+function nest.has_loaded_extent(loop)
+  -- The subscript in a path such as layers[l].size is fixed.
+  local text = tostring((loop:extent())):gsub("%b[]%.", ""):gsub("%b[]%->", "")
+  return text:find("[", 1, true) ~= nil
+end
 
 ---Puts `statement` under the condition that `loop` runs, unless that is known already.
 ---@param statement Handle the loop, or one that holds only it and does not change its bounds

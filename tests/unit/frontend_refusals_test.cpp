@@ -18,7 +18,6 @@ struct Refusal {
 };
 
 constexpr Refusal kStatements[] = {
-    {"for (float v : table) *x = v;", "a range-based 'for' loop"},
     {"goto end; end:;", "a 'goto'"},
     {"here: *x = 0;", "a label on anything but"},
     {"[[clang::nomerge]] hook();", "an attribute on a statement"},
@@ -36,12 +35,8 @@ constexpr Refusal kStatements[] = {
     {"*x = std::max(n, 1);", "a call to 'std::max'"},
     {"*x = __builtin_constant_p(n);", "a call to '__builtin_constant_p'"},
     {"hook();", "a call through a pointer"},
-    {"*x = pair.first;", "a member of a struct"},
     {"*x = *x * 2.0L;", "a value of type 'long double'"},
-    {"*(int*)x = 1;", "a conversion from 'float *' to 'int *'"},
     {"*(volatile float*)x = 1;", "a value of type 'volatile float'"},
-    {"if (x) *x = 0;", "a conversion from 'float *' to 'bool'"},
-    {"*x = *global;", "the global variable 'global'"},
     {"float* volatile p = x;", "the volatile pointer 'p'"},
     {"float* p = new float;", "a 'new'"},
     {"float* p = x + *key;", "declared outside loops at a loaded offset"},
@@ -49,7 +44,6 @@ constexpr Refusal kStatements[] = {
     {"float t = t + 1;", "'t' in its own initialiser"},
     {"float t[*key];", "the array 't', whose size is not"},
     {"volatile float t;", "the type 'volatile float'"},
-    {"Pair p;", "the type 'Pair'"},
     {"static int calls = 0;", "the static variable 'calls'"},
     {"__attribute__((cleanup(release))) int t = 0;", "an attribute on 't'"},
     {"struct Local {};", "a local class"},
@@ -78,10 +72,7 @@ constexpr Refusal kFunctions[] = {
     {"#define BODY {}\nvoid f() BODY", "braces come from a macro"},
     {"int* f(int* p) { return p; }", "returns 'int *'"},
     {"int f() {}", "does not end in 'return'"},
-    {"void f(float** rows) {}", "the type 'float **'"},
-    {"void f(int& n) {}", "the type 'int &'"},
     {"void f(volatile int* p) {}", "the type 'volatile int *'"},
-    {"enum E {}; void f(E e) {}", "the type 'E'"},
     {"typedef int __attribute__((may_alias)) Word; void f(Word* w) {}", "the type 'Word *'"},
     {"constexpr int g() { return __builtin_is_constant_evaluated(); } int f() { return g(); }",
      "a call to '__builtin_is_constant_evaluated'"},
@@ -95,9 +86,6 @@ TEST_CASE("statements that are not read") {
   const std::string before = R"(#include <loopwright.h>
     #define BOTH(a, b) a; b
     #define CLEAR(p) *p = 0;
-    struct Pair { float first; } pair;
-    float* global;
-    const float table[2] = {1, 2};
     void (*hook)();
     void release(int*);
     extern "C" double sqrt(double v) { return v; }
@@ -108,7 +96,6 @@ TEST_CASE("statements that are not read") {
 
 TEST_CASE("functions that are not read") {
   for (const auto& [code, words] : kFunctions) check_unsupported({code}, words);
-  check_unsupported({"void f(int n, int a[][n]) { int (*p)[n] = a; }", "kernel.c"}, "rows vary");
   check_unsupported({"float exp(float); void f(float* x) { *x = exp(*x); }", "kernel.c"}, "'exp'");
   check_unsupported({"void f(x) float x; {}", "kernel.c"}, "without a prototype");
   check_unsupported({"void f(int n, int a[n++]) {}", "kernel.c"}, "inside an expression");
