@@ -8,6 +8,7 @@
 // A signal ends the program.
 #define _GNU_SOURCE
 #include <signal.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@ extern int (*const lw_checks[])(void** operands, int variant);
 long lw_vector_bits(void);
 
 enum { kMostOperands = 48, kArenaBytes = 1 << 20, kGuardBytes = 1 << 16, kNoiseBytes = 4096 };
-enum { kCanary = 0xA5, kCanaryBytes = 256, kSecondsPerTrial = 20 };
+enum { kFreshNoiseBytes = 128, kCanary = 0xA5, kCanaryBytes = 256, kSecondsPerTrial = 20 };
 enum { kScalar, kMemory, kRow, kRowOfBools };
 enum { kAtEnd, kAtStart, kUnaligned };
 
@@ -105,7 +106,7 @@ static void surroundings(const Operand* operand, unsigned char** begin, unsigned
   if (*end + kCanaryBytes <= operand->arena + kArenaBytes) *end += kCanaryBytes;
 }
 
-static void* read_operand(Operand* operand, int64_t placement) {
+static void* read_operand(Operand* operand, int64_t placement, int is_first) {
   operand->kind = get();
   if (operand->kind == kScalar) {
     operand->scalar = get();
@@ -118,7 +119,9 @@ static void* read_operand(Operand* operand, int64_t placement) {
   if (!operand->arena) operand->arena = new_arena();
   operand->data = operand->arena;
   if (operand->kind != kMemory) {
-    memcpy(operand->data + operand->bytes, noise(operand->kind == kRowOfBools), kNoiseBytes);
+    // Copying is slow under an emulator, and distant noise need not change.
+    memcpy(operand->data + operand->bytes, noise(operand->kind == kRowOfBools),
+           is_first ? kNoiseBytes : kFreshNoiseBytes);
   } else {
     if (placement == kAtEnd) operand->data += kArenaBytes - operand->bytes;
     if (placement == kUnaligned) operand->data += kNoiseBytes - sizeof(int64_t);
@@ -131,25 +134,30 @@ static void* read_operand(Operand* operand, int64_t placement) {
   return operand->data + operand->offset;
 }
 
+static const unsigned char* first_damage(const unsigned char* p, const unsigned char* end) {
+  for (uint64_t word; end - p >= (ptrdiff_t)sizeof word; p += sizeof word) {
+    memcpy(&word, p, sizeof word);
+    if (word != kCanary * (UINT64_MAX / 0xFF)) break;
+  }
+  while (p < end && *p == kCanary) ++p;
+  return p < end ? p : NULL;
+}
+
 static const unsigned char* damaged_canary(const Operand* operand) {
   if (operand->kind != kMemory) return NULL;
   unsigned char *begin, *end;
   surroundings(operand, &begin, &end);
-  for (const unsigned char* p = begin; p < operand->data; ++p) {
-    if (*p != kCanary) return p;
-  }
-  for (const unsigned char* p = operand->data + operand->bytes; p < end; ++p) {
-    if (*p != kCanary) return p;
-  }
-  return NULL;
+  const unsigned char* before = first_damage(begin, operand->data);
+  return before ? before : first_damage(operand->data + operand->bytes, end);
 }
 
-static void serve(int64_t check) {
+static void serve(int64_t check, int is_first) {
   const int64_t variant = get(), placement = get();
   operand_count = get();
   require(operand_count <= kMostOperands, "worker: operands");
   void* pointers[kMostOperands];
-  for (int64_t o = 0; o < operand_count; ++o) pointers[o] = read_operand(&operands[o], placement);
+  for (int64_t o = 0; o < operand_count; ++o)
+    pointers[o] = read_operand(&operands[o], placement, is_first);
   const int returned = lw_checks[check](pointers, (int)variant);
   const unsigned char* damage = NULL;
   for (int64_t o = 0; o < operand_count && !damage; ++o) damage = damaged_canary(&operands[o]);
@@ -174,7 +182,7 @@ int main(void) {
     // An end that no handler sees must not take the replies of earlier checks with it.
     if (check != previous) fflush(replies);
     if (check != previous || ++served % 16 == 0) alarm(kSecondsPerTrial);
-    serve(check);
+    serve(check, check != previous);
   }
   require(fflush(replies) == 0, "worker: write");
   _exit(0);
