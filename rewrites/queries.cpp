@@ -132,6 +132,11 @@ List extent(Rewrite& rw, const Arguments& args) {
   return {number_or_text(count), most ? Value{*most} : Value{}};
 }
 
+List is_loaded(Rewrite& rw, const Arguments& args) {
+  const std::vector<Expr> ends = ir::expressions(subject(rw, args));
+  return {{ir::reads_memory(ir::simplify(ends[1] - ends[0]))}};
+}
+
 List shape(Rewrite& rw, const Arguments& args) {
   List extents;
   std::ranges::transform(ir::as<ir::Alloc>(subject(rw, args))->buffer->shape,
@@ -333,6 +338,8 @@ const std::vector<Primitive>& queries() {
             "A loop's first counter value and the one after its last: integers, or else text"),
       about(Kind::Loop, "extent", extent,
             "A loop's trip count, and its constant limit if it has one"),
+      about(Kind::Loop, "has_loaded_extent", is_loaded,
+            "Whether a loop's trip count is read from an array or a local"),
       about(Kind::Local, "extents", shape, "A local's shape"),
       about(Kind::Local, "footprint", used_part,
             "Two lists: for each dimension of a local, the first subscript that is used, and a "

@@ -504,6 +504,13 @@ function Kernel:extent(statement) end
 ---A loop's trip count, and its constant limit if it has one
 function Handle:extent() end
 
+---Whether a loop's trip count is read from an array or a local
+---@param statement Name
+function Kernel:has_loaded_extent(statement) end
+
+---Whether a loop's trip count is read from an array or a local
+function Handle:has_loaded_extent() end
+
 ---A local's shape
 ---@param statement Name
 function Kernel:extents(statement) end

@@ -45,15 +45,6 @@ end
 ---@return string
 function nest.stem(element) return element.buffer:lower():match("[%a_][%w_]*$") or "v" end
 
----Whether the loop's trip count is read from memory.
----@param loop Handle
----@return boolean
-function nest.has_loaded_extent(loop)
-  -- The subscript in a path such as layers[l].size is fixed.
-  local text = tostring((loop:extent())):gsub("%b[]%.", ""):gsub("%b[]%->", "")
-  return text:find("[", 1, true) ~= nil
-end
-
 ---Puts `statement` under the condition that `loop` runs, unless that is known already.
 ---@param statement Handle the loop, or one that holds only it and does not change its bounds
 ---@param loop Handle

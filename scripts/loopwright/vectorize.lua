@@ -65,7 +65,7 @@ local function run(k, loop, goal, whole)
   local body = Body.of(loop)
   local selector = Selector.of(k, body, goal, whole)
   local lanes, reduced, tiles = selector.lanes, {}, nil
-  if nest.has_loaded_extent(loop) then
+  if loop:has_loaded_extent() then
     -- What is left over stays scalar: no condition on memory can promise a mask its first lane.
     tiles, loop = k:split(loop, lanes, { tail = "cut" })
     body = Body.of(loop)
@@ -114,7 +114,8 @@ end
 ---Runs a loop's iterations in the lanes of the target's vectors, with masks for its conditions and
 ---its tail, and a partial result in each lane for its reductions. Loops inside it stay loops, over
 ---whole vectors. Refuses rather than leave a store or arithmetic on loaded values scalar; only a
----row that no instruction can fetch or count out is put together lane by lane.
+---row that no instruction can fetch or count out is put together lane by lane, and only the tail of
+---a loop whose trip count is read from memory stays a plain loop.
 ---@param k Kernel
 ---@param name Name
 return function(k, name)
@@ -122,11 +123,12 @@ return function(k, name)
   local goal = ("vectorize '%s'"):format(loop:name())
   if not loop:writes()[1] then loop:refuse(goal, "it does nothing") end
   privatize(k, Body.of(loop))
-  local rest = dot_products(k, loop, goal)
-  if not rest or run_narrow(k, rest, goal) then return end
-  local is_done = narrow.has_only_wide_locals(Body.of(rest)) and k:try(function()
-    narrow.substitute_locals(k, Body.of(rest))
-    if not run_narrow(k, rest, goal) then rest:refuse(goal, "it needs 32 bits") end
+  local is_done = narrow.has_only_wide_locals(Body.of(loop)) and k:try(function()
+    narrow.substitute_locals(k, Body.of(loop))
+    local rest = dot_products(k, loop, goal)
+    if rest == loop and not run_narrow(k, loop, goal) then loop:refuse(goal, "it needs 32 bits") end
+    if rest and rest ~= loop then run(k, rest, goal) end
   end)
-  if not is_done then run(k, rest, goal) end
+  local rest = not is_done and dot_products(k, loop, goal)
+  if rest and not run_narrow(k, rest, goal) then run(k, rest, goal) end
 end

@@ -180,7 +180,7 @@ local function apply(k, loop, dot, goal)
     k:replace(instruction, dot.formula.name)
     selector:one_vector(update:parent())
   end
-  if rest and not nest.has_loaded_extent(rest) then nest.skip_if_empty(rest, rest) end
+  if rest and not rest:has_loaded_extent() then nest.skip_if_empty(rest, rest) end
   return rest and rest:exists() and rest or nil
 end
 

@@ -38,13 +38,14 @@ local function compound(k, type)
   return found
 end
 
----The two elements that an expression reads, if there are just two, of one type.
+---The two elements or variables that an expression reads, if there are just two, of one type.
 ---@param expression Expression
 ---@return Expression[]?
 local function two_elements(expression)
   local found, seen = {}, {}
   local function visit(part)
-    if part.buffer and not seen[part.text] then found[#found + 1], seen[part.text] = part, true end
+    local is_operand = not part.op and not tonumber(part.text)
+    if is_operand and not seen[part.text] then found[#found + 1], seen[part.text] = part, true end
     for _, inner in ipairs(part.op and part.parts or {}) do visit(inner) end
   end
   visit(expression)

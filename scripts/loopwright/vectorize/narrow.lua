@@ -73,7 +73,7 @@ function narrow.widths(body)
   return widest == 8 and { 8, 16 } or widest == 16 and { 16 } or {}
 end
 
----Whether the loop has locals, and its other elements all have 8 or 16 bits.
+---Whether the loop has locals, all 32-bit integers, and its other elements have 8 or 16 bits.
 ---@param body Body
 ---@return boolean
 function narrow.has_only_wide_locals(body)
@@ -82,6 +82,9 @@ function narrow.has_only_wide_locals(body)
       local is_wide = (BITS[element.type] or 32) > 16
       if is_wide and body:varies(element) and not body.own[element.buffer] then return false end
     end
+  end
+  for _, declaration in ipairs(body:statements("declaration")) do
+    if BITS[declaration:text():match("^%w+")] ~= 32 then return false end
   end
   return next(body.own) ~= nil and #body:statements("loop") == 1
 end
