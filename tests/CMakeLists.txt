@@ -39,6 +39,7 @@ endfunction()
 
 lw_tool_test(accelerator accelerator_test.py Accelerator)
 lw_tool_test(sme-routines accelerator_test.py SmeRoutines)
+lw_tool_test(mca/avx512 ../bench/mca avx512 skylake-avx512)
 
 # One test for each class of cli_test.py.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli_test.py)
