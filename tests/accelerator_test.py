@@ -17,13 +17,13 @@ SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
 def output(*command: object) -> str:
-    return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout.decode()
+    return subprocess.check_output(list(map(str, command)), text=True)
 
 
 class Accelerator(unittest.TestCase):
     def test_kernels_are_right_and_keep_the_array_busy(self) -> None:
         text = output("env", "ASAN_OPTIONS=detect_leaks=0", EXAMPLE / "run", *STRICT, *SANITIZE)
-        runs = re.findall(r"^(.*): right, \d+ cycles, (\d+) configurations, (.*)% busy$", text, re.M)
+        runs = re.findall(r"(.*): right, \d+ cycles, (\d+) configurations, (.*)% busy", text)
         self.assertEqual(len(runs), 9, text)
         self.assertEqual(max(int(writes) for _, writes, _ in runs), 4)
         busy = {name: float(share) for name, _, share in runs}
@@ -31,7 +31,7 @@ class Accelerator(unittest.TestCase):
         self.assertGreaterEqual(busy["conv 16 x 64, 64 to 256 channels, 3 x 3"], 90)
 
     def test_library_tells_the_truth(self) -> None:
-        self.assertRegex(output(TOOL, "hwcheck", EXAMPLE), r"12 passed under emulation .* 0 not run")
+        self.assertRegex(output(TOOL, "hwcheck", EXAMPLE), "12 passed under emulation .* 0 not run")
 
     def test_planted_mistakes_are_caught(self) -> None:
         mistakes = {

@@ -1,5 +1,5 @@
 // Runs the scheduled kernels on the simulator, checks them against the plain ones, and prints how
-// busy the array was. The build renames the plain ones: see docs/accelerator.md.
+// busy the array was. The script `run` renames the plain ones.
 #include <cstdint>
 #include <cstdio>
 #include <random>

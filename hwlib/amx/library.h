@@ -26,7 +26,7 @@ constexpr lw::unit tile_unit{
     .available = "lw_amx_granted()",
     .leave = "_tile_release()",
     .helper =
-        R"(// Linux lets a process use tiles once it has asked, and refuses if the processor has none.
+        R"(// Linux lets a process use tiles once it has asked, if the processor has them.
 extern long lw_syscall(long, ...) __asm__("syscall");
 static inline int lw_amx_granted(void) {
   enum { lw_arch_prctl = 158, lw_request_permission = 0x1023, lw_tile_data = 18 };

@@ -70,7 +70,8 @@ constexpr lw::instruction load_za32{
 #define LW_ZA_LOAD(tile, first, stride, rows, columns) \
   for (int lw_row = 0; lw_row < (rows); ++lw_row) \
   svwrite_hor_za32_f32_m(tile, lw_row, svwhilelt_b32_s32(0, columns), \
-                         svld1_f32(svwhilelt_b32_s32(0, columns), (first) + lw_row * (long)(stride))))"}};
+                         svld1_f32(svwhilelt_b32_s32(0, columns), \
+                                   (first) + lw_row * (long)(stride))))"}};
 
 constexpr lw::instruction store_za32{
     meaning::store,
@@ -78,7 +79,8 @@ constexpr lw::instruction store_za32{
      .form = "LW_ZA_STORE({2}, {0}, {1}, {3}, {4})",
      .helper = R"(#define LW_ZA_STORE(tile, first, stride, rows, columns) \
   for (int lw_row = 0; lw_row < (rows); ++lw_row) \
-  svst1_hor_za32(tile, lw_row, svwhilelt_b32_s32(0, columns), (first) + lw_row * (long)(stride)))"}};
+  svst1_hor_za32(tile, lw_row, svwhilelt_b32_s32(0, columns), \
+                 (first) + lw_row * (long)(stride)))"}};
 
 // A 32-bit tile is two of the eight 64-bit tiles that the mask names.
 constexpr lw::instruction zero_za32{meaning::zero, {.form = "svzero_mask_za(0x11 << {0})"}};
