@@ -7,6 +7,8 @@
 
 #include "backends/dispatch.h"
 #include "ir/kernel_source.h"
+#include "ir/moved_pointer.h"
+#include "ir/traverse.h"
 #include "support/diagnostic.h"
 
 namespace lw::backends {
@@ -126,6 +128,17 @@ std::string condition_for_prelude(const ir::KernelSource& source, std::size_t of
 
 bool spares_instances(const ir::KernelSource& source) {
   return !source.instance.empty() && source.instance != "true";
+}
+
+std::string moving_pointers(std::string code, const ir::Kernel& kernel, const ir::Block& body) {
+  for (const ir::Sym& distance : kernel.parameters) {
+    const std::optional<std::string> pointer = ir::moved_pointer(*distance);
+    if (!pointer || !ir::mentions(body, distance)) continue;
+    // The original moves the pointer itself, and C does not let even 0 be added to a null one.
+    code = fmt::format(" long long {0} = 0;\n{1} if ({0} != 0) {2} += {0};\n", distance->name, code,
+                       *pointer);
+  }
+  return code;
 }
 
 std::string enclosed(std::string code, const ir::KernelSource& source, Prelude& prelude) {

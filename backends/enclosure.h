@@ -10,6 +10,9 @@ namespace lw::backends {
 /// Whether it is a template's, and other instances must keep the original.
 bool spares_instances(const ir::KernelSource& source);
 
+/// Declares the distances that `body` stores (see ir/moved_pointer.h), and moves the pointers.
+std::string moving_pointers(std::string code, const ir::Kernel& kernel, const ir::Block& body);
+
 /// Adds braces where `code` must be one statement, or must not declare names for what follows, and
 /// keeps it out of constant evaluation and other instances of a template. The last mark of a
 /// fallback then stands for those instances.

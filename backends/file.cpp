@@ -221,7 +221,7 @@ class FilePrinter {
     const bool has_fallback = code.find(kFallbackMark) != std::string::npos ||
                               kernel.source->is_constexpr || spares_instances(*kernel.source);
     return checks + (has_fallback ? "" : keep_used(region, printer.names.surrounding(), code)) +
-           code;
+           moving_pointers(code, kernel, body);
   }
 
   const SourceFile& file_;

@@ -8,6 +8,7 @@
 #include "backends/source_statement.h"
 #include "backends/uses.h"
 #include "ir/kernel_source.h"
+#include "ir/moved_pointer.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 
@@ -195,6 +196,13 @@ class Search {
     for (std::size_t number = last + 1; shares_an_array && number < source_.statements.size();
          ++number) {
       if (may_change_a_path(scheduled_, meaning_of(number))) last = number;
+    }
+    for (const Sym& parameter : kernel_.parameters) {
+      // The last statement stores how far a pointer has moved.
+      const std::optional<std::string> pointer = moved_pointer(*parameter);
+      for (const SourceStatement& statement : region.statements) {
+        if (pointer && may_modify(statement, *pointer, source_)) last = owners_.back();
+      }
     }
     for (const Stmt& stmt : region.after) {
       const auto* alloc = as<Alloc>(stmt);

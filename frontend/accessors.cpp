@@ -7,6 +7,7 @@
 #include "frontend/declarations.h"
 #include "frontend/expressions.h"
 #include "frontend/globals.h"
+#include "frontend/local_lambdas.h"
 #include "frontend/places.h"
 #include "frontend/statements.h"
 #include "frontend/syntax.h"
@@ -61,6 +62,14 @@ bool stores_outside(const ir::Block& block) {
   return !written.empty();
 }
 
+/// A region checks the lambdas that are declared before it, and `find` refuses those that fail.
+bool may_call_lambda(const Reading& reading, const clang::Expr* call) {
+  const clang::VarDecl* closure = called_lambda(call);
+  return closure != nullptr &&
+         (closure->isFileVarDecl() ? lambda_in(closure)->capture_size() == 0
+                                   : std::get_if<IdleCounter>(reading.find(closure)) != nullptr);
+}
+
 }  // namespace
 
 const clang::FunctionDecl* called_definition(const Reading& reading, const clang::Expr* expr) {
@@ -82,7 +91,7 @@ const clang::FunctionDecl* called_definition(const Reading& reading, const clang
   if (const auto* method = dyn_cast<clang::CXXMethodDecl>(callee)) {
     const bool may_be_overridden = method->isVirtual() && !method->hasAttr<clang::FinalAttr>() &&
                                    !method->getParent()->isEffectivelyFinal();
-    if (may_be_overridden || method->getParent()->isLambda() ||
+    if (may_be_overridden || (method->getParent()->isLambda() && !may_call_lambda(reading, expr)) ||
         method->isExplicitObjectMemberFunction() ||
         (method->isStatic() && isa<clang::CXXOperatorCallExpr>(expr))) {
       return nullptr;
@@ -98,7 +107,7 @@ std::optional<Place> read_receiver(Reading& reading, const clang::CallExpr* call
   } else if (explicit_arguments(call).size() < call->getNumArgs()) {
     object = call->getArg(0);
   }
-  if (object == nullptr) return reading.objects->self;
+  if (object == nullptr || called_lambda(call) != nullptr) return reading.objects->self;
   return object->getType()->isPointerType() ? read_target(reading, object)
                                             : read_place(reading, object);
 }

@@ -114,6 +114,7 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
   follow_parameters(reading, kernel.body);
   source.statements = read_passages(reading, subject, kernel.body);
   if (is_whole) close_block(reading, source.body.end, kernel.body);
+  if (!is_whole) subject.outside->leave(reading, subject.passages.back().where, kernel.body);
   if (kernel.result && (kernel.body.empty() || ir::as<ir::Return>(kernel.body.back()) == nullptr)) {
     parsed.refuse(&function, "a function with a result that does not end in 'return'");
   }

@@ -4,6 +4,7 @@
 #include <clang/Basic/CharInfo.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "frontend/local_lambdas.h"
 #include "frontend/syntax.h"
 
 namespace lw::frontend {
@@ -21,10 +22,7 @@ std::string without_spaces(std::string text) {
 /// The function that a declaration defines, or null.
 const clang::FunctionDecl* defined_by(const clang::Decl* declaration) {
   if (const auto* variable = dyn_cast<clang::VarDecl>(declaration)) {
-    const clang::Expr* value = variable->getInit();
-    const auto* lambda = value != nullptr
-                             ? dyn_cast<clang::LambdaExpr>(value->IgnoreUnlessSpelledInSource())
-                             : nullptr;
+    const clang::LambdaExpr* lambda = lambda_in(variable);
     return lambda != nullptr ? lambda->getCallOperator() : nullptr;
   }
   if (const auto* befriended = dyn_cast<clang::FriendDecl>(declaration))

@@ -1,11 +1,15 @@
 #include "frontend/outer_variables.h"
 
 #include "frontend/annotations.h"
+#include "frontend/changes.h"
 #include "frontend/constants.h"
 #include "frontend/declarations.h"
+#include "frontend/local_lambdas.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "frontend/variables.h"
+#include "ir/moved_pointer.h"
+#include "ir/simplify.h"
 
 namespace lw::frontend {
 namespace {
@@ -166,6 +170,12 @@ void OuterVariables::bind(Reading& reading, const clang::VarDecl* variable,
     parsed_.refuse(variable, fmt::format("'{}', which is extern, thread-local or a named register",
                                          variable->getNameAsString()));
   }
+  if (const clang::LambdaExpr* lambda = lambda_in(variable)) {
+    check_captures(reading, variable, *lambda);
+    // It has no value, and calls to it are expanded.
+    reading.bindings[variable] = IdleCounter{};
+    return;
+  }
   check_extents(variable);
   Bound bound{variable, uses_.standing(variable, span_)};
   const std::size_t earlier = reading.parameters.size();
@@ -183,6 +193,30 @@ void OuterVariables::bind(Reading& reading, const clang::VarDecl* variable,
   if (reading.parameters.size() == earlier) return;
   bound.symbol = reading.parameters[earlier];
   bound_.push_back(std::move(bound));
+}
+
+/// Its body is read in the region, where each name must mean what it does in the lambda.
+void OuterVariables::check_captures(Reading& reading, const clang::VarDecl* closure,
+                                    const clang::LambdaExpr& lambda) const {
+  const std::vector<Variable> changed = changed_variables({lambda.getBody()});
+  for (const clang::LambdaCapture& capture : lambda.captures()) {
+    const auto* variable =
+        capture.capturesVariable() ? dyn_cast<clang::VarDecl>(capture.getCapturedVar()) : nullptr;
+    bool is_same = capture.getCaptureKind() == clang::LCK_This;
+    if (variable != nullptr && !variable->isInitCapture() && uses_.is_nameable(variable, span_)) {
+      const clang::QualType type = variable->getType();
+      is_same = capture.getCaptureKind() == clang::LCK_ByRef
+                    ? !type->isPointerType() || !llvm::is_contained(changed, variable)
+                    : lambda_in(variable) != nullptr ||
+                          (type->isScalarType() && is_as_declared(variable));
+      if (llvm::is_contained(changed, variable)) reading.flow.escaped.insert(variable);
+    }
+    if (is_same && !setting_.is_closed) continue;
+    parsed_.refuse(parsed_.where(capture.getLocation()),
+                   fmt::format("a call to the lambda '{}', because of what it captures here",
+                               closure->getNameAsString()),
+                   "capture variables by reference, or copy only scalars that never change");
+  }
 }
 
 void OuterVariables::check_extents(const clang::VarDecl* variable) {
@@ -225,7 +259,9 @@ void OuterVariables::bind_scalar(Reading& reading, const Bound& scalar, const So
 void OuterVariables::bind_pointer(Reading& reading, const Bound& pointer, const SourceRange& where,
                                   ir::Block& block) {
   const auto& [variable, standing, symbol] = pointer;
-  if (standing.is_written && standing.is_read_later) {
+  const bool is_moved = standing.is_written && standing.is_read_later;
+  if (is_moved &&
+      (!standing.is_read_first || standing.has_escaped || !points_to_numbers(variable))) {
     refuse_at_the_cut(variable, "a change to the pointer '{}', which other code may read",
                       "step a copy of it, or subscript it");
   }
@@ -243,6 +279,23 @@ void OuterVariables::bind_pointer(Reading& reading, const Bound& pointer, const 
     read_object_parameter(reading, variable);
   }
   reading.flow.inputs.push_back(variable);
+}
+
+void OuterVariables::leave(Reading& reading, const SourceRange& where, ir::Block& block) {
+  for (const auto& [variable, standing, symbol] : bound_) {
+    if (!variable->getType()->isPointerType() || !standing.is_written || !standing.is_read_later)
+      continue;
+    const ir::Expr distance = current_value(reading, variable);
+    const auto* last = std::get_if<Pointer>(reading.find(variable));
+    if (last == nullptr || last->target.buffer != symbol || last->target.index.size() != 1) {
+      refuse_at_the_cut(variable, "the pointer '{}', which is left in another array for other code",
+                        "use a new pointer in the loop");
+    }
+    const ir::Sym moved = reading.parameters.emplace_back(
+        std::make_shared<ir::Symbol>(ir::distance_moved(variable->getNameAsString())));
+    reading.emit(block, where,
+                 ir::Assign{moved, {}, ir::simplify(ir::narrow(moved->type, distance))});
+  }
 }
 
 void OuterVariables::refuse_at_the_cut(const clang::VarDecl* variable, const char* construct,

@@ -25,6 +25,8 @@ class OuterVariables {
   const std::vector<const clang::Stmt*>& annotations() const { return annotations_; }
   /// Before any statement is read. The locals are declared in `block`.
   void bind(Reading& reading, const SourceRange& where, ir::Block& block);
+  /// After the last statement: stores how far it moved the pointers that other code reads.
+  void leave(Reading& reading, const SourceRange& where, ir::Block& block);
   /// Once `kernel` has its parameters: says which of them are apart.
   void finish(ir::Kernel& kernel) const;
   /// The scalars in memory that nothing in `kernel` can change, which may be read on entry.
@@ -50,6 +52,8 @@ class OuterVariables {
                    ir::Block& block);
   void bind_pointer(Reading& reading, const Bound& pointer, const SourceRange& where,
                     ir::Block& block);
+  void check_captures(Reading& reading, const clang::VarDecl* closure,
+                      const clang::LambdaExpr& lambda) const;
   void check_extents(const clang::VarDecl* variable);
   [[noreturn]] void refuse_at_the_cut(const clang::VarDecl* variable, const char* construct,
                                       std::string help);

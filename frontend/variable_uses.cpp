@@ -1,382 +1,28 @@
 #include "frontend/variable_uses.h"
 
-#include <llvm/Support/SaveAndRestore.h>
-
 #include <algorithm>
-#include <limits>
 
 namespace lw::frontend {
 namespace {
 
-constexpr int kNever = std::numeric_limits<int>::max();
-
-/// Whether control surely does not reach its end.
-bool leaves(const clang::Stmt* statement) {
-  if (const auto* braces = dyn_cast_or_null<clang::CompoundStmt>(statement))
-    return leaves(braces->body_back());
-  if (const auto* expr = dyn_cast_or_null<clang::Expr>(statement)) {
-    const auto* call = dyn_cast<clang::CallExpr>(expr->IgnoreImplicit());
-    const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-    return isa<clang::CXXThrowExpr>(expr->IgnoreImplicit()) ||
-           (callee != nullptr && callee->isNoReturn());
-  }
-  return llvm::isa_and_nonnull<clang::ReturnStmt, clang::BreakStmt, clang::ContinueStmt,
-                               clang::GotoStmt>(statement);
-}
-
-/// These take references only to give one of them back.
-bool chooses_an_argument(const clang::CallExpr* call) {
-  const clang::FunctionDecl* callee = call->getDirectCallee();
-  return callee != nullptr && callee->isInStdNamespace() && callee->getIdentifier() != nullptr &&
-         (callee->getName() == "min" || callee->getName() == "max") && call->getNumArgs() == 2;
-}
+using Access = UseRecord::Access;
+using Use = UseRecord::Use;
 
 }  // namespace
 
-/// Walks the function once. It follows the structure of statements, and gives up on any stretch
-/// that a jump may enter.
-class VariableUses::Walk {
- public:
-  explicit Walk(VariableUses& found) : found_(found) {}
-
-  void run(const clang::FunctionDecl& function) {
-    for (const clang::ParmVarDecl* parameter : function.parameters()) declare(parameter, true);
-    if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
-      for (const clang::CXXCtorInitializer* each : constructor->inits()) operand(each->getInit());
-    }
-    statement(function.getBody());
-    for (Use& use : found_.uses_) {
-      for (const Span& entry : entries_) {
-        if (entry.begin == 0 && entry.end < use.time) use.earliest = 0;
-        if (entry.begin >= use.exposed.begin || !use.exposed.holds(entry.end)) continue;
-        use.exposed = {0, kNever};
-        use.is_set = isa<clang::ParmVarDecl>(use.variable);
-      }
-    }
-  }
-
- private:
-  /// The last assignment or declaration of a variable that every path to here passes.
-  struct Latest {
-    int time = 0;
-    std::size_t loops = 0;  ///< How many lay around it.
-    bool is_set = true;
-  };
-  using Assignments = std::map<const clang::VarDecl*, Latest>;
-
-  struct Switch {
-    int begin = 0;
-    Assignments latest;
-  };
-
-  struct Loop {
-    int begin = 0;
-    std::vector<std::size_t> carried;  ///< The uses that may see a value from an earlier iteration.
-  };
-
-  void declare(const clang::NamedDecl* declaration, bool is_set) {
-    found_.declared_.push_back(declaration);
-    found_.scopes_[declaration] = {++clock_, kNever};
-    in_scope_.push_back(declaration);
-    if (const auto* variable = dyn_cast<clang::VarDecl>(declaration)) {
-      latest_[variable] = {clock_, loops_.size(), is_set};
-      loops_at_declaration_[variable] = loops_.size();
-    }
-  }
-
-  void declarations(const clang::DeclStmt* statement) {
-    for (const clang::Decl* declaration : statement->decls()) {
-      const auto* variable = dyn_cast<clang::VarDecl>(declaration);
-      if (const auto* named = dyn_cast<clang::NamedDecl>(declaration))
-        declare(named, variable != nullptr && variable->hasInit());
-      if (const auto* enumeration = dyn_cast<clang::EnumDecl>(declaration)) {
-        for (const clang::EnumConstantDecl* each : enumeration->enumerators()) declare(each, true);
-      }
-    }
-    for (const clang::Stmt* child : statement->children()) operand(child);
-  }
-
-  void record(const clang::VarDecl* variable, Access access) {
-    if (!loops_at_declaration_.contains(variable)) declare(variable, true);
-    const Latest last = latest_[variable];
-    const std::size_t depth = loops_at_declaration_[variable];
-    ++clock_;
-    if (last.loops < loops_.size()) loops_[last.loops].carried.push_back(found_.uses_.size());
-    found_.uses_of_[variable].push_back(found_.uses_.size());
-    found_.uses_.push_back({.variable = variable,
-                            .access = access,
-                            .time = clock_,
-                            .exposed = {last.time, clock_},
-                            .earliest = depth < loops_.size() ? loops_[depth].begin : clock_,
-                            .sure_since = sure_since_,
-                            .is_set = last.is_set,
-                            .is_captured = found_.scopes_[variable].begin < lambda_});
-    if (may_be_skipped_ || access == Access::Mention || access == Access::Escape) return;
-    // A defined program reads only what has a value.
-    latest_[variable].is_set = true;
-    if (access == Access::Write) latest_[variable] = {clock_, loops_.size(), true};
-  }
-
-  /// Walks code that may not run, and returns what holds after it if it does.
-  template <class Action>
-  Assignments optional(const Action& action) {
-    const llvm::SaveAndRestore unsure(sure_since_, ++clock_);
-    Assignments before = latest_;
-    action();
-    return std::exchange(latest_, std::move(before));
-  }
-
-  template <class Action>
-  void repeated(const Action& action) {
-    loops_.push_back({++clock_});
-    Assignments before = latest_;
-    action();
-    latest_ = std::move(before);
-    ++clock_;
-    for (const std::size_t use : loops_.back().carried) found_.uses_[use].exposed.end = clock_;
-    loops_.pop_back();
-  }
-
-  void all_children(const clang::Stmt* node) {
-    for (const clang::Stmt* child : node->children()) optional([&] { statement(child); });
-  }
-
-  void branch(const clang::IfStmt* node) {
-    statement(node->getInit());
-    statement(node->getConditionVariableDeclStmt());
-    statement(node->getCond());
-    Assignments then = optional([&] { statement(node->getThen()); });
-    Assignments otherwise = optional([&] { statement(node->getElse()); });
-    if (leaves(node->getThen())) then = otherwise;
-    if (leaves(node->getElse())) otherwise = then;
-    for (auto& [variable, last] : latest_) {
-      const Latest& a = then[variable];
-      const Latest& b = otherwise[variable];
-      last = a.time < b.time ? a : b;
-      last.is_set = a.is_set && b.is_set;
-    }
-  }
-
-  void compound(const clang::Stmt* node) {
-    if (isa<clang::CompoundStmt, clang::AttributedStmt, clang::ReturnStmt>(node)) {
-      for (const clang::Stmt* child : node->children()) {
-        isa<clang::ReturnStmt>(node) ? operand(child) : statement(child);
-      }
-    } else if (const auto* choice = dyn_cast<clang::IfStmt>(node)) {
-      branch(choice);
-    } else if (const auto* loop = dyn_cast<clang::ForStmt>(node)) {
-      statement(loop->getInit());
-      repeated([&] {
-        statement(loop->getConditionVariableDeclStmt());
-        statement(loop->getCond());
-        optional([&] { statement(loop->getInc()); });
-        optional([&] { statement(loop->getBody()); });
-      });
-    } else if (const auto* while_loop = dyn_cast<clang::WhileStmt>(node)) {
-      repeated([&] {
-        statement(while_loop->getConditionVariableDeclStmt());
-        statement(while_loop->getCond());
-        optional([&] { statement(while_loop->getBody()); });
-      });
-    } else if (const auto* captured = dyn_cast<clang::CapturedStmt>(node)) {
-      repeated([&] { optional([&] { statement(captured->getCapturedStmt()); }); });
-    } else if (isa<clang::DoStmt, clang::CXXForRangeStmt>(node)) {
-      repeated([&] { all_children(node); });
-    } else if (isa<clang::AsmStmt>(node)) {
-      for (const clang::Stmt* child : node->children()) operand(child);
-    } else {
-      if (const auto* handler = dyn_cast<clang::CXXCatchStmt>(node);
-          handler != nullptr && handler->getExceptionDecl() != nullptr) {
-        declare(handler->getExceptionDecl(), true);
-      }
-      const llvm::SaveAndRestore inner(
-          switch_, isa<clang::SwitchStmt>(node) ? Switch{clock_, latest_} : switch_);
-      all_children(node);
-    }
-  }
-
-  void statement(const clang::Stmt* node) {
-    if (node == nullptr) return;
-    const int begin = ++clock_;
-    if (const auto* expr = dyn_cast<clang::Expr>(node)) {
-      expression(expr, Access::Read);
-    } else if (const auto* declaration = dyn_cast<clang::DeclStmt>(node)) {
-      declarations(declaration);
-    } else if (const auto* label = dyn_cast<clang::LabelStmt>(node)) {
-      if (label->getDecl()->isUsed()) entries_.push_back({0, clock_});
-      statement(label->getSubStmt());
-    } else if (const auto* entry = dyn_cast<clang::SwitchCase>(node)) {
-      entries_.push_back({switch_.begin, clock_});
-      for (const auto& [variable, last] : switch_.latest) latest_[variable].is_set = last.is_set;
-      statement(entry->getSubStmt());
-    } else {
-      const std::size_t outer = in_scope_.size();
-      compound(node);
-      close_scope(outer);
-    }
-    found_.spans_[node] = {begin, ++clock_};
-  }
-
-  void close_scope(std::size_t outer) {
-    for (; in_scope_.size() > outer; in_scope_.pop_back()) {
-      found_.scopes_[in_scope_.back()].end = clock_;
-      latest_.erase(dyn_cast<clang::VarDecl>(in_scope_.back()));
-    }
-  }
-
-  void lambda(const clang::LambdaExpr* node) {
-    const std::size_t outer = in_scope_.size();
-    for (const auto& [capture, value] : llvm::zip(node->captures(), node->capture_inits())) {
-      if (node->isInitCapture(&capture)) {
-        const auto* variable = llvm::cast<clang::VarDecl>(capture.getCapturedVar());
-        operand(variable->getInit());
-        declare(variable, true);
-      } else if (capture.getCaptureKind() == clang::LCK_ByCopy) {
-        operand(value);
-      }
-    }
-    const llvm::SaveAndRestore inside(lambda_, ++clock_);
-    const llvm::SaveAndRestore sure(may_be_skipped_, false);
-    repeated([&] {
-      for (const clang::ParmVarDecl* each : node->getCallOperator()->parameters())
-        declare(each, true);
-      optional([&] { statement(node->getBody()); });
-    });
-    close_scope(outer);
-  }
-
-  /// A part of something that is not understood, which may keep any object that it is given.
-  void operand(const clang::Stmt* node) {
-    if (const auto* expr = dyn_cast_or_null<clang::Expr>(node)) {
-      expression(expr, expr->isGLValue() ? Access::Escape : Access::Read);
-    } else {
-      optional([&] { statement(node); });
-    }
-  }
-
-  template <class Action>
-  void lazily(const Action& action) {
-    const llvm::SaveAndRestore skipped(may_be_skipped_, true);
-    const llvm::SaveAndRestore unsure(sure_since_, ++clock_);
-    action();
-  }
-
-  /// How a pointer is used if what it points to is accessed so.
-  static Access through(Access access) {
-    return access == Access::Escape ? Access::Read : Access::Follow;
-  }
-
-  void conversion(const clang::CastExpr* cast, Access access) {
-    const clang::Expr* from = cast->getSubExpr();
-    switch (cast->getCastKind()) {
-      case clang::CK_LValueToRValue:
-        return expression(from, access == Access::Follow ? access : Access::Read);
-      case clang::CK_NoOp: return expression(from, access);
-      case clang::CK_PointerToBoolean: return expression(from, Access::Follow);
-      case clang::CK_ArrayToPointerDecay:
-        return expression(from, access == Access::Follow ? Access::Update : Access::Escape);
-      case clang::CK_ToVoid:
-        return expression(from, isa<clang::DeclRefExpr>(from->IgnoreParenImpCasts())
-                                    ? Access::Mention
-                                    : Access::Read);
-      default: return operand(from);
-    }
-  }
-
-  void operation(const clang::BinaryOperator* binary, Access access) {
-    const clang::Expr* left = binary->getLHS();
-    const clang::Expr* right = binary->getRHS();
-    if (binary->isAssignmentOp()) {
-      operand(right);
-      const Access store = binary->isCompoundAssignmentOp() ? Access::Update : Access::Write;
-      expression(left, access == Access::Escape ? access : store);
-    } else if (binary->isCommaOp()) {
-      expression(left, Access::Read);
-      expression(right, access);
-    } else if (binary->isLogicalOp()) {
-      operand(left);
-      lazily([&] { operand(right); });
-    } else if (binary->isComparisonOp() || (binary->isAdditiveOp() && access == Access::Follow)) {
-      expression(left, Access::Follow);
-      expression(right, Access::Follow);
-    } else {
-      operand(left);
-      operand(right);
-    }
-  }
-
-  void expression(const clang::Expr* expr, Access access) {
-    if (const auto* name = dyn_cast<clang::DeclRefExpr>(expr)) {
-      const auto* variable = dyn_cast<clang::VarDecl>(name->getDecl());
-      if (variable == nullptr || !variable->isLocalVarDeclOrParm()) return;
-      record(variable, name->isNonOdrUse() == clang::NOUR_Unevaluated ? Access::Mention : access);
-    } else if (isa<clang::ParenExpr, clang::FullExpr>(expr)) {
-      expression(llvm::cast<clang::Expr>(*expr->child_begin()), access);
-    } else if (const auto* cast = dyn_cast<clang::CastExpr>(expr)) {
-      conversion(cast, access);
-    } else if (const auto* binary = dyn_cast<clang::BinaryOperator>(expr)) {
-      operation(binary, access);
-    } else if (const auto* unary = dyn_cast<clang::UnaryOperator>(expr)) {
-      if (unary->getOpcode() == clang::UO_Deref)
-        return expression(unary->getSubExpr(), through(access));
-      if (!unary->isIncrementDecrementOp()) return operand(unary->getSubExpr());
-      expression(unary->getSubExpr(), access == Access::Escape ? access : Access::Update);
-    } else if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(expr)) {
-      operand(element->getIdx());
-      const clang::Expr* base = element->getBase();
-      base->isGLValue() ? operand(base) : expression(base, through(access));
-    } else if (const auto* member = dyn_cast<clang::MemberExpr>(expr)) {
-      if (!isa<clang::FieldDecl>(member->getMemberDecl())) return operand(member->getBase());
-      const Access part = access == Access::Write ? Access::Update : access;
-      expression(member->getBase(), member->isArrow() ? through(access) : part);
-    } else if (const auto* choice = dyn_cast<clang::ConditionalOperator>(expr)) {
-      operand(choice->getCond());
-      lazily([&] {
-        expression(choice->getTrueExpr(), access);
-        expression(choice->getFalseExpr(), access);
-      });
-    } else if (const auto* call = dyn_cast<clang::CallExpr>(expr)) {
-      const bool only_reads = access == Access::Read && chooses_an_argument(call);
-      for (const clang::Stmt* child : call->children())
-        only_reads ? expression(llvm::cast<clang::Expr>(child), access) : operand(child);
-    } else if (const auto* function = dyn_cast<clang::LambdaExpr>(expr)) {
-      lambda(function);
-    } else {
-      lazily([&] {
-        for (const clang::Stmt* child : expr->children()) operand(child);
-      });
-    }
-  }
-
-  VariableUses& found_;
-  int clock_ = 0;
-  int sure_since_ = 0;
-  int lambda_ = 0;  ///< When the innermost lambda began.
-  Switch switch_;
-  bool may_be_skipped_ = false;  ///< In a part of an expression that may not be evaluated.
-  Assignments latest_;
-  std::map<const clang::VarDecl*, std::size_t> loops_at_declaration_;
-  std::vector<Loop> loops_;
-  std::vector<const clang::NamedDecl*> in_scope_;
-  /// Jumps: from as early as `begin`, or from anywhere if that is 0, to `end`.
-  std::vector<Span> entries_;
-};
-
 VariableUses::VariableUses(const clang::FunctionDecl& function,
                            const std::set<std::string, std::less<>>& unseen)
-    : unseen_(unseen) {
-  Walk(*this).run(function);
-}
+    : record_(record_uses(function)), unseen_(unseen) {}
 
 Span VariableUses::span(const clang::Stmt* first, const clang::Stmt* last) const {
-  return {spans_.at(first).begin, spans_.at(last).end};
+  return {record_.spans.at(first).begin, record_.spans.at(last).end};
 }
 
 std::vector<const clang::VarDecl*> VariableUses::used_from_outside(Span span) const {
   std::map<int, const clang::VarDecl*> by_time;
-  for (auto use = std::ranges::lower_bound(uses_, span.begin, {}, &Use::time);
-       use != uses_.end() && use->time <= span.end; ++use) {
-    const int declared = scopes_.at(use->variable).begin;
+  for (auto use = std::ranges::lower_bound(record_.uses, span.begin, {}, &Use::time);
+       use != record_.uses.end() && use->time <= span.end; ++use) {
+    const int declared = record_.scopes.at(use->variable).begin;
     if (declared < span.begin) by_time[declared] = use->variable;
   }
   return {llvm::make_second_range(by_time).begin(), llvm::make_second_range(by_time).end()};
@@ -390,10 +36,10 @@ Standing VariableUses::standing(const clang::VarDecl* variable, Span span) const
                     .is_read_later = is_unseen,
                     .has_escaped = is_shared,
                     .never_changes = !is_unseen && !is_shared};
-  const auto found = uses_of_.find(variable);
-  for (const std::size_t index :
-       found != uses_of_.end() ? llvm::ArrayRef(found->second) : llvm::ArrayRef<std::size_t>()) {
-    const Use& use = uses_[index];
+  const auto found = record_.uses_of.find(variable);
+  for (const std::size_t index : found != record_.uses_of.end() ? llvm::ArrayRef(found->second)
+                                                                : llvm::ArrayRef<std::size_t>()) {
+    const Use& use = record_.uses[index];
     if (use.access == Access::Mention) continue;
     const bool is_inside = span.holds(use.time);
     const bool may_come_before = !is_inside && (use.earliest <= span.end || use.is_captured);
@@ -420,23 +66,23 @@ Standing VariableUses::standing(const clang::VarDecl* variable, Span span) const
 }
 
 bool VariableUses::is_unchanged_at(const clang::VarDecl* variable, Span span) const {
-  const auto found = uses_of_.find(variable);
+  const auto found = record_.uses_of.find(variable);
   if (!variable->hasLocalStorage()) return false;
-  return found == uses_of_.end() || llvm::none_of(found->second, [&](std::size_t index) {
-           const Use& use = uses_[index];
+  return found == record_.uses_of.end() || llvm::none_of(found->second, [&](std::size_t index) {
+           const Use& use = record_.uses[index];
            return use.access >= Access::Write && (use.earliest < span.begin || use.is_captured);
          });
 }
 
 bool VariableUses::is_used_after(const clang::VarDecl* variable, Span span) const {
-  const auto found = uses_of_.find(variable);
-  return found != uses_of_.end() && uses_[found->second.back()].time > span.end;
+  const auto found = record_.uses_of.find(variable);
+  return found != record_.uses_of.end() && record_.uses[found->second.back()].time > span.end;
 }
 
 std::vector<const clang::NamedDecl*> VariableUses::in_scope(Span span) const {
   std::vector<const clang::NamedDecl*> visible;
-  for (const clang::NamedDecl* declaration : declared_) {
-    const Span& scope = scopes_.at(declaration);
+  for (const clang::NamedDecl* declaration : record_.declared) {
+    const Span& scope = record_.scopes.at(declaration);
     if (scope.begin >= span.begin) break;
     if (scope.end >= span.begin && declaration->getIdentifier() != nullptr)
       visible.push_back(declaration);
@@ -445,17 +91,17 @@ std::vector<const clang::NamedDecl*> VariableUses::in_scope(Span span) const {
 }
 
 bool VariableUses::is_nameable(const clang::NamedDecl* declaration, Span span) const {
-  const int declared = scopes_.at(declaration).begin;
-  return llvm::none_of(declared_, [&](const clang::NamedDecl* other) {
+  const int declared = record_.scopes.at(declaration).begin;
+  return llvm::none_of(record_.declared, [&](const clang::NamedDecl* other) {
     if (other->getDeclName() != declaration->getDeclName()) return false;
-    const Span& scope = scopes_.at(other);
+    const Span& scope = record_.scopes.at(other);
     return scope.begin > declared && scope.begin <= span.end && scope.end >= span.begin;
   });
 }
 
 const Span* VariableUses::scope_of(const clang::NamedDecl* declaration) const {
-  const auto found = scopes_.find(declaration);
-  return found != scopes_.end() ? &found->second : nullptr;
+  const auto found = record_.scopes.find(declaration);
+  return found != record_.scopes.end() ? &found->second : nullptr;
 }
 
 }  // namespace lw::frontend

@@ -1,23 +1,13 @@
 // What a function does with its own variables, before, in and after any part of it.
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "frontend/clang.h"
+#include "frontend/use_record.h"
 
 namespace lw::frontend {
-
-/// A stretch of the function, on a clock that ticks as it is walked in source order.
-struct Span {
-  int begin = 0;
-  int end = 0;
-
-  bool holds(int time) const { return begin <= time && time <= end; }
-};
 
 /// How a variable that is declared before a span stands there. Each answer errs the safe way.
 struct Standing {
@@ -52,35 +42,7 @@ class VariableUses {
   const Span* scope_of(const clang::NamedDecl* declaration) const;
 
  private:
-  class Walk;
-
-  enum class Access : std::uint8_t {
-    Mention,  ///< Not evaluated.
-    Read,
-    Follow,  ///< Reads a pointer only to reach an element.
-    Write,
-    Update,
-    Escape,
-  };
-
-  struct Use {
-    const clang::VarDecl* variable = nullptr;
-    Access access = Access::Read;
-    int time = 0;
-    /// From the last assignment that surely comes before it, to when it can last run without
-    /// another. A value that is stored outside this stretch never reaches it.
-    Span exposed;
-    int earliest = 0;     ///< Code from here on may run after it.
-    int sure_since = 0;   ///< It runs whenever code that holds it and begins after this does.
-    bool is_set = false;  ///< The variable surely has a value by then.
-    bool is_captured = false;
-  };
-
-  std::vector<Use> uses_;  ///< In order of time.
-  std::map<const clang::VarDecl*, std::vector<std::size_t>> uses_of_;
-  std::map<const clang::Stmt*, Span> spans_;
-  std::vector<const clang::NamedDecl*> declared_;  ///< In order of time.
-  std::map<const clang::NamedDecl*, Span> scopes_;
+  UseRecord record_;
   const std::set<std::string, std::less<>>& unseen_;
 };
 
