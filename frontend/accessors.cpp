@@ -5,6 +5,7 @@
 #include "frontend/arithmetic_modes.h"
 #include "frontend/containers.h"
 #include "frontend/declarations.h"
+#include "frontend/directives.h"
 #include "frontend/expressions.h"
 #include "frontend/globals.h"
 #include "frontend/local_lambdas.h"
@@ -44,12 +45,7 @@ const clang::CompoundStmt& checked_body(const Reading& reading, const clang::Exp
             isa<clang::CXXConstructorDecl>(callee)
                 ? "which does more than initialise members"
                 : "which does not return a number, and has no single 'return' at its end");
-  refuse_if(llvm::any_of(reading.parsed.pragmas(),
-                         [&](clang::SourceLocation pragma) {
-                           return reading.parsed.sources().isPointWithin(
-                               pragma, body->getBeginLoc(), body->getEndLoc());
-                         }),
-            "which holds a pragma");
+  refuse_if(holds_binding_pragma(reading.parsed, body), "which holds a pragma");
   check_arithmetic_pragmas(reading.parsed, callee);
   return *body;
 }

@@ -108,6 +108,15 @@ bool is_conditional(const Directive& directive) { return directive.kind <= Kind:
 
 }  // namespace
 
+bool holds_binding_pragma(const Parsed& parsed, const clang::Stmt* body) {
+  for (const auto& [location, text] : llvm::zip(parsed.pragmas(), parsed.pragma_texts())) {
+    if (!parsed.sources().isPointWithin(location, body->getBeginLoc(), body->getEndLoc())) continue;
+    const Kind kind = pragma_kind(text);
+    if (kind != Kind::Marker && kind != Kind::Hint) return true;
+  }
+  return false;
+}
+
 Directives::Directives(const Parsed& parsed, std::span<const Token> body)
     : parsed_(parsed), body_(body) {
   const clang::SourceManager& sources = parsed.sources();

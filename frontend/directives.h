@@ -44,6 +44,9 @@ struct Lead {
   std::optional<Diagnostic> seal;
 };
 
+/// Whether a helper's body holds a pragma that is more than a marker or advice on a loop.
+bool holds_binding_pragma(const Parsed& parsed, const clang::Stmt* body);
+
 class Directives {
  public:
   /// `body` runs from brace to brace.

@@ -5,6 +5,7 @@
 #include "frontend/accessors.h"
 #include "frontend/arithmetic_modes.h"
 #include "frontend/declarations.h"
+#include "frontend/directives.h"
 #include "frontend/expressions.h"
 #include "frontend/globals.h"
 #include "frontend/jumps.h"
@@ -44,12 +45,7 @@ void check_helper(const Reading& reading, const clang::CallExpr* call,
   refuse_if(!isa<clang::CompoundStmt>(body), "whose body is not a plain block");
   refuse_if(!result->isVoidType() && !arithmetic_type(parsed.ast(), result),
             "which does not return a number");
-  refuse_if(llvm::any_of(parsed.pragmas(),
-                         [&](clang::SourceLocation pragma) {
-                           return parsed.sources().isPointWithin(pragma, body->getBeginLoc(),
-                                                                 body->getEndLoc());
-                         }),
-            "which holds a pragma");
+  refuse_if(holds_binding_pragma(parsed, body), "which holds a pragma");
   check_arithmetic_pragmas(parsed, helper);
   if (reading.expansions > kMostExpansions) {
     parsed.refuse(&reading.function,

@@ -1,5 +1,7 @@
 #include "frontend/passages.h"
 
+#include "frontend/loop_syntax.h"
+
 namespace lw::frontend {
 namespace {
 
@@ -34,7 +36,11 @@ std::vector<Passage> FunctionText::passages(llvm::ArrayRef<const clang::Stmt*> s
     if (!is_here) where = {parsed.file(), room.begin, room.begin};
     if (found.empty() || (is_here && found.back().where.end <= where.begin)) {
       const std::size_t gap = found.empty() ? room.begin : found.back().where.end;
-      const Lead lead = directives.lead(std::min(gap, where.begin), where.begin);
+      // Clang takes the pragmas that it knows for the start of their statement.
+      const clang::Stmt* bare = isa<clang::LabelStmt>(statement) ? statement : unwrapped(statement);
+      const std::size_t start = is_here ? parsed.where(bare->getBeginLoc()).begin : where.begin;
+      Lead lead = directives.lead(std::min(gap, where.begin), std::max(start, where.begin));
+      lead.begin = std::min(lead.begin, where.begin);
       if (!found.empty()) found.back().room.end = lead.begin;
       found.push_back({.where = {where.file, lead.begin, where.end},
                        .room = {gap, room.end},

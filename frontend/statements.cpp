@@ -106,9 +106,8 @@ void read_simple(Reading& reading, const clang::Stmt* statement, ir::Block& bloc
 
 /// Whether its attributes change nothing that a program does.
 bool only_hints(const clang::AttributedStmt* marked) {
-  return llvm::all_of(
-      marked->getAttrs(),
-      llvm::IsaPred<clang::FallThroughAttr, clang::LikelyAttr, clang::UnlikelyAttr>);
+  return llvm::all_of(marked->getAttrs(), llvm::IsaPred<clang::FallThroughAttr, clang::LikelyAttr,
+                                                        clang::UnlikelyAttr, clang::LoopHintAttr>);
 }
 
 }  // namespace

@@ -8,6 +8,10 @@ namespace {
 using Access = UseRecord::Access;
 using Use = UseRecord::Use;
 
+bool is_constant(const clang::VarDecl* variable) {
+  return variable->getType().isConstQualified() && variable->getType()->isScalarType();
+}
+
 }  // namespace
 
 VariableUses::VariableUses(const clang::FunctionDecl& function,
@@ -43,7 +47,7 @@ Standing VariableUses::standing(const clang::VarDecl* variable, Span span) const
     if (use.access == Access::Mention) continue;
     const bool is_inside = span.holds(use.time);
     const bool may_come_before = !is_inside && (use.earliest <= span.end || use.is_captured);
-    if (use.access >= Access::Write) {
+    if (use.access >= Access::Write && !is_constant(variable)) {
       standing.never_changes = false;
       standing.is_written = standing.is_written || is_inside;
     }
@@ -67,6 +71,7 @@ Standing VariableUses::standing(const clang::VarDecl* variable, Span span) const
 
 bool VariableUses::is_unchanged_at(const clang::VarDecl* variable, Span span) const {
   const auto found = record_.uses_of.find(variable);
+  if (is_constant(variable)) return true;
   if (!variable->hasLocalStorage()) return false;
   return found == record_.uses_of.end() || llvm::none_of(found->second, [&](std::size_t index) {
            const Use& use = record_.uses[index];
