@@ -7,6 +7,7 @@
 #include "frontend/jumps.h"
 #include "frontend/side_effects.h"
 #include "frontend/statements.h"
+#include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "ir/index_form.h"
 #include "ir/simplify.h"
@@ -14,12 +15,18 @@
 namespace lw::frontend {
 namespace {
 
-/// A case that falls through repeats the next, so nested switches multiply.
+/// A case that falls through repeats the next, and a choice of pointers all that follows it.
 constexpr int kMostCases = 5000;
 
 std::vector<const clang::Stmt*> joined(std::vector<const clang::Stmt*> first, Statements rest) {
   llvm::append_range(first, rest);
   return first;
+}
+
+void count_case(Reading& reading) {
+  if (++reading.flow.cases <= kMostCases) return;
+  reading.parsed.refuse(&reading.function,
+                        fmt::format("a function with more than {} cases to read", kMostCases));
 }
 
 void read_side(Reading& reading, const clang::Stmt* side, Statements sequel, ir::Block& block) {
@@ -114,10 +121,7 @@ class Switch {
   }
 
   void read_from(std::size_t first, ir::Block& block) {
-    if (++reading_.flow.cases > kMostCases) {
-      reading_.parsed.refuse(&reading_.function,
-                             fmt::format("a function with more than {} cases to read", kMostCases));
-    }
+    count_case(reading_);
     read_sequence(reading_, Statements(statements_).drop_front(first), block);
   }
 
@@ -167,6 +171,45 @@ void read_if(Reading& reading, const clang::IfStmt* branch, const Sequels& seque
 
 void read_switch(Reading& reading, const clang::SwitchStmt* choice, ir::Block& block) {
   Switch(reading, choice).read(block);
+}
+
+const clang::ConditionalOperator* pointer_choice(const Reading& reading, const clang::Stmt* first) {
+  const clang::Expr* value = nullptr;
+  if (const auto* declaration = dyn_cast<clang::DeclStmt>(first)) {
+    const auto* variable = dyn_cast<clang::VarDecl>(*declaration->decl_begin());
+    if (variable != nullptr && variable->hasLocalStorage()) value = variable->getInit();
+  } else if (const auto* assignment = dyn_cast<clang::BinaryOperator>(first)) {
+    if (assignment->getOpcode() == clang::BO_Assign && named_variable(assignment->getLHS()))
+      value = assignment->getRHS();
+  }
+  const auto* choice = value != nullptr
+                           ? dyn_cast<clang::ConditionalOperator>(value->IgnoreParenImpCasts())
+                           : nullptr;
+  const bool is_new = choice != nullptr && choice->getType()->isPointerType() &&
+                      !reading.flow.choices.contains(choice) &&
+                      !choice->HasSideEffects(reading.parsed.ast());
+  return is_new ? choice : nullptr;
+}
+
+void read_for_each_side(Reading& reading, const clang::ConditionalOperator* choice,
+                        Statements statements, ir::Block& block) {
+  const Deeper deeper(reading, 1);
+  const llvm::SaveAndRestore choices(reading.flow.choices);
+  const auto with = [&](const clang::Expr* side) {
+    return [&, side](ir::Block& into) {
+      count_case(reading);
+      reading.flow.choices[choice] = side;
+      read_sequence(reading, statements, into);
+    };
+  };
+  ir::Expr condition;
+  {
+    const FullExpression whole(reading, choice->getCond(), &block);
+    condition = read_condition(reading, choice->getCond());
+  }
+  read_sides(reading, condition, reading.origin(reading.parsed.where(choice)),
+             changed_variables(statements), with(choice->getTrueExpr()),
+             with(choice->getFalseExpr()), block);
 }
 
 void read_sides(Reading& reading, const ir::Expr& condition, ir::Origin origin,

@@ -19,6 +19,13 @@ void read_if(Reading& reading, const clang::IfStmt* branch, const Sequels& seque
 
 void read_switch(Reading& reading, const clang::SwitchStmt* choice, ir::Block& block);
 
+/// The `?:` that gives the pointer which the statement declares or assigns, unless its sides are
+/// being read already; else null.
+const clang::ConditionalOperator* pointer_choice(const Reading& reading, const clang::Stmt* first);
+/// Reads the statements, of which the first holds `choice`, once for each of its sides.
+void read_for_each_side(Reading& reading, const clang::ConditionalOperator* choice,
+                        Statements statements, ir::Block& block);
+
 using SideReader = std::function<void(ir::Block&)>;
 
 /// Adds an `If` to `block`, and goes on with the values that its sides leave in `changed`.

@@ -7,6 +7,7 @@
 #include "frontend/globals.h"
 #include "frontend/halves.h"
 #include "frontend/places.h"
+#include "frontend/pointer_relations.h"
 #include "frontend/side_effects.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"

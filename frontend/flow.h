@@ -37,7 +37,9 @@ struct Flow {
 
   std::vector<Frame*> frames;  ///< Outermost first.
   bool is_reachable = true;
-  int cases = 0;  ///< Of `switch` statements, read so far.
+  /// For each `?:` between pointers whose sides are being read in turn, the current side.
+  std::map<const clang::Expr*, const clang::Expr*> choices;
+  int cases = 0;  ///< Of those, and of `switch` statements, read so far.
 
   /// In the first clause of a `for`, where a followed variable may take a loaded value.
   bool starts_loop = false;

@@ -1,5 +1,6 @@
 #include "frontend/inductions.h"
 
+#include "frontend/objects.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
 #include "ir/traverse.h"
@@ -21,6 +22,31 @@ Expr contents(const Reading& reading, const ir::Sym& local, const ir::Block& blo
     break;
   }
   return ir::load(local, {});
+}
+
+/// The objects that must exist for `part` to be evaluated, and that the function may not have used.
+std::vector<std::string> holders_of(const Reading& reading, const Expr& part) {
+  const auto* scalar = part.as<ir::Var>();
+  if (scalar == nullptr || !scalar->symbol->access) return {};
+  std::vector<std::string> holders;
+  bool is_read = false;
+  for (const ir::Sym& cell : scalar->symbol->access->cells) {
+    const ir::Access& access = object_of(reading, cell)->access;
+    is_read = access.is_surely_read;
+    if (!is_read) holders.push_back(access.holder);
+  }
+  if (!is_read) holders.push_back(scalar->symbol->access->holder);
+  std::erase(holders, "");
+  return holders;
+}
+
+bool may_trap(const Expr& index) {
+  return ir::can_trap(ir::transform(index, [](const Expr& part) {
+    const auto* element = part.as<ir::Load>();
+    const bool is_scalar =
+        element != nullptr && element->index.empty() && element->buffer->role == ir::Role::Local;
+    return is_scalar ? ir::unspecified(part.type()) : part;
+  }));
 }
 
 }  // namespace
@@ -68,6 +94,25 @@ bool Inductions::are_changed_by(const clang::Stmt* statement) const {
   });
 }
 
+void Inductions::note_evaluated(const Expr& expr) {
+  for (const std::string& holder : holders_of(reading_, expr)) existing_.insert(holder);
+  for (const Expr& part : ir::children(expr)) {
+    note_evaluated(part);
+    if (ir::is_lazy(expr)) return;
+  }
+}
+
+bool Inductions::may_not_exist(const Expr& expr) const {
+  return ir::contains(expr, [&](const Expr& part) {
+    return llvm::any_of(holders_of(reading_, part),
+                        [&](const std::string& holder) { return !existing_.contains(holder); });
+  });
+}
+
+bool Inductions::is_safe_to_evaluate(const Expr& index) const {
+  return !may_trap(index) && !may_not_exist(index);
+}
+
 std::optional<Step> Inductions::step_so_far(std::size_t number) const {
   const Details& details = details_[number];
   const Binding& now = reading_.bindings.at(all_[number].variable);
@@ -75,8 +120,9 @@ std::optional<Step> Inductions::step_so_far(std::size_t number) const {
   return step_between(details.head, position_of(now));
 }
 
-bool Inductions::is_fixed(const std::optional<Step>& step) const {
-  return step && is_safe_to_evaluate(step->size) &&
+bool Inductions::is_fixed(const std::optional<Step>& step, bool may_exit) const {
+  // An iteration that is sure to end is sure to read its step.
+  return step && !may_trap(step->size) && !(may_exit && may_not_exist(step->size)) &&
          llvm::none_of(all_, [&](const Induction& other) {
            return ir::mentions(step->size, other.placeholder);
          });
@@ -85,16 +131,16 @@ bool Inductions::is_fixed(const std::optional<Step>& step) const {
 void Inductions::note_test() {
   for (std::size_t i = 0; i < all_.size(); ++i) {
     details_[i].in_test = step_so_far(i);
-    if (!is_fixed(details_[i].in_test)) details_[i].in_test.reset();
+    if (!is_fixed(details_[i].in_test, true)) details_[i].in_test.reset();
   }
 }
 
-void Inductions::find_steps(const ir::Block& iteration) {
+void Inductions::find_steps(const ir::Block& iteration, bool may_exit) {
   restore(reading_, outliving(values_of(reading_, changed_), iteration));
   for (std::size_t i = 0; i < all_.size(); ++i) {
     const std::optional<Step> step = step_so_far(i);
     const Expr end = position_of(reading_.bindings.at(all_[i].variable));
-    if (is_fixed(step)) {
+    if (is_fixed(step, may_exit)) {
       all_[i].step = step;
     } else if (step && ir::same(index_of(end), index_of(all_[i].start))) {
       all_[i].step = Step{0};
@@ -180,8 +226,9 @@ Expr Inductions::last(std::size_t number, const Expr& count) const {
   const Induction& induction = all_[number];
   const Details& details = details_[number];
   if (!count || !induction.step || !details.in_test) return {};
-  const Expr tested =
+  Expr tested =
       details.wraps_last ? advanced(induction.start, *induction.step, count) : after(number, count);
+  if (may_not_exist(induction.step->size)) tested = ir::select(count > 0, tested, induction.start);
   return advanced(tested, *details.in_test, 1);
 }
 
@@ -209,15 +256,6 @@ void Inductions::finish(const Expr& count) {
     if (value && is_steady(reading_, value))
       reading_.bindings[all_[i].variable] = with_position(details_[i].entry, value);
   }
-}
-
-bool is_safe_to_evaluate(const Expr& index) {
-  return !ir::can_trap(ir::transform(index, [](const Expr& part) {
-    const auto* element = part.as<ir::Load>();
-    const bool is_scalar =
-        element != nullptr && element->index.empty() && element->buffer->role == ir::Role::Local;
-    return is_scalar ? ir::unspecified(part.type()) : part;
-  }));
 }
 
 }  // namespace lw::frontend

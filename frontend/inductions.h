@@ -23,11 +23,18 @@ class Inductions {
   /// Whether the statement changes one that has a placeholder.
   bool are_changed_by(const clang::Stmt* statement) const;
 
+  /// Notes that the source evaluates this whenever it comes to the loop.
+  void note_evaluated(const ir::Expr& expr);
+  /// Whether it names a member of an object that, for all that was noted, may not exist.
+  bool may_not_exist(const ir::Expr& expr) const;
+  /// Whether computing it early, or where the source does not, is defined.
+  bool is_safe_to_evaluate(const ir::Expr& index) const;
+
   /// Notes what a test before the body does to them.
   void note_test();
   /// Takes the steps from the values at the end of `iteration`. What has none is no longer
   /// borrowed.
-  void find_steps(const ir::Block& iteration);
+  void find_steps(const ir::Block& iteration, bool may_exit);
   /// Keeps the first values of borrowed variables from being overwritten.
   void secure_starts(bool may_exit, const SourceRange& where, ir::Block& block);
   /// Notes those that the bound keeps from wrapping around.
@@ -60,7 +67,7 @@ class Inductions {
   void add(Variable variable, const ir::Expr& start, const ir::Sym& storage);
   void give_back(std::size_t number);
   std::optional<Step> step_so_far(std::size_t number) const;
-  bool is_fixed(const std::optional<Step>& step) const;
+  bool is_fixed(const std::optional<Step>& step, bool may_exit) const;
   ir::Expr after(std::size_t number, const ir::Expr& count) const;
   ir::Expr last(std::size_t number, const ir::Expr& count) const;
 
@@ -69,9 +76,7 @@ class Inductions {
   std::vector<Variable> changed_;
   std::vector<Induction> all_;
   std::vector<Details> details_;
+  std::set<std::string> existing_;  ///< As `ir::Access::holder` identifies them.
 };
-
-/// Whether computing it early, or where the source does not, is defined.
-bool is_safe_to_evaluate(const ir::Expr& index);
 
 }  // namespace lw::frontend

@@ -134,6 +134,8 @@ Frame::Frame(Reading& reading, Kind frame_kind) : frames(reading.flow.frames), k
 void read_sequence(Reading& reading, Statements statements, ir::Block& block) {
   while (!statements.empty() && reading.flow.is_reachable) {
     const clang::Stmt* first = statements.front();
+    if (const auto* choice = first != nullptr ? pointer_choice(reading, first) : nullptr)
+      return read_for_each_side(reading, choice, statements, block);
     statements = statements.drop_front();
     if (first == nullptr) continue;
     if (statements.empty() || !jumps_from(first).any() || always_jumps(first)) {

@@ -8,6 +8,7 @@
 #include "frontend/side_effects.h"
 #include "frontend/statements.h"
 #include "frontend/syntax.h"
+#include "frontend/wide_bounds.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
 #include "ir/traverse.h"
@@ -115,10 +116,9 @@ class Loop {
 
   void read(const std::string& label, ir::Block& block) {
     probe();
-    const bool may_exit = jumps_.breaks || jumps_.returns || tests_.size() > 1;
-    inductions_.secure_starts(may_exit, where_, block);
-    find_bounds(!may_exit);
-    if (may_exit) inductions_.store_last(count_, true, where_, block);
+    inductions_.secure_starts(may_exit(), where_, block);
+    find_bounds();
+    if (may_exit()) inductions_.store_last(count_, true, where_, block);
     if (jumps_.breaks || jumps_.returns || has_exit_test())
       flag_ = declare_flag(reading_, "done", where_, block);
 
@@ -136,13 +136,14 @@ class Loop {
             fmt::format("a loop whose body writes '{}', which its bounds read", written->name));
       }
     }
-    block.push_back(ir::make_stmt(id, std::move(origin), std::move(node)));
+    block.push_back(ir::make_stmt(id, std::move(origin), with_clamped_bounds(std::move(node))));
 
-    if (!may_exit) inductions_.store_last(count_, false, where_, block);
+    if (!may_exit()) inductions_.store_last(count_, false, where_, block);
     inductions_.finish(jumps_.breaks || has_exit_test() ? Expr() : count_);
   }
 
  private:
+  bool may_exit() const { return jumps_.breaks || jumps_.returns || tests_.size() > 1; }
   bool has_exit_test() const { return !llvm::all_of(tests_, std::mem_fn(&Test::is_bound)); }
 
   void probe() {
@@ -157,13 +158,14 @@ class Loop {
     ir::Block dropped;
     if (!parts_.tests_last) {
       probe_tests();
+      inductions_.note_evaluated(tests_.front().probed);
       inductions_.note_test();
     }
     if (probes_body_) read_body(dropped);
     reading_.flow.is_reachable = true;
     read_clause(reading_, parts_.step, dropped);
     if (parts_.tests_last) probe_tests();
-    inductions_.find_steps(dropped);
+    inductions_.find_steps(dropped, may_exit());
   }
 
   void probe_tests() {
@@ -186,20 +188,14 @@ class Loop {
     return condition;
   }
 
-  void find_bounds(bool is_only_exit) {
+  void find_bounds() {
     std::string reason;
     bool may_be_negative = false;
     for (Test& test : tests_) {
-      auto found = count_trips(reading_, test.probed, inductions_.all(), is_only_exit);
+      auto found = count_trips(reading_, test.probed, inductions_.all(), !may_exit());
       auto* bound = std::get_if<TripCount>(&found);
-      const bool may_be_skipped =
-          &test != tests_.data() || (parts_.tests_last && (jumps_.breaks || jumps_.returns));
-      if (bound != nullptr && may_be_skipped && !is_safe_to_evaluate(bound->upper)) {
-        found = "a loop whose bound is loaded only if it has not ended already";
-        bound = nullptr;
-      }
-      if (bound != nullptr && bound->ends_by_wrapping && parts_.tests_last) {
-        found = "a 'do' loop whose counter wraps around";
+      if (const char* obstacle = bound != nullptr ? obstacle_to(test, *bound) : nullptr) {
+        found = obstacle;
         bound = nullptr;
       }
       if (bound == nullptr) {
@@ -216,6 +212,21 @@ class Loop {
     }
     if (!counter_) reading_.parsed.refuse(parts_.test, reason);
     count_iterations(may_be_negative);
+  }
+
+  /// Why the IR, which evaluates bounds before the first iteration, cannot take it; else null.
+  const char* obstacle_to(const Test& test, const TripCount& bound) const {
+    const bool may_be_skipped =
+        &test != tests_.data() || (parts_.tests_last && (jumps_.breaks || jumps_.returns));
+    if (may_be_skipped && !inductions_.is_safe_to_evaluate(bound.upper))
+      return "a loop whose bound is loaded only if it has not ended already";
+    if (!parts_.tests_last && llvm::any_of(bound.counters, [&](const auto& counter) {
+          return inductions_.may_not_exist(inductions_.all()[counter.first].step->size);
+        })) {
+      return "a loop whose step is in an object that need not exist if the loop is empty";
+    }
+    return bound.ends_by_wrapping && parts_.tests_last ? "a 'do' loop whose counter wraps around"
+                                                       : nullptr;
   }
 
   void add_bound(Test& test, const TripCount& bound) {

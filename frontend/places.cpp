@@ -49,6 +49,9 @@ Pointer read_converted_pointer(Reading& reading, const clang::CastExpr* cast) {
   const clang::ASTContext& ast = reading.parsed.ast();
   const clang::Expr* operand = cast->getSubExpr();
   if (cast->getCastKind() == clang::CK_ArrayToPointerDecay) {
+    // A region takes a variable-length array from outside as a pointer.
+    if (const auto* known = std::get_if<Pointer>(reading.find(named_variable(operand))))
+      return *known;
     Pointer first{read_place(reading, operand)};
     first.target.index.emplace_back(0);
     return first;
@@ -203,6 +206,8 @@ Pointer read_pointer(Reading& reading, const clang::Expr* pointer) {
   if (const auto* cast = dyn_cast<clang::CastExpr>(pointer)) {
     return read_converted_pointer(reading, cast);
   }
+  if (reading.flow.choices.contains(pointer))
+    return read_pointer(reading, reading.flow.choices.at(pointer));
   if (is_effect(pointer)) return read_effect_pointer(reading, pointer);
   if (const auto* sum = dyn_cast<clang::BinaryOperator>(pointer); sum && sum->isAdditiveOp()) {
     const bool on_left = sum->getLHS()->getType()->isPointerType();

@@ -8,7 +8,6 @@
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "frontend/variables.h"
-#include "ir/simplify.h"
 #include "ir/traverse.h"
 
 namespace lw::frontend {
@@ -198,7 +197,8 @@ Binding store_to_pointer(Reading& reading, const clang::Expr* store, const Sourc
                          ir::Block& block) {
   const clang::Expr* target = store_target(store);
   const Variable variable = named_variable(target);
-  if (!reading.flow.followed.contains(variable) && !reading.flow.offsets.contains(variable))
+  if (reading.find(variable) == nullptr ||
+      (!reading.flow.followed.contains(variable) && !reading.flow.offsets.contains(variable)))
     reading.parsed.refuse(store, "a change to a pointer that is not a local or a parameter");
   if (const clang::Expr* right = plain_right_side(store)) {
     assign_variable(reading, variable, read_pointer_or_null(reading, right), where, block);
@@ -271,17 +271,6 @@ Pointer read_effect_pointer(Reading& reading, const clang::Expr* effect) {
   const Binding value = store_to_pointer(reading, effect, reading.parsed.where(effect), block);
   if (const auto* pointer = std::get_if<Pointer>(&value)) return *pointer;
   reading.parsed.refuse(effect, "a null pointer");
-}
-
-Expr relate_pointers(Reading& reading, const clang::BinaryOperator* binary, ir::OpKind kind) {
-  const Binding a = read_pointer(reading, binary->getLHS());
-  const Binding b = read_pointer(reading, binary->getRHS());
-  if (!have_one_base(a, b)) {
-    reading.parsed.refuse(binary,
-                          "a comparison or a difference of pointers into different arrays or rows");
-  }
-  const Expr related = ir::simplify(ir::op(kind, {position_of(a), position_of(b)}));
-  return kind == ir::OpKind::Sub ? ir::simplify(ir::narrow(ir::Type::I64, related)) : related;
 }
 
 }  // namespace lw::frontend

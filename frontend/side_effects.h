@@ -31,7 +31,4 @@ bool is_effect(const clang::Expr* expr);
 ir::Expr read_effect_value(Reading& reading, const clang::Expr* effect);
 Pointer read_effect_pointer(Reading& reading, const clang::Expr* effect);
 
-/// The difference of two pointers into one array, or their comparison by `kind`.
-ir::Expr relate_pointers(Reading& reading, const clang::BinaryOperator* binary, ir::OpKind kind);
-
 }  // namespace lw::frontend

@@ -169,11 +169,13 @@ class Counter {
     return true;
   }
 
-  /// An integer that rises by one is the loop's counter as it stands.
+  /// An integer that rises by one is the loop's counter as it stands. So is such a pointer's
+  /// subscript, if it starts at a loaded value, as in a compressed row.
   void choose_range() {
     const Induction& counter = main();
     const bool keeps_values =
-        counter.start.type() != ir::Type::Index && ir::constant(counter.step->size) == 1;
+        ir::constant(counter.step->size) == 1 &&
+        (counter.start.type() != ir::Type::Index || ir::reads_memory(counter.start));
     result_.lower = keeps_values ? result_.counters.front().second : Expr(0);
     result_.upper = ir::simplify(result_.lower + trips_);
     // The same, with its terms in the order of the source.

@@ -42,9 +42,12 @@ class Converter {
       case OpKind::Sub:
       case OpKind::Mul:
         return is_signed(type) ? on_indices(operation) : if_it_fits(congruent(value), type);
+      case OpKind::Min:
+        // Only the clamped value is sure to fit the type in which indices are printed.
+        if (type == Type::U64 && reads_memory(operands[0]) && constant(operands[1])) return {};
+        return on_indices(operation);
       case OpKind::Div:
       case OpKind::Rem:
-      case OpKind::Min:
       case OpKind::Max: return on_indices(operation);
       case OpKind::Select: return select(operands[0], exact(operands[1]), exact(operands[2]));
       case OpKind::Shl:
