@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/access.h"
+#include "ir/premises.h"
 #include "ir/print.h"
 
 namespace lw::backends {
@@ -70,6 +71,11 @@ std::string banner(const Kernel& kernel, const Guards& guards, const std::string
                    const Items& flags, std::size_t width) {
   Items allowed;
   for (const OptIn opt_in : kernel.allowed) allowed.emplace_back(name(opt_in));
+  for (const Permission& permission : premises_of(kernel).permissions) {
+    const std::string item = fmt::format("reassociate {} (by OpenMP)", permission.buffer->name);
+    if (is_float(permission.buffer->type) && std::ranges::count(allowed, item) == 0)
+      allowed.push_back(item);
+  }
   return fmt::format("// loopwright: begin, generated for {}\n", target) +
          entry("allowed:", allowed, ",", width) +
          entry("declared:", declared_facts(kernel), ",", width) +

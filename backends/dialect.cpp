@@ -8,6 +8,7 @@
 
 #include "backends/uses.h"
 #include "ir/kernel_source.h"
+#include "ir/premises.h"
 #include "ir/print.h"
 #include "support/diagnostic.h"
 
@@ -36,6 +37,8 @@ bool uses_arm_halves(const ir::Kernel& kernel) {
 }
 
 }  // namespace
+
+bool Dialect::is_c99() const { return ir::premises_of(kernel_).is_c99; }
 
 void Dialect::include(const std::string& header, const std::string& macro) const {
   prelude_.include(is_c() ? "<" + header + ".h>" : "<c" + header + ">", macro);

@@ -17,6 +17,7 @@ class Dialect {
       : kernel_(kernel), surrounding_(surrounding), prelude_(prelude) {}
 
   bool is_c() const { return kernel_.source->language == ir::Language::C; }
+  bool is_c99() const;
   Prelude& prelude() const { return prelude_; }
 
   /// A name from a header of the C library, such as "math".

@@ -6,10 +6,13 @@
 #include "backends/banner.h"
 #include "backends/dispatch.h"
 #include "backends/enclosure.h"
+#include "backends/openmp.h"
+#include "backends/premises.h"
 #include "backends/source_statement.h"
 #include "backends/tidy.h"
 #include "backends/visit.h"
 #include "ir/kernel_source.h"
+#include "ir/pragma.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
@@ -37,8 +40,11 @@ bool is_instruction(const Stmt& stmt) {
   return as<Call>(stmt) != nullptr && !as<Call>(stmt)->instruction->body.empty();
 }
 
+/// The source's own directives are the user's to turn on.
 bool is_threaded(const Stmt& stmt) {
-  return as<For>(stmt) != nullptr && as<For>(stmt)->level == Level::Threads;
+  const auto* loop = as<For>(stmt);
+  return loop != nullptr && loop->level == Level::Threads &&
+         (!loop->pragma || loop->pragma->is_required);
 }
 
 /// A statement that marks as used a name from before the region, if a compiler could ask for one.
@@ -186,7 +192,7 @@ class FilePrinter {
     const Region& region = change.region;
     const Kernel& kernel = change.kernel->after;
     const KernelSource& source = *kernel.source;
-    const Block body = tidy(region.after);
+    const Block body = with_settled_pragmas({kernel, solver_}, tidy(region.after));
     require_sound_visits(kernel, body, solver_);
     Guards guards = find_guards(kernel, region, body, solver_);
 
@@ -211,6 +217,7 @@ class FilePrinter {
   std::string print_code(const Kernel& kernel, const Region& region, const Excerpt& excerpt,
                          const Block& body, const Guards& guards) {
     Printer printer(kernel, region, prelude_);
+    print_premises(printer, region);
     print_fact_checks(printer, region);
     const std::string checks = std::exchange(printer.out.text, "");
 

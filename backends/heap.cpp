@@ -27,6 +27,11 @@ static inline {0} $lw_product({0} $a, {0} $b) {{
 std::string allocator(const Dialect& dialect) {
   dialect.include("stdint");
   const std::string size_type = dialect.library("size_t", "stddef");
+  if (dialect.is_c99()) {
+    dialect.prelude().define(R"(#if __STDC_VERSION__ < 201112L
+void* aligned_alloc(size_t, size_t);
+#endif)");
+  }
   dialect.prelude().define(fmt::format(
       R"(// Memory for `$count` elements, aligned to {4} bytes, or null if it cannot be had.
 static inline void* $lw_allocate({0} $count, {1} $size) {{

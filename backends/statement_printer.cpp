@@ -4,6 +4,7 @@
 
 #include "backends/atomic.h"
 #include "backends/named_indices.h"
+#include "backends/openmp.h"
 #include "backends/uses.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -215,7 +216,13 @@ void StatementPrinter::print_loop(const Stmt& stmt, const For& loop) {
   if (const Sym flag = exits_.stopping_flag(loop))
     printer_.out.add("if ({}) break;", printer_.names.of(flag));
   counters_.push_back(loop.counter);
-  print_block(loop.body);
+  if (collapsed_nest(stmt).size() > 1) {
+    print_comments(loop.body[0], loop.body[0]->origin.comments.before);
+    print_loop(loop.body[0], *as<For>(loop.body[0]));
+    print_comments(loop.body[0], loop.body[0]->origin.comments.after);
+  } else {
+    print_block(loop.body);
+  }
   counters_.pop_back();
   printer_.out.add("}}");
 }
@@ -223,13 +230,11 @@ void StatementPrinter::print_loop(const Stmt& stmt, const For& loop) {
 void StatementPrinter::print_pragma(const Stmt& stmt, const For& loop) {
   if (loop.level != Level::Serial && loop.level != Level::Threads)
     fail(Problem::Unsupported, "a loop bound to a GPU has no C or C++ form", stmt->origin.where);
-  if (loop.level == Level::Threads && !(heap_ && heap_->storage().serial_loops.contains(stmt))) {
-    const bool is_sliced = heap_ != nullptr && heap_->storage().sliced_loops.contains(stmt);
-    printer_.out.add("#ifdef _OPENMP");
-    printer_.out.add("#pragma omp parallel for{}",
-                     is_sliced ? fmt::format(" num_threads({})", heap_->thread_count()) : "");
-    printer_.out.add("#endif");
-  } else if (loop.unroll_hint > 1) {
+  const bool starts_threads =
+      loop.level == Level::Threads && !(heap_ && heap_->storage().serial_loops.contains(stmt));
+  const bool is_sliced = heap_ != nullptr && heap_->storage().sliced_loops.contains(stmt);
+  if (!print_directive(printer_, stmt, starts_threads, is_sliced ? heap_->thread_count() : "") &&
+      loop.unroll_hint > 1) {
     printer_.out.add("#pragma GCC unroll {}", std::min(loop.unroll_hint, kLargestUnrollHint));
   }
 }

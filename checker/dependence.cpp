@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "checker/bounds.h"
+#include "checker/openmp.h"
 #include "checker/reduction.h"
 #include "checker/solver.h"
 #include "checker/update.h"
 #include "ir/polynomial.h"
+#include "ir/pragma.h"
 #include "ir/simplify.h"
 
 namespace lw::checker {
@@ -117,7 +119,8 @@ Commutation commute(const Context& context, const ir::Block& first, const ir::Bl
     const auto reduction = reduction_operator(a.access());
     const bool regroups = reduction && reduction == reduction_operator(b.access());
     const bool is_exact = !ir::is_float(a.access().buffer->type);
-    if (regroups && (is_exact || context.kernel().allows(ir::OptIn::Reassociate))) {
+    if (regroups &&
+        may_regroup(context.kernel(), a.access().buffer, {a.access().stmt, b.access().stmt})) {
       if (is_exact &&
           context.solver().solve(context.facts_and(conflict)).satisfiable != Satisfiable::No) {
         result.reductions.push_back(a.access().stmt->id);
@@ -146,7 +149,9 @@ Verdict independent(const Context& context, const ir::Stmt& loop) {
     std::ranges::copy_if(all, std::back_inserter(shared), [&](const Access& access) {
       return access.buffer == buffer && access.private_depth == 0;
     });
-    bool is_settled = shared.empty();
+    const auto& pragma = ir::as<ir::For>(loop)->pragma;
+    bool is_settled = shared.empty() || (pragma && pragma->has_threads &&
+                                         clause_reduction(context.kernel(), loop, buffer));
     for (std::size_t d = 0; d < buffer->rank() && !is_settled; ++d)
       is_settled = keeps_to_bands(context, loop, shared, d);
     if (is_settled) continue;

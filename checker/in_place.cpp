@@ -43,7 +43,7 @@ Expr may_run_before(const Instance& a, const Instance& b) {
   std::vector<Expr> ways = {runs_before(a, b)};
   for (std::size_t depth = 0; depth < shared_depth(a.access(), b.access()); ++depth) {
     const auto* loop = ir::as<ir::For>(a.access().path[depth].owner);
-    if (loop != nullptr && loop->level != ir::Level::Serial)
+    if (loop != nullptr && (loop->level != ir::Level::Serial || loop->pragma))
       ways.push_back(ir::ne(a[loop->counter], b[loop->counter]));
   }
   return ir::any_of(ways);

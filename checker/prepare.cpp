@@ -3,6 +3,7 @@
 #include "checker/dimensions.h"
 #include "checker/guard.h"
 #include "checker/local_vectors.h"
+#include "checker/openmp.h"
 #include "ir/access.h"
 #include "ir/index_form.h"
 #include "ir/interval.h"
@@ -17,6 +18,12 @@ namespace {
 
 using ir::Expr;
 
+bool only_carries_obligations(const ir::Stmt& stmt) {
+  const auto* branch = ir::as<ir::If>(stmt);
+  return branch != nullptr && ir::constant(branch->condition) && branch->then.empty() &&
+         branch->otherwise.empty();
+}
+
 /// Works outside in, so that each statement is settled under the final form of its loops.
 class IndexPass {
  public:
@@ -26,6 +33,7 @@ class IndexPass {
     ir::Block result;
     for (const ir::Stmt& original : block) {
       meet_obligations(original);
+      if (only_carries_obligations(original)) continue;
       const ir::Stmt stmt =
           ir::map_expressions(original, [&](const Expr& expr) { return convert(expr, original); });
       const auto* branch = ir::as<ir::If>(stmt);
@@ -101,6 +109,7 @@ ir::Kernel prepare(ir::Kernel kernel, Solver& solver) {
   }
   prepare_local_vectors(kernel, solver);
   ir::verify(kernel.body, kernel.parameters);
+  require_sound_directives(Context(kernel, solver));
   return kernel;
 }
 

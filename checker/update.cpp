@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "checker/modular.h"
+#include "checker/openmp.h"
 #include "checker/reduction.h"
 #include "ir/simplify.h"
 
@@ -120,8 +121,12 @@ Expr identity(OpKind combiner, ir::Type type) {
   }
 }
 
-Verdict may_regroup(const ir::Kernel& kernel, ir::Type type, const SourceRange& where) {
-  if (!ir::is_float(type) || kernel.allows(ir::OptIn::Reassociate)) return {};
+Verdict may_regroup(const ir::Kernel& kernel, const ir::Sym& buffer, const ir::Block& updates,
+                    const SourceRange& where) {
+  if (!ir::is_float(buffer->type) || kernel.allows(ir::OptIn::Reassociate) ||
+      (!updates.empty() && clause_permits_regrouping(kernel, buffer, updates))) {
+    return {};
+  }
   return refuted({"rounding", "a floating-point reduction would be regrouped", where},
                  "k:allow(\"reassociate\") permits this, and may change the result");
 }
@@ -129,6 +134,8 @@ Verdict may_regroup(const ir::Kernel& kernel, ir::Type type, const SourceRange& 
 Verdict may_be_atomic(const ir::Kernel& kernel, const ir::Assign& assign,
                       const SourceRange& where) {
   const std::optional<Update> update = as_update(assign);
+  if (update && update->operation.kind != OpKind::Fma && was_atomic(kernel, assign, where))
+    return {};
   if (!update || update->operation.kind == OpKind::Fma ||
       !ir::same(ir::simplify(wrapping(assign.value)), ir::simplify(assign.value)))
     return refuted({"race", "this is not an update that can be atomic", where});
@@ -137,14 +144,14 @@ Verdict may_be_atomic(const ir::Kernel& kernel, const ir::Assign& assign,
     return refuted({"rounding", "the result would depend on the order of the threads", where},
                    "k:allow(\"reassociate\", \"nondeterministic\") permits this");
   }
-  return may_regroup(kernel, type, where);
+  return may_regroup(kernel, assign.buffer, {}, where);
 }
 
 bool may_interleave(const ir::Kernel& kernel, const Access& a, const Access& b) {
   const auto is_atomic = [&](const Access& access) {
     const auto* assign = ir::as<ir::Assign>(access.stmt);
     return assign != nullptr && assign->is_atomic && reduction_operator(access) &&
-           may_be_atomic(kernel, *assign, {});
+           may_be_atomic(kernel, *assign, access.stmt->origin.where);
   };
   return is_atomic(a) && is_atomic(b) && reduction_operator(a) == reduction_operator(b);
 }

@@ -28,8 +28,9 @@ std::optional<ir::Assign> as_extreme_update(const ir::Stmt& branch);
 /// The e for which x op e is x, bit for bit.
 ir::Expr identity(ir::OpKind combiner, ir::Type type);
 
-/// Proves that updates of this type may be regrouped.
-Verdict may_regroup(const ir::Kernel& kernel, ir::Type type, const SourceRange& where);
+/// Proves that the updates of `buffer` in these statements may be regrouped.
+Verdict may_regroup(const ir::Kernel& kernel, const ir::Sym& buffer, const ir::Block& updates,
+                    const SourceRange& where = {});
 
 /// Proves that an assignment is an update which threads may do in any order.
 Verdict may_be_atomic(const ir::Kernel& kernel, const ir::Assign& assign, const SourceRange& where);

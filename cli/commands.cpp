@@ -33,6 +33,7 @@ void dispatch(const Options& options) {
   switch (options.command) {
     case Command::Apply: apply(options); break;
     case Command::Show: show(options); break;
+    case Command::Scan: scan(options); break;
     case Command::Verify: verify(options); break;
     case Command::Bench: bench(options); break;
     case Command::Hwcheck: hwcheck(options); break;

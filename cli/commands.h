@@ -10,6 +10,7 @@ namespace lw::cli {
 
 void apply(const Options& options);
 void show(const Options& options);
+void scan(const Options& options);
 void verify(const Options& options);
 void bench(const Options& options);
 void hwcheck(const Options& options);

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "frontend/database.h"
 #include "rewrites/registry.h"
 #include "support/diagnostic.h"
 
@@ -44,13 +45,20 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
                       const std::string& summary) {
   CLI::App& sub = *app.add_subcommand(name, summary);
   sub.callback([&options, command] { options.command = command; });
-  if (command != Command::Reference && command != Command::Hwcheck) {
+  const bool reads_source = command != Command::Reference && command != Command::Hwcheck;
+  if (reads_source) {
+    add_text(sub, "-p,--build", options.build, "BUILD",
+             "Take compiler flags from the compile_commands.json in this folder");
+    sub.footer("Compiler flags for FILE go last, after '--'.");
+  }
+  if (command == Command::Scan) {
+    sub.add_option("FILE", options.files, "C or C++ source files (default: all of BUILD's)");
+  } else if (reads_source) {
     add_text(sub, "FILE", options.job.source, "", "A C or C++ source file")->required();
     add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
         ->required(command != Command::Show);
     add_text(sub, "-t,--target", options.job.target, "TARGET",
              "The hardware to write for: a name, or the path of a library (default: host)");
-    sub.footer("Compiler flags for FILE go last, after '--'.");
   }
   sub.add_flag("--json", options.json, "Print results and diagnostics as JSON");
   return sub;
@@ -139,6 +147,8 @@ Options parse_options(const Words& arguments) {
                     options);
   add_text(add_command(app, options, Command::Show, "show", "List loops, shapes and facts"),
            "-k,--kernel", options.kernel, "NAME", "Only this function");
+  add_command(app, options, Command::Scan, "scan",
+              "List each loop nest as readable, or with what is in its way");
   add_run_options(add_command(app, options, Command::Verify, "verify",
                               "Compile both versions, and compare them on generated inputs"),
                   options);
@@ -173,9 +183,17 @@ Options parse_options(const Words& arguments) {
         command_name());
   }
   if (command_name().empty()) {
-    fail_usage("expected a command: apply, show, verify, bench, hwcheck or reference", "");
+    fail_usage("expected a command: apply, show, scan, verify, bench, hwcheck or reference", "");
   }
   options.sizes = parse_sizes(sizes);
+  if (options.command == Command::Scan) {
+    if (options.files.empty() && options.build.empty())
+      fail_usage("expected files, or -p BUILD", "scan");
+  } else if (!options.build.empty()) {
+    const Words flags = frontend::Database(options.build).flags_for(options.job.source);
+    Words& all = options.job.compiler_flags;
+    all.insert(all.begin(), flags.begin(), flags.end());
+  }
   return options;
 }
 

@@ -10,12 +10,24 @@
 
 namespace lw::cli {
 
-enum class Command : std::uint8_t { Apply, Show, Verify, Bench, Hwcheck, Reference, Help, Version };
+enum class Command : std::uint8_t {
+  Apply,
+  Show,
+  Scan,
+  Verify,
+  Bench,
+  Hwcheck,
+  Reference,
+  Help,
+  Version
+};
 
 /// A path or a name that was not given is empty.
 struct Options {
   Command command = Command::Help;
   engine::Job job;
+  std::string build;  ///< Its flags for `job.source` are among the job's already, but for `Scan`.
+  std::vector<std::string> files;  ///< For `Scan`.
   bool json = false;
   bool lua_stubs = false;
 

@@ -2,7 +2,27 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "ir/premises.h"
+
 namespace lw::cli {
+namespace {
+
+/// OpenMP's reductions and atomics regroup floats in both versions, so bits cannot be compared.
+ir::Kernel with_source_permissions(ir::Kernel kernel) {
+  const auto is_on_floats = [](const ir::Permission& each) {
+    return ir::is_float(each.buffer->type);
+  };
+  if (std::ranges::any_of(ir::premises_of(kernel).permissions, is_on_floats) &&
+      !kernel.allows(ir::OptIn::Reassociate)) {
+    kernel.allowed.insert(std::ranges::lower_bound(kernel.allowed, ir::OptIn::Reassociate),
+                          ir::OptIn::Reassociate);
+  }
+  return kernel;
+}
+
+}  // namespace
 
 runner::Subject make_subject(const Options& options) {
   const engine::Job& job = options.job;
@@ -23,7 +43,7 @@ runner::Subject make_subject(const Options& options) {
       .tools = options.tools,
       .drivers = options.drivers};
   for (const backends::Scheduled& kernel : outcome.kernels) {
-    subject.kernels.push_back({kernel.before, kernel.after});
+    subject.kernels.push_back({kernel.before, with_source_permissions(kernel.after)});
   }
   return subject;
 }

@@ -1,5 +1,6 @@
 #include "frontend/annotations.h"
 
+#include "frontend/assertions.h"
 #include "frontend/constants.h"
 #include "frontend/expressions.h"
 #include "frontend/globals.h"
@@ -136,6 +137,7 @@ void read_annotations(Reading& reading, ir::Kernel& kernel) {
                                read_element_bound(reading, call->getArg(2), array->type)});
     }
   }
+  llvm::append_range(kernel.declared, asserted_facts(reading));
 }
 
 }  // namespace lw::frontend

@@ -148,6 +148,34 @@ Directives::Directives(const Parsed& parsed, std::span<const Token> body)
   std::ranges::sort(directives_, {}, [](const Directive& directive) {
     return std::tie(directive.begin, directive.text);
   });
+  for (Directive& directive : directives_) {
+    if (only_shares_loops(directive)) directive.kind = Kind::OpenMpLoop;
+  }
+}
+
+/// Whether it is an `omp parallel` that goes straight on to an `omp for`.
+bool Directives::only_shares_loops(const Directive& pragma) const {
+  if (pragma.kind != Kind::OpenMpBlock || !pragma.text.starts_with("omp parallel")) return false;
+  const std::span<const Token> rest = between(body_, pragma.end, std::string::npos);
+  const auto code = std::ranges::find_if(rest, [](const Token& token) {
+    return !token.in_directive && !token.is_comment() && token.kind != clang::tok::l_brace;
+  });
+  return code != rest.end() &&
+         llvm::any_of(within(pragma.end, code->begin),
+                      [](const Directive& next) { return next.text.starts_with("omp for"); });
+}
+
+bool Directives::is_read(const Directive& pragma) const {
+  return (pragma.kind == Kind::OpenMpLoop || pragma.text.starts_with("omp atomic")) &&
+         parsed_.file()->text[pragma.begin] == '#';
+}
+
+bool Directives::starts_with_wrapped(std::span<const Directive> directives) const {
+  return directives.size() >= 3 && directives[0].kind == Kind::If &&
+         directives[0].text == "defined(_OPENMP)" && is_read(directives[1]) &&
+         directives[2].kind == Kind::Endif &&
+         llvm::all_of(between(body_, directives[0].begin, directives[2].begin),
+                      [](const Token& token) { return token.in_directive || token.is_comment(); });
 }
 
 void Directives::add_line(std::span<const Token> line) {
@@ -253,8 +281,12 @@ std::vector<std::string> Directives::branches(std::size_t begin, std::size_t end
   };
   std::vector<std::string> conditions;
   std::vector<Group> open;
-  for (const Directive& directive : within(begin, end)) {
-    if (directive.kind == Kind::If) {
+  for (std::span<const Directive> rest = within(begin, end); !rest.empty();
+       rest = rest.subspan(1)) {
+    const Directive& directive = rest.front();
+    if (starts_with_wrapped(rest)) {
+      rest = rest.subspan(2);
+    } else if (directive.kind == Kind::If) {
       open.push_back({&directive, directive.is_skipped, conditions.size()});
     } else if (is_conditional(directive)) {
       if (open.empty()) refuse(directive);
@@ -268,7 +300,7 @@ std::vector<std::string> Directives::branches(std::size_t begin, std::size_t end
       group = {&directive, group.is_decided || !directive.is_skipped, conditions.size()};
       if (directive.kind == Kind::Endif) open.pop_back();
     } else if (!directive.is_skipped && directive.kind != Kind::Marker &&
-               directive.kind != Kind::Hint) {
+               directive.kind != Kind::Hint && !is_read(directive)) {
       refuse(directive);
     }
   }

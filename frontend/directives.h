@@ -72,6 +72,11 @@ class Directives {
   bool is_skipped(std::size_t offset) const;
   void add_line(std::span<const Token> line);
   void add_pragma(std::size_t begin, std::size_t end, const std::string& text);
+  /// Whether the reader of statements deals with it: see openmp.h.
+  bool is_read(const Directive& pragma) const;
+  /// Whether these begin with such a pragma, alone in an `#ifdef _OPENMP`.
+  bool starts_with_wrapped(std::span<const Directive> directives) const;
+  bool only_shares_loops(const Directive& pragma) const;
   bool governs_what_follows(const Directive& pragma) const;
 
   const Parsed& parsed_;

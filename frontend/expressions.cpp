@@ -2,6 +2,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "frontend/algorithms.h"
 #include "frontend/calls.h"
 #include "frontend/constants.h"
 #include "frontend/globals.h"
@@ -118,6 +119,7 @@ ir::Expr read_named(Reading& reading, const clang::Expr* expr) {
 /// The value before the conversion, if any, that the node itself stands for.
 ir::Expr read_node(Reading& reading, const clang::Expr* expr, ir::Type type) {
   if (is_effect(expr)) return read_effect_value(reading, expr);
+  if (ir::Expr value = read_folding_call(reading, expr)) return value;
   if (ir::Expr value = read_path_value(reading, expr)) return value;
   if (const auto* cast = dyn_cast<clang::CastExpr>(expr)) return read_converted(reading, cast);
   if (const auto* binary = dyn_cast<clang::BinaryOperator>(expr)) {

@@ -5,6 +5,7 @@
 #include "frontend/declarations.h"
 #include "frontend/jumps.h"
 #include "frontend/lessons.h"
+#include "frontend/premises.h"
 #include "frontend/statements.h"
 #include "frontend/surroundings.h"
 #include "frontend/syntax.h"
@@ -121,6 +122,7 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
 
   kernel.parameters = finish_parameters(reading, kernel.body);
   kernel.obligations = std::move(reading.obligations);
+  source.premises = std::make_shared<const ir::Premises>(read_premises(reading, kernel.body));
   kernel.source = std::make_shared<const ir::KernelSource>(std::move(source));
   if (!is_whole) subject.outside->finish(kernel);
   return kernel;

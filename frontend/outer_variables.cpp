@@ -1,6 +1,7 @@
 #include "frontend/outer_variables.h"
 
 #include "frontend/annotations.h"
+#include "frontend/assertions.h"
 #include "frontend/changes.h"
 #include "frontend/constants.h"
 #include "frontend/declarations.h"
@@ -95,8 +96,12 @@ OuterVariables::OuterVariables(const Parsed& parsed, const clang::FunctionDecl& 
     const auto first = llvm::find_if_not(body->body(), annotation_call);
     const bool is_first =
         first != body->body_end() && uses.span(*first, *first).begin == span.begin;
+    const std::vector<const clang::Stmt*> asserts = entry_asserts(parsed, *body);
     for (const clang::Stmt* statement : body->body()) {
-      if (annotation_call(statement) == nullptr || !still_holds(statement, is_first)) continue;
+      const bool is_fact = annotation_call(statement) != nullptr ||
+                           (llvm::is_contained(asserts, statement) &&
+                            uses.span(statement, statement).end < span.begin);
+      if (!is_fact || !still_holds(statement, is_first)) continue;
       annotations_.push_back(statement);
       llvm::append_range(more, locals_in(statement));
     }
@@ -131,7 +136,7 @@ bool OuterVariables::is_as_declared(const clang::VarDecl* variable) const {
 bool OuterVariables::still_holds(const clang::Stmt* annotation, bool is_first) const {
   const clang::CallExpr* call = annotation_call(annotation);
   if (!is_first && mentions_a_path(annotation)) return false;
-  if (!is_first && loopwright_name(call->getDirectCallee()) == "range") {
+  if (!is_first && call != nullptr && loopwright_name(call->getDirectCallee()) == "range") {
     // Only a restrict pointer to const promises that no code before the region stores there.
     const clang::VarDecl* array = named_variable(call->getArg(0));
     if (array == nullptr || !array->getType().isRestrictQualified() ||

@@ -13,6 +13,31 @@ namespace {
 /// Clang recurses as deeply as the source nests. Pages that are never touched cost nothing.
 constexpr unsigned kParserStackBytes = 512U << 20U;
 
+/// Under NDEBUG, this header leaves the condition of an `assert` in the tree, unevaluated.
+constexpr const char* kAssertFolder = "/loopwright-built-in";
+constexpr const char* kAssertPath = "/loopwright-built-in/assert.h";
+constexpr const char* kAssertText = R"(#include_next <assert.h>
+#ifdef NDEBUG
+#undef assert
+#define assert(...) ((void)sizeof((__VA_ARGS__) ? 1 : 0))
+#endif
+)";
+
+/// GCC 12 only warns of these, and much C that is in use needs that.
+constexpr const char* kLenientFlags[] = {"-Wno-implicit-function-declaration", "-Wno-implicit-int",
+                                         "-Wno-int-conversion", "-Wno-register",
+                                         "-Wno-incompatible-function-pointer-types"};
+
+/// Directives are read from their text, so the tree is the same with OpenMP as without it. The
+/// version is GCC's; a later one would make <omp.h> rely on directives.
+void hide_openmp(clang::CompilerInvocation& invocation) {
+  clang::LangOptions& language = invocation.getLangOpts();
+  if (language.OpenMP != 0 && language.OpenMPSimd == 0)
+    invocation.getPreprocessorOpts().addMacroDef("_OPENMP=201511");
+  language.OpenMP = 0;
+  language.OpenMPSimd = 0;
+}
+
 /// Bodies in system headers are never read, and parsing them takes much of the time.
 class SkipSystemBodies : public clang::ASTConsumer {
  public:
@@ -48,6 +73,10 @@ std::string logical_line(const char* at) {
   return llvm::StringRef(line).trim().str();
 }
 
+clang::SourceLocation::UIntTy position_of(const Expansion& expansion) {
+  return expansion.place.getRawEncoding();
+}
+
 void end_action(clang::FrontendAction* action) {
   const std::unique_ptr<clang::FrontendAction> owner(action);
   action->EndSourceFile();
@@ -66,6 +95,22 @@ class Parsed::Recorder : public clang::PPCallbacks {
     const bool has_text = kind != clang::PIK___pragma && lexer != nullptr;
     parsed_.pragmas_.push_back(location);
     parsed_.pragma_texts_.push_back(has_text ? logical_line(lexer->getBufferLocation()) : "");
+  }
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
+                    clang::SourceRange /*call*/, const clang::MacroArgs* /*arguments*/) override {
+    const clang::SourceManager& sources = parsed_.sources();
+    const clang::MacroInfo* macro = definition.getMacroInfo();
+    if (name.getIdentifierInfo()->isStr("assert") &&
+        sources.getFilename(macro->getDefinitionLoc()) == kAssertPath) {
+      parsed_.kept_an_assert_ = true;
+    }
+    const clang::SourceLocation place = sources.getExpansionLoc(name.getLocation());
+    if (sources.isInSystemHeader(place)) return;
+    // Only the arguments of one call, and included files, come out of order.
+    std::vector<Expansion>& all = parsed_.expansions_;
+    all.insert(std::ranges::upper_bound(all, place.getRawEncoding(), {}, position_of),
+               {place, name.getIdentifierInfo(), macro, name.getLocation().isMacroID()});
   }
 
   void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation /*end*/) override {
@@ -103,11 +148,14 @@ class Parsed::Errors : public clang::DiagnosticConsumer {
 };
 
 Parsed::Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::string>& flags)
-    : file_(std::move(file)),
-      errors_(std::make_unique<Errors>()),
-      compiler_(std::make_unique<clang::CompilerInstance>()),
-      action_(nullptr, end_action) {
-  llvm::thread(std::optional(kParserStackBytes), [&] { run(flags); }).join();
+    : file_(std::move(file)), action_(nullptr, end_action) {
+  if (file_->text.starts_with("\xFF\xFE") || file_->text.starts_with("\xFE\xFF"))
+    fail(Problem::BadInput, "this file is in UTF-16; save it as UTF-8", {file_});
+  llvm::thread(std::optional(kParserStackBytes), [&] {
+    run(flags, true);
+    // An inactive assert need not compile.
+    if (kept_an_assert_ && !errors_->messages.empty()) run(flags, false);
+  }).join();
 
   const std::vector<Errors::Message>& messages = errors_->messages;
   if (messages.empty()) {
@@ -128,9 +176,19 @@ Parsed::Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::st
 
 Parsed::~Parsed() = default;
 
-void Parsed::run(const std::vector<std::string>& flags) {
+void Parsed::run(const std::vector<std::string>& flags, bool keeps_asserts) {
+  action_.reset();
+  compiler_ = std::make_unique<clang::CompilerInstance>();
+  errors_ = std::make_unique<Errors>();
+  pragmas_.clear();
+  pragma_texts_.clear();
+  skipped_.clear();
+  expansions_.clear();
+
   std::vector<const char*> arguments = {"clang", "-resource-dir", LW_CLANG_RESOURCE_DIR};
   for (const std::string& flag : flags) arguments.push_back(flag.c_str());
+  llvm::append_range(arguments, kLenientFlags);
+  if (keeps_asserts) arguments.insert(arguments.end(), {"-isystem", kAssertFolder});
   arguments.insert(arguments.end(), {"-w", "-fno-caret-diagnostics", "--", file_->path.c_str()});
 
   clang::CreateInvocationOptions options;
@@ -145,6 +203,9 @@ void Parsed::run(const std::vector<std::string>& flags) {
   invocation->getDiagnosticOpts().DiagnosticSerializationFile.clear();
   invocation->getFrontendOpts().DisableFree = false;
   invocation->getFrontendOpts().SkipFunctionBodies = true;
+  hide_openmp(*invocation);
+  invocation->getPreprocessorOpts().addRemappedFile(
+      kAssertPath, llvm::MemoryBuffer::getMemBuffer(kAssertText, kAssertPath).release());
   compiler_->setInvocation(std::move(invocation));
   compiler_->createDiagnostics(errors_.get(), false);
   if (!compiler_->createTarget()) return;
@@ -167,6 +228,16 @@ const clang::SourceManager& Parsed::sources() const { return compiler_->getSourc
 const clang::Preprocessor& Parsed::preprocessor() const { return compiler_->getPreprocessor(); }
 
 bool Parsed::strict_aliasing() const { return !compiler_->getCodeGenOpts().RelaxedAliasing; }
+
+std::span<const Expansion> Parsed::expansions_in(clang::SourceRange tokens) const {
+  if (tokens.isInvalid()) return {};
+  const clang::CharSourceRange written = sources().getExpansionRange(tokens);
+  if (!sources().isWrittenInSameFile(written.getBegin(), written.getEnd())) return {};
+  const auto first =
+      std::ranges::lower_bound(expansions_, written.getBegin().getRawEncoding(), {}, position_of);
+  return {first, std::ranges::upper_bound(first, expansions_.end(),
+                                          written.getEnd().getRawEncoding(), {}, position_of)};
+}
 
 SourceRange Parsed::where(clang::SourceRange tokens) const {
   if (tokens.isInvalid()) return {};

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,14 @@ class FrontendAction;
 }  // namespace clang
 
 namespace lw::frontend {
+
+/// One use of a macro outside the system's headers.
+struct Expansion {
+  clang::SourceLocation place;  ///< Of the outermost macro's name.
+  const clang::IdentifierInfo* name = nullptr;
+  const clang::MacroInfo* macro = nullptr;
+  bool is_nested = false;  ///< Another macro's definition names it.
+};
 
 /// A file that compiled, with its syntax tree.
 class Parsed {
@@ -37,6 +46,9 @@ class Parsed {
   /// The text that `#if` left out, from the directive that begins it to the one that ends it.
   const std::vector<clang::SourceRange>& skipped() const { return skipped_; }
 
+  /// Those that the tokens came from, in source order, each before those that it names.
+  std::span<const Expansion> expansions_in(clang::SourceRange tokens) const;
+
   /// The text that a range of tokens was written as, or the macro calls that it came from.
   SourceRange where(clang::SourceRange tokens) const;
   SourceRange where(const clang::Stmt* node) const { return where(node->getSourceRange()); }
@@ -54,13 +66,15 @@ class Parsed {
  private:
   class Errors;
   class Recorder;
-  void run(const std::vector<std::string>& flags);
+  void run(const std::vector<std::string>& flags, bool keeps_asserts);
 
   std::shared_ptr<const SourceFile> file_;
   mutable std::map<clang::FileID, std::shared_ptr<const SourceFile>> headers_;
   std::vector<clang::SourceLocation> pragmas_;
   std::vector<std::string> pragma_texts_;
   std::vector<clang::SourceRange> skipped_;
+  std::vector<Expansion> expansions_;
+  bool kept_an_assert_ = false;
   std::unique_ptr<Errors> errors_;
   std::unique_ptr<clang::CompilerInstance> compiler_;
   /// Left open, since ending it frees the tree.

@@ -2,13 +2,16 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "frontend/algorithms.h"
 #include "frontend/annotations.h"
+#include "frontend/assertions.h"
 #include "frontend/branches.h"
 #include "frontend/declarations.h"
 #include "frontend/expressions.h"
 #include "frontend/helpers.h"
 #include "frontend/jumps.h"
 #include "frontend/loops.h"
+#include "frontend/openmp.h"
 #include "frontend/records.h"
 #include "frontend/side_effects.h"
 #include "frontend/syntax.h"
@@ -26,10 +29,6 @@ bool only_silences_a_warning(const clang::Expr* expr) {
 }
 
 [[noreturn]] void refuse_effect(const Parsed& parsed, const clang::Expr* expr) {
-  if (expr->getBeginLoc().isMacroID() &&
-      parsed.where(expr->getBeginLoc()).text().starts_with("assert(")) {
-    parsed.refuse(expr, "an 'assert'", "state it with lw::assume, or compile with -DNDEBUG");
-  }
   if (isa<clang::ConditionalOperator>(expr)) parsed.refuse(expr, "a '?:' used as a statement");
   parsed.refuse(expr, isa<clang::DeclRefExpr, clang::CastExpr>(expr)
                           ? "a statement that stores nothing"
@@ -70,6 +69,7 @@ void read_single_effect(Reading& reading, const clang::Expr* expr, const SourceR
     expand_call(reading, call);
     return;
   }
+  if (call != nullptr && read_storing_call(reading, call)) return;
   if (store_target(expr) == nullptr) refuse_effect(reading.parsed, expr);
   read_store(reading, expr, where, block);
 }
@@ -110,9 +110,8 @@ bool only_hints(const clang::AttributedStmt* marked) {
                                                         clang::UnlikelyAttr, clang::LoopHintAttr>);
 }
 
-}  // namespace
-
-void read_statement(Reading& reading, const clang::Stmt* statement, ir::Block& block) {
+/// As if no OpenMP directive stood before it.
+void read_plain(Reading& reading, const clang::Stmt* statement, ir::Block& block) {
   const auto* label = dyn_cast<clang::LabelStmt>(statement);
   const auto* marked = dyn_cast<clang::AttributedStmt>(statement);
   const clang::Stmt* labelled = label != nullptr ? label->getSubStmt() : statement;
@@ -127,9 +126,15 @@ void read_statement(Reading& reading, const clang::Stmt* statement, ir::Block& b
     llvm::append_range(block, read_block(reading, statement));
   } else if (marked != nullptr && only_hints(marked)) {
     read_statement(reading, marked->getSubStmt(), block);
-  } else if (!isa<clang::NullStmt>(statement)) {
+  } else if (!isa<clang::NullStmt>(statement) && !read_assert(reading, statement, block)) {
     read_simple(reading, statement, block);
   }
+}
+
+}  // namespace
+
+void read_statement(Reading& reading, const clang::Stmt* statement, ir::Block& block) {
+  read_with_directives(reading, statement, block, std::bind_front(read_plain, std::ref(reading)));
 }
 
 ir::Block read_block(Reading& reading, const clang::Stmt* statement) {

@@ -9,6 +9,8 @@
 
 namespace lw::ir {
 
+struct Premises;
+
 /// One statement at the top level of a kernel's source.
 struct SourceStatement {
   SourceRange where;        ///< With its label and semicolon, without comments around it.
@@ -41,6 +43,7 @@ struct KernelSource {
   std::vector<std::string> includes;
   /// Macros defined at the function, which new names must avoid.
   std::vector<std::string> macros;
+  std::shared_ptr<const Premises> premises;  ///< May be null.
   /// False if the function has internal linkage or is inline, so other files cannot link to it.
   bool is_linkable = true;
   /// Why code at the end of the file cannot call the kernel by its name; empty if it can.

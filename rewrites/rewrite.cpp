@@ -8,6 +8,7 @@
 #include "checker/prepare.h"
 #include "checker/program.h"
 #include "checker/simplify.h"
+#include "ir/pragma.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 
@@ -41,6 +42,11 @@ ir::Stmt parallel_loop_around(const ir::Site& site) {
     if (loop != nullptr && loop->level != ir::Level::Serial) return enclosure.owner;
   }
   return nullptr;
+}
+
+bool has_reduction_clause(const ir::Stmt& loop) {
+  const auto& pragma = ir::as<ir::For>(loop)->pragma;
+  return pragma && !pragma->permissions.empty();
 }
 
 bool has_atomics(const ir::Site& site, std::size_t count) {
@@ -155,7 +161,8 @@ void Rewrite::replace(const ir::Site& site, const ir::Block& replacement, std::s
   require(checker::race_free(here, simple));
   ir::Block body = ir::splice(site, count, simple);
   // Elsewhere a step keeps to the elements that its iteration has to itself.
-  if (const ir::Stmt threads = parallel_loop_around(site); threads && has_atomics(site, count)) {
+  if (const ir::Stmt threads = parallel_loop_around(site);
+      threads && (has_atomics(site, count) || has_reduction_clause(threads))) {
     const ir::Site around = ir::locate(body, threads->id).value();
     require(checker::race_free(context(around), {around.stmt()}));
   }

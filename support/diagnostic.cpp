@@ -8,6 +8,7 @@ namespace lw {
 namespace {
 
 constexpr std::size_t kLongestExcerpt = 200;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::string location(const SourceRange& where, bool whole_line) {
   if (!where) return "loopwright";
@@ -17,11 +18,18 @@ std::string location(const SourceRange& where, bool whole_line) {
 
 std::string excerpt(const SourceRange& where, bool whole_line) {
   if (!where) return "";
-  const SourceRange line = where.first_line();
-  if (line.text().empty() || line.text().size() > kLongestExcerpt) return "";
+  SourceRange line = where.first_line();
+  if (line.text().starts_with(kByteOrderMark) && where.begin >= line.begin + kByteOrderMark.size())
+    line.begin += kByteOrderMark.size();
+  if (line.text().empty() || line.text().size() > kLongestExcerpt ||
+      line.text().find('\0') != std::string_view::npos) {
+    return "";
+  }
   std::string text = fmt::format("{:5} | {}\n", where.line(), line.text());
   if (whole_line || where.begin >= line.end) return text;
   std::string marks(line.text().substr(0, where.begin - line.begin));
+  // The later bytes of a UTF-8 character take no column.
+  std::erase_if(marks, [](char c) { return (c & 0xC0) == 0x80; });
   std::ranges::replace_if(marks, [](char c) { return c != '\t'; }, ' ');
   marks += '^';
   const std::size_t end = std::min(where.end, line.end);

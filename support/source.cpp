@@ -9,8 +9,12 @@ std::string_view SourceRange::text() const {
 }
 
 int SourceRange::line() const {
-  return 1 +
-         static_cast<int>(std::ranges::count(std::string_view(file->text).substr(0, begin), '\n'));
+  // `find` is many times faster than counting byte by byte.
+  const std::string_view before = std::string_view(file->text).substr(0, begin);
+  int number = 1;
+  for (std::size_t at = before.find('\n'); at != before.npos; at = before.find('\n', at + 1))
+    ++number;
+  return number;
 }
 
 int SourceRange::column() const { return 1 + static_cast<int>(begin - first_line().begin); }

@@ -41,12 +41,14 @@ lw_tool_test(accelerator accelerator_test.py Accelerator)
 lw_tool_test(sme-routines accelerator_test.py SmeRoutines)
 lw_tool_test(mca/avx512 ../bench/mca avx512 skylake-avx512)
 
-# One test for each class of cli_test.py.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli_test.py)
-file(STRINGS cli_test.py classes REGEX "^class .*\\(ToolTest\\):")
-foreach(class IN LISTS classes)
-  string(REGEX REPLACE "^class (.*)\\(.*" "\\1" class "${class}")
-  lw_tool_test(cli/${class} cli_test.py ${class})
+# One test for each class of these scripts.
+foreach(script cli_test.py project_test.py)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  file(STRINGS ${script} classes REGEX "^class .*\\(ToolTest\\):")
+  foreach(class IN LISTS classes)
+    string(REGEX REPLACE "^class (.*)\\(.*" "\\1" class "${class}")
+    lw_tool_test(cli/${class} ${script} ${class})
+  endforeach()
 endforeach()
 
 foreach(class Planted Mistakes Cache Elsewhere Driver Guide)

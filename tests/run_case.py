@@ -142,7 +142,7 @@ class Case:
         if self.is_c:
             objects.append(self.compile("gcc", source, flags))
         linker = ["-fuse-ld=mold"] if shutil.which("mold") else []
-        self.must(["g++", *flags, *linker, *objects, "-o", "driver"])
+        self.must(["g++", *self.flags, *flags, *linker, *objects, "-o", "driver"])
         return self.must(["./driver"])
 
     def compilers(self, library: dict[str, Any]) -> list[list[str]]:

@@ -1,5 +1,6 @@
 #include "checker/reduction.h"
 #include "checker/update.h"
+#include "ir/pragma.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
 #include "rewrites/tokens.h"
@@ -37,6 +38,11 @@ List parallelize(Rewrite& rw, const Arguments& args) {
   ir::For loop = *ir::as<ir::For>(site.stmt());
   loop.level = ir::Level::Threads;
   loop.unroll_hint = 0;
+  if (loop.pragma) {
+    ir::Pragma pragma = *loop.pragma;
+    pragma.is_required = true;
+    loop.pragma = std::make_shared<const ir::Pragma>(std::move(pragma));
+  }
   const std::string atomic = args.text("atomic");
   for (const std::string_view name : tokenize(atomic)) {
     if (name != ",") loop.body = with_atomic_updates(rw, loop.body, name);

@@ -154,7 +154,8 @@ class Privatizer {
                buffer_->name),
            use.stmt->origin.where}));
     }
-    rw_.require(checker::may_regroup(rw_.kernel(), buffer_->type, uses_.back().stmt->origin.where));
+    rw_.require(
+        checker::may_regroup(rw_.kernel(), buffer_, updates_, uses_.back().stmt->origin.where));
     return first.value();
   }
 

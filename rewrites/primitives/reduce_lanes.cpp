@@ -132,7 +132,7 @@ List reduce_lanes(Rewrite& rw, const Arguments& args) {
   step.add(assign->value);
   const Expr row = merged_row(loop, total, step);
   if (!row) rw.unsupported(other_form, stmt);
-  rw.require(checker::may_regroup(rw.kernel(), total.type(), stmt->origin.where));
+  rw.require(checker::may_regroup(rw.kernel(), assign->buffer, {stmt}, stmt->origin.where));
 
   std::shared_ptr<const ir::Instruction> cheapest;
   for (const auto& instruction : rw.target().instructions) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "checker/dependence.h"
+#include "ir/pragma.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
 
@@ -69,9 +70,19 @@ List split(Rewrite& rw, const Arguments& args) {
   };
   ir::Block body = body_at(loop.body, start + ir::var(place));
   if (tail == "blend") body = {rw.make(ir::If{ir::var(place) >= aligned - start, body}, stmt)};
-  const ir::Stmt inner = rw.make(ir::For{place, 0, width, body}, stmt);
-  const ir::Stmt outer =
-      ir::with_node(stmt, ir::For{tile, 0, tiles, {inner}, loop.level, loop.label});
+  const ir::Stmt inner = rw.make(ir::For{.counter = place,
+                                         .lower = 0,
+                                         .upper = width,
+                                         .body = body,
+                                         .pragma = ir::inner_pragma(loop)},
+                                 stmt);
+  const ir::Stmt outer = ir::with_node(stmt, ir::For{.counter = tile,
+                                                     .lower = 0,
+                                                     .upper = tiles,
+                                                     .body = {inner},
+                                                     .level = loop.level,
+                                                     .label = loop.label,
+                                                     .pragma = ir::outer_pragma(loop)});
   if (tail != "cut") {
     rw.replace(site, {outer});
     return {handle(outer), handle(inner)};
