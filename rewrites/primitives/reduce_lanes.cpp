@@ -77,7 +77,7 @@ bool combines(const ir::Instruction& instruction, const ir::Symbol& row, OpKind 
   const std::vector<ir::Sym>& parameters = instruction.parameters;
   if (!instruction.returns || parameters.size() != 2 || parameters[0]->memory != row.memory ||
       parameters[0]->type != row.type || parameters[1]->type != row.type ||
-      parameters[1]->rank() != 0)
+      parameters[1]->rank() != 0 || instruction.own_rounding || instruction.unit)
     return false;
   std::vector<std::pair<Expr, Expr>> stored;
   if (!run(instruction.body, stored) || stored.empty() ||
