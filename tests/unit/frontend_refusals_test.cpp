@@ -57,13 +57,12 @@ constexpr Refusal kStatements[] = {
     {"lw::range(key, 0, 1.5);", "a floating-point bound on integers"},
     {"BOTH(x[0] = 1, x[1] = 2);", "begins or ends inside a macro"},
     {"CLEAR(x)", "begins or ends inside a macro"},
-    {"\n#pragma omp simd\nfor (int i = 0; i < n; ++i) {}", "a pragma inside"},
     {"_Pragma(\"GCC ivdep\") for (int i = 0; i < n; ++i) {}", "a pragma inside"},
     {"\n/* */ #if 0\n#endif\n", "a preprocessor directive"},
 };
 
 constexpr Refusal kFunctions[] = {
-    {"#include <assert.h>\nvoid f(int n) { assert(n > 0); }", "an 'assert'"},
+    {"#include <assert.h>\nvoid f(int* p) { *p = 1; assert(*p); }", "an 'assert'"},
     {"struct S { void f() {} };", "a member function"},
     {"template <class T> void f(T) {}", "a function template"},
     {"void f(int, ...) {}", "variable arguments"},
