@@ -52,26 +52,54 @@ LW_FLOATS(LW_INTRINSIC, vmulq_n, multiply_scalar, 0.5)
 LW_FLOATS(LW_INTRINSIC, vabdq, float_distance, 0.5)
 LW_INTRINSIC(f32, f32x4, vmlaq, unfused_accumulate, 1)
 
-#define LW_WRAPPING(t, V, q)                          \
-  LW_INTRINSIC(t, V, vadd##q, wrapping_add, 0.5)      \
-  LW_INTRINSIC(t, V, vsub##q, wrapping_subtract, 0.5) \
-  LW_INTRINSIC(t, V, vand##q, bitwise_and, 0.5)       \
-  LW_INTRINSIC(t, V, vorr##q, bitwise_or, 0.5)        \
+#define LW_LOGIC(t, V, q)                       \
+  LW_INTRINSIC(t, V, vand##q, bitwise_and, 0.5) \
+  LW_INTRINSIC(t, V, vorr##q, bitwise_or, 0.5)  \
   LW_INTRINSIC(t, V, veor##q, bitwise_xor, 0.5)
-LW_INTEGERS(LW_WRAPPING, q)
-LW_HALVES_32(LW_WRAPPING, )
+LW_INTEGERS(LW_LOGIC, q)
+LW_HALVES_32(LW_LOGIC, )
 
-LW_INTEGERS_TO_32(LW_INTRINSIC, vmulq, wrapping_multiply, 2)
-LW_HALVES_32(LW_INTRINSIC, vmul, wrapping_multiply, 1)
+// g++ takes signed sums, differences and products never to overflow, so they are done unsigned.
+// `shape` ends the name of a vector type, as in `int32x4_t`.
+#define LW_UNSIGNED(name, shape, parameters, value)                                             \
+  "/* Wraps, which g++'s own " name                                                             \
+  " need not. */\n"                                                                             \
+  "static inline int" #shape "_t lw_" name "(" parameters ") { return (int" #shape "_t)(" value \
+  "); }"
+#define LW_WRAPS(stem, meaning, op, cycles, e, lanes)                                            \
+  LW_INTRINSIC(u##e, u##e##x##lanes, stem, meaning, cycles)                                      \
+  LW_INSTRUCTION(stem##_s##e, meaning<i##e##x##lanes>, cycles, "lw_" #stem "_s" #e "({0}, {1})", \
+                 LW_UNSIGNED(#stem "_s" #e, e##x##lanes,                                         \
+                             "int" #e "x" #lanes "_t a, int" #e "x" #lanes "_t b",               \
+                             "(uint" #e "x" #lanes "_t)a " #op " (uint" #e "x" #lanes "_t)b"))
+#define LW_SUMS(q, e, lanes)                                                             \
+  LW_WRAPS(vadd##q, wrapping_add, +, 0.5, e, lanes)                                      \
+  LW_WRAPS(vsub##q, wrapping_subtract, -, 0.5, e, lanes)                                 \
+  LW_INSTRUCTION(vneg##q##_s##e, wrapping_negate<i##e##x##lanes>, 0.5,                   \
+                 "lw_vneg" #q "_s" #e "({0})",                                           \
+                 LW_UNSIGNED("vneg" #q "_s" #e, e##x##lanes, "int" #e "x" #lanes "_t a", \
+                             "-(uint" #e "x" #lanes "_t)a"))                             \
+  LW_ON(wrapping_negate, u##e##x##lanes, 0.5, "-{0}")                                    \
+  LW_INTRINSIC(s##e, i##e##x##lanes, vabs##q, wrapping_magnitude, 0.5)
+#define LW_SUMS_AND_PRODUCTS(q, e, lanes) \
+  LW_SUMS(q, e, lanes)                    \
+  LW_WRAPS(vmul##q, wrapping_multiply, *, 2, e, lanes)
+LW_SUMS_AND_PRODUCTS(q, 8, 16)
+LW_SUMS_AND_PRODUCTS(q, 16, 8)
+LW_SUMS_AND_PRODUCTS(q, 32, 4)
+LW_SUMS_AND_PRODUCTS(, 32, 2)
+LW_SUMS(q, 64, 2)
+
 // Compilers multiply 64-bit lanes one at a time.
 LW_ON(wrapping_multiply, u64x2, 6, "{0} * {1}")
 LW_ON(wrapping_multiply, i64x2, 6,
       "vreinterpretq_s64_u64(vreinterpretq_u64_s64({0}) * vreinterpretq_u64_s64({1}))")
+
 LW_INTEGERS_TO_32(LW_INTRINSIC, vmlaq, wrapping_accumulate, 2)
 LW_INTRINSIC(s16, i16x8, vmlsq, wrapping_deduct, 2)
 LW_INTRINSIC(s32, i32x4, vmlsq, wrapping_deduct, 2)
-LW_INTRINSIC(s16, i16x8, vmulq_n, wrapping_multiply_scalar, 2)
-LW_INTRINSIC(s32, i32x4, vmulq_n, wrapping_multiply_scalar, 2)
+LW_INTRINSIC(u16, u16x8, vmulq_n, wrapping_multiply_scalar, 2)
+LW_INTRINSIC(u32, u32x4, vmulq_n, wrapping_multiply_scalar, 2)
 
 LW_INTEGERS_TO_32(LW_INTRINSIC, vminq, minimum, 0.5)
 LW_INTEGERS_TO_32(LW_INTRINSIC, vmaxq, maximum, 0.5)
@@ -84,19 +112,8 @@ LW_ON(minimum, u8x4, 0.5, "vminq_u32({0}, {1})")
 LW_ON(maximum, u8x4, 0.5, "vmaxq_u32({0}, {1})")
 LW_INTEGERS_TO_32(LW_INTRINSIC, vabdq, wrapping_distance, 0.5)
 
-#define LW_SIGNS(t, V, Unsigned, u)                  \
-  LW_INTRINSIC(t, V, vnegq, wrapping_negate, 0.5)    \
-  LW_INTRINSIC(t, V, vabsq, wrapping_magnitude, 0.5) \
-  LW_ON(wrapping_negate, Unsigned, 0.5, "vsubq_" #u "(vdupq_n_" #u "(0), {0})")
-LW_SIGNS(s8, i8x16, u8x16, u8)
-LW_SIGNS(s16, i16x8, u16x8, u16)
-LW_SIGNS(s32, i32x4, u32x4, u32)
-LW_SIGNS(s64, i64x2, u64x2, u64)
-
 LW_INTEGERS_TO_32(LW_INTRINSIC, vmvnq, bitwise_not, 0.5)
 LW_HALVES_32(LW_INTRINSIC, vmvn, bitwise_not, 0.5)
-LW_INTRINSIC(s32, i32x2, vneg, wrapping_negate, 0.5)
-LW_INTRINSIC(s32, i32x2, vabs, wrapping_magnitude, 0.5)
 LW_ON(bitwise_not, i64x2, 0.5, "~{0}")
 LW_ON(bitwise_not, u64x2, 0.5, "~{0}")
 LW_INTRINSIC(u8, u8x16, vbicq, clear_bits, 0.5)
@@ -129,16 +146,14 @@ LW_ON(shift_right, u32x2, 1.5, "vshl_u32({0}, vdup_n_s32(-(int8_t){1}))")
 
 // Where C might leave a shift undefined in an idle lane, that lane is cleared.
 #define LW_CLEARING_IDLE(t, a) "vbslq_" #t "(" LW_FIRST_OF_4("{2}") ", " a ", vdupq_n_" #t "(0))"
-#define LW_SHIFTS_OF_32(t, V, direction, sign)                                        \
+#define LW_SHIFTS_OF_32(t, V, direction, sign, distances)                             \
   LW_ON(shift_first_##direction, V, 3, LW_CLEARING_IDLE(t, LW_SHIFTED(t, s32, sign)), \
         lanes_past_i32x4)                                                             \
-  LW_ON2(shift_each_##direction, V, i32x4, 1.5, "vshlq_" #t "({0}, " sign "{1})")     \
+  LW_ON2(shift_each_##direction, V, i32x4, 1.5, "vshlq_" #t "({0}, " distances ")")   \
   LW_ON2(shift_each_first_##direction, V, i32x4, 3,                                   \
-         LW_CLEARING_IDLE(t, "vshlq_" #t "({0}, " sign "{1})"), lanes_past_i32x4)
-LW_SHIFTS_OF_32(s32, i32x4, left, "")
-LW_SHIFTS_OF_32(u32, u32x4, left, "")
-LW_SHIFTS_OF_32(s32, i32x4, right, "-")
-LW_SHIFTS_OF_32(u32, u32x4, right, "-")
+         LW_CLEARING_IDLE(t, "vshlq_" #t "({0}, " distances ")"), lanes_past_i32x4)
+LW_INTEGERS_32(LW_SHIFTS_OF_32, left, "", "{1}")
+LW_INTEGERS_32(LW_SHIFTS_OF_32, right, "-", "vqnegq_s32({1})")
 
 #define LW_SHIFT_FIRST_64(t, V, direction, sign)                                                   \
   LW_ON(shift_first_##direction, V, 3,                                                             \
@@ -153,17 +168,17 @@ LW_ON(divide_by, i32x4, 8, "{0} / vdupq_n_s32({1})")
 LW_ON(divide_by, u32x4, 8, "{0} / vdupq_n_u32({1})")
 LW_ON(divide_by, u16x8, 8, "{0} / vdupq_n_u16({1})")
 
-LW_ON(count_from, i32x4, 1, "vaddq_s32(vdupq_n_s32((int32_t){0}), lw_lanes_past_i32x4(0))",
-      lanes_past_i32x4)
-LW_ON(count_from, u32x4, 1,
-      "vaddq_u32(vdupq_n_u32((uint32_t){0}), vreinterpretq_u32_s32(lw_lanes_past_i32x4(0)))",
-      lanes_past_i32x4)
-LW_ON(count_from, i32x2, 1, "vadd_s32(vdup_n_s32((int32_t){0}), lw_lanes_past_i32x2(0))",
-      lanes_past_i32x2)
-LW_ON(count_from, u64x2, 1,
-      "vaddq_u64(vdupq_n_u64((uint64_t){0}), vreinterpretq_u64_s64(lw_lanes_past_i64x2(0)))",
-      lanes_past_i64x2)
-LW_ON(count_from, i64x2, 1, "vaddq_s64(vdupq_n_s64({0}), lw_lanes_past_i64x2(0))", lanes_past_i64x2)
+#define LW_COUNTED(q, e, lanes)                                                                 \
+  "vadd" #q "_u" #e "(vdup" #q "_n_u" #e "((uint" #e "_t){0}), vreinterpret" #q "_u" #e "_s" #e \
+  "(lw_lanes_past_i" #e "x" #lanes "(0)))"
+#define LW_COUNTING(q, e, lanes)                                                           \
+  LW_ON(count_from, u##e##x##lanes, 1, LW_COUNTED(q, e, lanes), lanes_past_i##e##x##lanes) \
+  LW_ON(count_from, i##e##x##lanes, 1,                                                     \
+        "vreinterpret" #q "_s" #e "_u" #e "(" LW_COUNTED(q, e, lanes) ")",                 \
+        lanes_past_i##e##x##lanes)
+LW_COUNTING(q, 32, 4)
+LW_COUNTING(q, 64, 2)
+LW_COUNTING(, 32, 2)
 
 #define LW_SATURATING(t, V, sum, difference) \
   LW_INTRINSIC(t, V, vqaddq, sum, 0.5)       \
@@ -194,10 +209,11 @@ LW_HIGH_PRODUCT(rounding_high_product, i16x8, s16, s32, vrshrn, 15)
 
 // Armv8.0's dot products of bytes.
 #ifndef LW_EXTRA_dotprod
-#define LW_DOTS(V, W, t, h, w)                                                              \
-  LW_INSTRUCTION(add_dot_fours_##V##_##W, (add_dot_fours<V, W, W>), 3.5,                    \
-                 "vaddq_" #w "({0}, vpaddq_" #w "(vpaddlq_" #h "(vmull_" #t "(vget_low_" #t \
-                 "({1}), vget_low_" #t "({2}))), vpaddlq_" #h "(vmull_high_" #t "({1}, {2}))))")
-LW_DOTS(i32x4, i8x16, s8, s16, s32)
-LW_DOTS(u32x4, u8x16, u8, u16, u32)
+#define LW_FOURS(t, h, w)                                                        \
+  "vpaddq_" #w "(vpaddlq_" #h "(vmull_" #t "(vget_low_" #t "({1}), vget_low_" #t \
+  "({2}))), vpaddlq_" #h "(vmull_high_" #t "({1}, {2})))"
+LW_INSTRUCTION(add_dot_fours_u32x4_u8x16, (add_dot_fours<u32x4, u8x16, u8x16>), 3.5,
+               "vaddq_u32({0}, " LW_FOURS(u8, u16, u32) ")")
+LW_INSTRUCTION(add_dot_fours_i32x4_i8x16, (add_dot_fours<i32x4, i8x16, i8x16>), 3.5,
+               "lw_vaddq_s32({0}, " LW_FOURS(s8, s16, s32) ")", vaddq_s32.about.helper)
 #endif

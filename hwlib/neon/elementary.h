@@ -21,8 +21,8 @@
 #define LW_IF_EQUAL(a, b, then, otherwise) vbslq_f32(vceqq_f32(a, b), then, otherwise)
 #define LW_WITH_SIGN(a, of) vbslq_f32(vdupq_n_u32(0x80000000u), of, a)
 #define LW_SET_INT vdupq_n_s32
-#define LW_ADD_INT vaddq_s32
-#define LW_SUB_INT vsubq_s32
+#define LW_ADD_INT(a, b) (int32x4_t)((uint32x4_t)a + (uint32x4_t)b)
+#define LW_SUB_INT(a, b) (int32x4_t)((uint32x4_t)a - (uint32x4_t)b)
 #define LW_SHL vshlq_n_s32
 #define LW_SHR vshrq_n_s32
 #define LW_TO_BITS vreinterpretq_s32_f32

@@ -50,10 +50,10 @@ using boolx2 = lw::row<v128_by64, bool, 2, "uint64x2_t">;
 #define LW_INTEGERS(X, ...) LW_INTEGERS_TO_32(X, __VA_ARGS__) LW_INTEGERS_64(X, __VA_ARGS__)
 #define LW_NUMBERS(X, ...) LW_FLOATS(X, __VA_ARGS__) LW_INTEGERS(X, __VA_ARGS__)
 #define LW_HALVES_32(X, ...) X(s32, i32x2, __VA_ARGS__) X(u32, u32x2, __VA_ARGS__)
-#define LW_INTEGER_HALVES(X, ...)                                                \
-  X(s8, i8x8, __VA_ARGS__)                                                       \
-  X(u8, u8x8, __VA_ARGS__) X(s16, i16x4, __VA_ARGS__) X(u16, u16x4, __VA_ARGS__) \
-      LW_HALVES_32(X, __VA_ARGS__)
+#define LW_INTEGER_HALVES(X, ...) \
+  X(s8, i8x8, __VA_ARGS__)        \
+  X(u8, u8x8, __VA_ARGS__)        \
+  X(s16, i16x4, __VA_ARGS__) X(u16, u16x4, __VA_ARGS__) LW_HALVES_32(X, __VA_ARGS__)
 
 /// The `X` that declares the intrinsic `stem_suffix`, such as `vaddq_f32`.
 #define LW_INTRINSIC(t, V, stem, meaning, cycles) LW_INSTRUCTION(stem##_##t, meaning<V>, cycles)
