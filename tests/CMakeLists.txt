@@ -40,6 +40,12 @@ endfunction()
 lw_tool_test(accelerator accelerator_test.py Accelerator)
 lw_tool_test(sme-routines accelerator_test.py SmeRoutines)
 lw_tool_test(mca/avx512 ../bench/mca avx512 skylake-avx512)
+lw_tool_test(mca/neon ../bench/mca neon neoverse-n1)
+
+# What moves lanes or predicates about, on vectors whose length is no power of two.
+add_test(NAME hwcheck/sve-384
+  COMMAND loopwright hwcheck sve@256 --only "zip|window|reverse|look_up|upper|lanes_|by64|^sv(ld|st)"
+    --launcher "qemu-aarch64 -cpu max,sve-default-vector-length=48")
 
 # One test for each class of these scripts.
 foreach(script cli_test.py project_test.py)
