@@ -59,7 +59,11 @@ void add_factors(const Expr& product, std::vector<Expr>& factors) {
 
 /// How many units of `unit` bytes the last argument covers.
 Expr count_of(const CallLoop& call, std::int64_t unit) {
-  const Expr bytes = read_value(call.reading(), call.argument(2));
+  Expr bytes = read_value(call.reading(), call.argument(2));
+  // A signed size never wraps, and the call is undefined if it is negative.
+  const ir::Op* conversion = ir::as_op(bytes, ir::OpKind::Cast);
+  const bool is_signed = conversion != nullptr && ir::is_signed(conversion->operands[0].type());
+  if (is_signed) bytes = Expr(conversion->operands[0]);
   std::vector<Expr> factors;
   add_factors(bytes, factors);
   std::int64_t scale = 1;
@@ -77,12 +81,13 @@ Expr count_of(const CallLoop& call, std::int64_t unit) {
   if (factors.empty()) return scale / unit;
   // A small factor cannot wrap the product, and a negative one makes the call undefined.
   const ir::Op* widening = ir::as_op(factors[0], ir::OpKind::Cast);
-  if (factors.size() == 1 && widening != nullptr && ir::is_integer(widening->operands[0].type()) &&
+  if (!is_signed && factors.size() == 1 && widening != nullptr &&
+      ir::is_integer(widening->operands[0].type()) &&
       ir::bytes(widening->operands[0].type()) <= 4) {
     return ir::simplify(ir::as_index(widening->operands[0]) * (scale / unit));
   }
   // Only a power of two still divides a product that has wrapped.
-  if (!llvm::isPowerOf2_64(static_cast<std::uint64_t>(unit)))
+  if (!is_signed && !llvm::isPowerOf2_64(static_cast<std::uint64_t>(unit)))
     call.refuse("on rows whose number may wrap around");
   return ir::simplify(ir::as_index(bytes) / unit);
 }

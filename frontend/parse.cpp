@@ -106,7 +106,8 @@ class Parsed::Recorder : public clang::PPCallbacks {
       parsed_.kept_an_assert_ = true;
     }
     const clang::SourceLocation place = sources.getExpansionLoc(name.getLocation());
-    if (sources.isInSystemHeader(place)) return;
+    if (sources.isInSystemHeader(place) || parsed_.preprocessor().isParsingIfOrElifDirective())
+      return;
     // Only the arguments of one call, and included files, come out of order.
     std::vector<Expansion>& all = parsed_.expansions_;
     all.insert(std::ranges::upper_bound(all, place.getRawEncoding(), {}, position_of),
