@@ -55,7 +55,8 @@ std::size_t end_with_comments(const SourceRange& gap) {
 
 }  // namespace
 
-Excerpt::Excerpt(const Region& region, const ir::KernelSource& source) : where_(region.where()) {
+Excerpt::Excerpt(const Region& region, const ir::KernelSource& source)
+    : where_(region.where()), is_kept_(!source.branches.empty()) {
   const std::size_t next =
       region.following.empty() ? source.extent.end : region.following.front().where.begin;
   where_.end = end_with_comments({where_.file, where_.end, next});
@@ -125,6 +126,7 @@ bool Excerpt::is_outside(const std::string& comment) const {
 }
 
 std::vector<std::string> Excerpt::comments_missing_from(const ir::Block& block) const {
+  if (is_kept_) return {};
   std::string carried;
   ir::walk(block, [&](const ir::Stmt& stmt) {
     const ir::Comments& comments = stmt->origin.comments;

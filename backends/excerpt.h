@@ -28,13 +28,14 @@ class Excerpt {
 
   /// Whether this comment of the IR stays in the file, outside the excerpt.
   bool is_outside(const std::string& comment) const;
-  /// The comments of the excerpt that no statement of `block` carries.
+  /// The comments that would be lost, since no statement of `block` carries them.
   std::vector<std::string> comments_missing_from(const ir::Block& block) const;
 
  private:
   std::vector<std::string_view> labels() const;
 
   SourceRange where_;
+  bool is_kept_;  ///< For other branches of `#if`, with all its comments.
   bool declares_types_ = false;
 };
 

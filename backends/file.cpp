@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "backends/as_typed.h"
 #include "backends/banner.h"
 #include "backends/dispatch.h"
 #include "backends/enclosure.h"
@@ -218,6 +219,7 @@ class FilePrinter {
                          const Block& body, const Guards& guards) {
     Printer printer(kernel, region, prelude_);
     print_premises(printer, region);
+    printer.as_typed = statements_as_typed(region, *kernel.source);
     print_fact_checks(printer, region);
     const std::string checks = std::exchange(printer.out.text, "");
 

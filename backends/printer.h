@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <string>
 #include <unordered_map>
 
@@ -39,6 +40,8 @@ struct Printer {
   Lines out;
   /// Arrays that the guard lets share their memory, so that their accesses must stay in order.
   std::vector<ir::Sym> in_place;
+  /// Statements to print as the source has them.
+  std::map<ir::StmtId, std::string> as_typed;
   /// Where the locals of addressed memories start.
   std::unordered_map<ir::Sym, std::int64_t> first_registers;
 };

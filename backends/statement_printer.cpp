@@ -139,6 +139,8 @@ std::optional<std::vector<Variable>> StatementPrinter::variables_for(const Block
 }
 
 void StatementPrinter::print_statement(const Stmt& stmt) {
+  if (printer_.as_typed.contains(stmt->id))
+    return printer_.out.add("{}{}", printer_.as_typed.at(stmt->id), beside(stmt));
   std::visit(Overloaded{
                  [&](const For& loop) {
                    loop.function.empty() ? print_loop(stmt, loop) : print_function(stmt, loop);

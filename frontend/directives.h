@@ -63,13 +63,13 @@ class Directives {
   void check_arithmetic() const;
   [[noreturn]] void refuse(const Directive& directive) const;
 
+  bool is_skipped(std::size_t offset) const;
   /// Words in skipped text and in pragmas, which may use variables that the tree does not show.
   const std::set<std::string, std::less<>>& unseen_words() const { return unseen_words_; }
   const std::vector<std::string>& defined_macros() const { return defined_macros_; }
 
  private:
   std::span<const Directive> within(std::size_t begin, std::size_t end) const;
-  bool is_skipped(std::size_t offset) const;
   void add_line(std::span<const Token> line);
   void add_pragma(std::size_t begin, std::size_t end, const std::string& text);
   /// Whether the reader of statements deals with it: see openmp.h.

@@ -98,7 +98,8 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
   const bool is_whole = subject.outside == nullptr;
   ir::KernelSource source = source_of(subject);
   reading.tokens = between(subject.text.tokens, source.extent.begin, source.body.end);
-  reading.comments = CommentQueue(reading.tokens);
+  reading.comments =
+      CommentQueue(between(subject.text.compiled_tokens, source.extent.begin, source.body.end));
 
   ir::Kernel kernel{.where = parsed.where(&function), .strict_aliasing = parsed.strict_aliasing()};
   if (is_whole) {

@@ -18,6 +18,7 @@ FunctionText::FunctionText(const Parsed& file, std::span<const Token> file_token
                                       : std::span<const Token>()),
       directives(file, tokens) {
   for (const Token& token : tokens) {
+    if (!directives.is_skipped(token.begin)) compiled_tokens.push_back(token);
     if (token.is_comment() && token.text.starts_with(kRegionMarker)) {
       throw Failure({.problem = Problem::BadInput,
                      .message = "this function holds code that Loopwright generated",

@@ -42,6 +42,7 @@ class FunctionText {
   SourceRange body;
   std::span<const Token> tokens;  ///< Of `body`.
   Directives directives;
+  std::vector<Token> compiled_tokens;  ///< Those that no `#if` leaves out.
 };
 
 }  // namespace lw::frontend

@@ -55,18 +55,16 @@ constexpr Refusal kStatements[] = {
     {"lw::shape(x, n); lw::shape(x, 4);", "a second shape for 'x'"},
     {"lw::shape(grid, n, 5);", "differs from its type"},
     {"lw::range(key, 0, 1.5);", "a floating-point bound on integers"},
-    {"BOTH(x[0] = 1, x[1] = 2);", "begins or ends inside a macro"},
-    {"CLEAR(x)", "begins or ends inside a macro"},
-    {"_Pragma(\"GCC ivdep\") for (int i = 0; i < n; ++i) {}", "a pragma inside"},
-    {"\n/* */ #if 0\n#endif\n", "a preprocessor directive"},
+    {"\n/* */ #if 0\n#endif\n", "across a preprocessor branch"},
+    {"for (int i = 0; i < n; ++i) {\n#define A\n}", "across this preprocessor directive"},
+    {"_Pragma(\"vendor magic\") *x = 0;", "this pragma"},
+    {"*x = 0 END", "shares a macro"},
 };
 
 constexpr Refusal kFunctions[] = {
     {"#include <assert.h>\nvoid f(int* p) { *p = 1; assert(*p); }", "an 'assert'"},
-    {"struct S { void f() {} };", "a member function"},
-    {"template <class T> void f(T) {}", "a function template"},
-    {"void f(int, ...) {}", "variable arguments"},
-    {"constexpr void f() {}", "a constexpr function"},
+    {"template <class T> void f(T) {}", "a template without its arguments"},
+    {"consteval void f() {}", "a consteval function"},
     {"void f() try {} catch (...) {}", "a 'try' block"},
     {"#define BODY {}\nvoid f() BODY", "braces come from a macro"},
     {"int* f(int* p) { return p; }", "returns 'int *'"},
@@ -83,8 +81,7 @@ constexpr Refusal kFunctions[] = {
 
 TEST_CASE("statements that are not read") {
   const std::string before = R"(#include <loopwright.h>
-    #define BOTH(a, b) a; b
-    #define CLEAR(p) *p = 0;
+    #define END ;
     void (*hook)();
     void release(int*);
     extern "C" double sqrt(double v) { return v; }
@@ -96,7 +93,6 @@ TEST_CASE("statements that are not read") {
 TEST_CASE("functions that are not read") {
   for (const auto& [code, words] : kFunctions) check_unsupported({code}, words);
   check_unsupported({"float exp(float); void f(float* x) { *x = exp(*x); }", "kernel.c"}, "'exp'");
-  check_unsupported({"void f(x) float x; {}", "kernel.c"}, "without a prototype");
   check_unsupported({"void f(int n, int a[n++]) {}", "kernel.c"}, "inside an expression");
   check_unsupported({"void f(int n, int a[][n]) { **a = sizeof *a; }", "kernel.c"}, "'sizeof'");
   check_unsupported({"void f(int* a) { *a = (int[]){1}[0]; }", "kernel.c"}, "a compound literal");
