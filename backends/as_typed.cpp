@@ -4,8 +4,8 @@
 
 #include "backends/outline.h"
 #include "backends/tokens.h"
-#include "backends/visit.h"
 #include "ir/kernel_source.h"
+#include "ir/unit.h"
 
 namespace lw::backends {
 namespace {
@@ -25,8 +25,7 @@ bool is_plain_code_with_macro(std::string_view text, const ir::KernelSource& sou
 }
 
 /// New code may fold or rename what the region declares or changes.
-bool depends_on_region(const SourceStatement& statement, const Region& region,
-                       const ir::KernelSource& source) {
+bool depends_on_region(const SourceStatement& statement, const Region& region) {
   return std::ranges::any_of(region.statements, [&](const SourceStatement& other) {
     const bool shares_a_macro = &other != &statement && other.where.begin == statement.where.begin;
     return shares_a_macro || std::ranges::any_of(statement.mentions, [&](const std::string& name) {
@@ -49,7 +48,7 @@ std::map<ir::StmtId, std::string> statements_as_typed(const Region& region,
     const auto old = std::ranges::find(region.before, statement.ids[0], &ir::StmtNode::id);
     if (old != region.before.end() && std::ranges::count(region.after, *old) > 0 &&
         is_plain_code_with_macro(statement.where.text(), source) &&
-        !depends_on_region(statement, region, source)) {
+        !depends_on_region(statement, region)) {
       std::erase(texts[statement.ids[0]] = statement.where.text(), '\r');
     }
   }

@@ -47,6 +47,9 @@ Standing VariableUses::standing(const clang::VarDecl* variable, Span span) const
     if (use.access == Access::Mention) continue;
     const bool is_inside = span.holds(use.time);
     const bool may_come_before = !is_inside && (use.earliest <= span.end || use.is_captured);
+    // Whenever the span runs, this then reads the value from before it.
+    const bool is_sure_read =
+        use.sure_since < span.begin && use.access != Access::Escape && !standing.is_written;
     if (use.access >= Access::Write && !is_constant(variable)) {
       standing.never_changes = false;
       standing.is_written = standing.is_written || is_inside;
@@ -59,8 +62,7 @@ Standing VariableUses::standing(const clang::VarDecl* variable, Span span) const
     if (use.exposed.holds(span.end)) standing.is_read_later = true;
     if (is_inside && use.exposed.begin < span.begin && !standing.is_read_first) {
       standing.is_read_first = true;
-      standing.is_initialised =
-          use.is_set || (use.sure_since < span.begin && use.access != Access::Escape);
+      standing.is_initialised = use.is_set || is_sure_read;
     }
   }
   if (!variable->hasLocalStorage()) standing.is_initialised = true;
