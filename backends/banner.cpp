@@ -32,6 +32,11 @@ Items declared_facts(const Kernel& kernel) {
   return items;
 }
 
+/// A pointer or a container itself, as against its elements, is named by its address.
+std::string name_of(const Span& span) {
+  return (span.array->type == Type::Index && span.array->rank() == 0 ? "&" : "") + span.array->name;
+}
+
 Items guarded_facts(const Guards& guards) {
   Items items;
   if (!guards.machine.empty()) items.push_back(guards.machine);
@@ -42,10 +47,15 @@ Items guarded_facts(const Guards& guards) {
     items.push_back(fmt::format("{0}{1}{0} <= 2^{2}", bar, parameter->name, bits));
   }
   for (const Expr& fact : guards.facts) items.push_back(to_string(fact));
+  for (const RowTest& test : guards.rows) {
+    const std::string item =
+        fmt::format("row by row, {} apart from {}", test.a.array->name, test.b.array->name);
+    if (std::ranges::count(items, item) == 0) items.push_back(item);
+  }
   const std::vector<Span>& spans = guards.overlaps.spans;
   for (const auto& [a, b] : guards.overlaps.pairs) {
     const bool may_be_same = std::ranges::count(guards.overlaps.in_place, std::pair(a, b)) > 0;
-    items.push_back(fmt::format("{} apart from {}{}", spans[a].array->name, spans[b].array->name,
+    items.push_back(fmt::format("{} apart from {}{}", name_of(spans[a]), name_of(spans[b]),
                                 may_be_same ? " or the same" : ""));
   }
   return items;

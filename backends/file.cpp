@@ -193,9 +193,10 @@ class FilePrinter {
     const Region& region = change.region;
     const Kernel& kernel = change.kernel->after;
     const KernelSource& source = *kernel.source;
-    const Block body = with_settled_pragmas({kernel, solver_}, tidy(region.after));
+    const RowGuards rows = guard_rows(checker::Context(kernel, solver_), region);
+    const Block body = with_settled_pragmas({kernel, solver_}, tidy(rows.body));
     require_sound_visits(kernel, body, solver_);
-    Guards guards = find_guards(kernel, region, body, solver_);
+    Guards guards = find_guards(kernel, region, body, solver_, rows);
 
     prelude_.start(source);
     if (any_statement(body, is_instruction)) {

@@ -1,6 +1,7 @@
 // From scheduled kernels to the text of the new file.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,8 @@ namespace lw::backends {
 struct Scheduled {
   ir::Kernel before;  ///< As `checker::prepare` left it.
   ir::Kernel after;   ///< With the script's facts and opt-ins too.
-  /// Whether `after` makes the very same accesses in the same order, however arrays overlap.
-  bool keeps_order = false;
+  /// Loops within whose single iterations alone accesses have traded places, if that is known.
+  std::optional<std::vector<ir::StmtId>> reordered_within;
 };
 
 struct PrintOptions {

@@ -88,8 +88,29 @@ std::string print_span(const Printer& printer, const Span& span) {
                                       : print_size(printer, span.end));
 }
 
+/// Writes the test's text, with a gap for the subscript of each row.
+void spell(const Printer& printer, const RowTest& test) {
+  define_spans(printer.dialect);
+  const Prelude& prelude = printer.dialect.prelude();
+  std::vector<std::string> parts = {prelude.spelling("lw_apart") + "("};
+  for (const Span* span : {&test.a, &test.b}) {
+    const Symbol& array = *span->array;
+    if (!has_rows(span->array)) {
+      parts.back() += print_span(printer, *span);
+    } else {
+      parts.back() +=
+          fmt::format("{}({}", prelude.spelling("lw_elements"), array.access->row_start[0]);
+      parts.push_back(fmt::format(
+          "{}, sizeof({}), {}, {})", array.access->row_start[1], printer.dialect.type(array.type),
+          printer.expressions.print_signed(span->first).text, print_size(printer, span->end)));
+    }
+    parts.back() += span == &test.a ? ", " : ")";
+  }
+  test.spelling->parts = std::move(parts);
+}
+
 std::vector<std::string> print_overlaps(Printer& printer, const Guards& guards) {
-  const auto& [spans, pairs, in_place] = guards.overlaps;
+  const auto& [spans, pairs, in_place, divisors] = guards.overlaps;
   if (pairs.empty()) return {};
   define_spans(printer.dialect);
   const Prelude& prelude = printer.dialect.prelude();
@@ -133,17 +154,22 @@ std::vector<std::string> print_overlaps(Printer& printer, const Guards& guards) 
 }  // namespace
 
 Guards find_guards(const Kernel& kernel, const Region& region, const Block& body,
-                   checker::Solver& solver) {
-  Guards guards{.facts = facts_to_test(kernel, solver),
-                .overlaps = find_overlaps(checker::Context(kernel, solver), region)};
+                   checker::Solver& solver, const RowGuards& rows) {
+  Guards guards{
+      .facts = facts_to_test(kernel, solver),
+      .overlaps = find_overlaps(checker::Context(kernel, solver), region, rows.cover_all_rows),
+      .rows = rows.tests};
+  for (const Expr& divisor : guards.overlaps.divisors) guards.facts.push_back(divisor > 0);
+  std::vector<Span> spans = guards.overlaps.spans;
+  for (const RowTest& test : rows.tests) spans.insert(spans.end(), {test.a, test.b});
   std::vector<Expr> on_entry = guards.facts;
-  for (const Span& span : guards.overlaps.spans) {
+  for (const Span& span : spans) {
     on_entry.push_back(span.first);
     on_entry.insert(on_entry.end(), span.end.begin(), span.end.end());
   }
   Ranges ranges = declared_ranges(kernel);
   std::vector<Sym> used = symbols_used_by(body, on_entry);
-  for (const Span& span : guards.overlaps.spans) used.push_back(span.array);
+  for (const Span& span : spans) used.push_back(span.array);
   for (const Expr& condition : conditions_to_read(checker::Context(kernel, solver), region, used)) {
     guards.prerequisites.push_back({find_limits(kernel, ranges, {}, {condition}), condition});
     for (const Limit& limit : guards.prerequisites.back().limits) ranges.assume(limit);
@@ -171,6 +197,7 @@ std::string print_guards(Printer& printer, const Guards& guards) {
   }
   std::ranges::for_each(guards.limits, add_limit);
   std::ranges::for_each(guards.facts, add);
+  for (const RowTest& test : guards.rows) spell(printer, test);
   std::ranges::move(print_overlaps(printer, guards), std::back_inserter(tests));
   return fmt::format("{}", fmt::join(tests, " && "));
 }

@@ -6,6 +6,7 @@
 
 #include "backends/overlap.h"
 #include "backends/printer.h"
+#include "backends/rows.h"
 
 namespace lw::backends {
 
@@ -21,7 +22,8 @@ struct Guards {
   std::vector<Limit> limits;
   std::vector<ir::Expr> facts;
   Overlaps overlaps;
-  std::string machine;  ///< A test of the machine, in C; may be empty.
+  std::vector<RowTest> rows;  ///< These are tested in the new code.
+  std::string machine;        ///< A test of the machine, in C; may be empty.
 
   bool empty() const {
     return prerequisites.empty() && limits.empty() && facts.empty() && overlaps.pairs.empty() &&
@@ -31,7 +33,7 @@ struct Guards {
 
 /// The guards for `body`, the region's new code as it will be printed.
 Guards find_guards(const ir::Kernel& kernel, const Region& region, const ir::Block& body,
-                   checker::Solver& solver);
+                   checker::Solver& solver, const RowGuards& rows = {});
 
 /// Prints what the test needs, and returns the test, which is empty if the guards are. From then on
 /// the printer relies on the declared facts and the limits.

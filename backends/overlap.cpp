@@ -39,8 +39,26 @@ class SpanFinder {
     }
   }
 
+  /// From now on, takes each divisor that is known on entry to be positive. Gives those.
+  std::vector<Expr> assume_positive_divisors() {
+    std::vector<Expr> divisors;
+    code_ = transform(code_, [&](const Expr& part) {
+      const Op* division = part.type() == Type::Index ? as_op(part, OpKind::Div) : nullptr;
+      if (division == nullptr) return part;
+      const Expr divisor = division->operands[1];
+      if (constant(divisor) || !is_invariant(divisor) || can_trap(divisor) ||
+          !can_trap(1 / divisor) || !same(divisor, substitute(divisor, settled_))) {
+        return part;
+      }
+      if (std::ranges::none_of(divisors, [&](const Expr& e) { return same(e, divisor); }))
+        divisors.push_back(divisor);
+      return division->operands[0] / max(divisor, 1);
+    });
+    return divisors;
+  }
+
   std::optional<Span> find(const Sym& array) const {
-    if (has_parts(*array) && array->access->row_rank > 0) return std::nullopt;
+    if (has_rows(array)) return std::nullopt;
     std::optional<Span> span = has_parts(*array) ? outermost(array) : in_stand_ins(array);
     if (!span && array->access && !array->access->length.empty()) return Span{array, 0, {}};
     if (!span) return span;
@@ -213,7 +231,21 @@ bool may_be_the_same(const checker::Context& entry, const Region& region, const 
 
 }  // namespace
 
-Overlaps find_overlaps(const checker::Context& entry, const Region& region) {
+std::optional<Span> find_span(const checker::Context& entry, const Region& region,
+                              const Sym& array) {
+  return SpanFinder(entry, region).find(array);
+}
+
+bool have_owners(const Sym& a, const Sym& b) {
+  const auto has_owner = [](const Sym& array) {
+    if (!array->access || !array->access->is_owned) return false;
+    const Symbol& owner = *array->access->cells.back();
+    return owner.rank() == 0 || (owner.access->row_rank == 0 && !owner.access->length.empty());
+  };
+  return a != b && has_owner(a) && has_owner(b) && (has_parts(*a) || has_parts(*b));
+}
+
+Overlaps find_overlaps(const checker::Context& entry, const Region& region, bool rows_are_guarded) {
   const Block both = concat(region.before, region.after);
   const std::vector<Sym> buffers = buffers_in(both);
   const std::vector<Sym> written = written_buffers(both);
@@ -224,14 +256,22 @@ Overlaps find_overlaps(const checker::Context& entry, const Region& region) {
     const auto known = std::ranges::find(overlaps.spans, array, &Span::array);
     const auto number = static_cast<std::size_t>(known - overlaps.spans.begin());
     if (known == overlaps.spans.end()) {
-      const std::optional<Span> span = finder.find(array);
+      std::optional<Span> span = finder.find(array);
+      if (!span) {
+        SpanFinder bolder = finder;
+        overlaps.divisors = bolder.assume_positive_divisors();
+        span = bolder.find(array);
+      }
       if (!span) refuse(array, other, region);
       overlaps.spans.push_back(*span);
     }
     return number;
   };
+  const bool keeps_order = region.reordered_within && region.reordered_within->empty();
   const auto needs_no_test = [&](const Sym& a, const Sym& b) {
-    return region.keeps_order && (!finder.find(a) || !finder.find(b)) &&
+    return (keeps_order ||
+            (rows_are_guarded && (has_rows(a) || has_rows(b)) && !have_owners(a, b))) &&
+           (!finder.find(a) || !finder.find(b)) &&
            is_only_data(entry.kernel(), region.before, a, b) &&
            is_only_data(entry.kernel(), region.before, b, a);
   };
@@ -243,6 +283,11 @@ Overlaps find_overlaps(const checker::Context& entry, const Region& region) {
       if (!entry.kernel().may_overlap(*a, *b)) continue;
       if (!is_a_written && std::ranges::count(written, *b) == 0) continue;
       if (needs_no_test(*a, *b)) continue;
+      if (have_owners(*a, *b)) {
+        overlaps.pairs.push_back(
+            {span_of((*a)->access->cells.back(), *b), span_of((*b)->access->cells.back(), *a)});
+        continue;
+      }
       overlaps.pairs.push_back({span_of(*a, *b), span_of(*b, *a)});
       if (may_be_the_same(entry, region, is_a_written ? *b : *a, is_a_written ? *a : *b))
         overlaps.in_place.push_back(overlaps.pairs.back());
@@ -252,7 +297,7 @@ Overlaps find_overlaps(const checker::Context& entry, const Region& region) {
     for (const Sym& array : written) {
       for (const Sym& cell : cells_in_reach(entry.kernel(), array, user)) {
         // New code reads a table of rows in place, as the original does.
-        if (cell->rank() > 0 && needs_no_test(array, user)) continue;
+        if (cell->rank() > 0 && keeps_order && needs_no_test(array, user)) continue;
         const std::pair pair{span_of(array, cell), span_of(cell, array)};
         if (std::ranges::count(overlaps.pairs, pair) == 0) overlaps.pairs.push_back(pair);
       }

@@ -190,7 +190,7 @@ void refuse_skipped_rows(const Region& region) {
   walk(region.after, [&](const Stmt& stmt) {
     if (as<Call>(stmt) == nullptr) return;
     for (const Sym& array : buffers_in(Block{stmt})) {
-      if (!has_parts(*array) || array->access->row_rank == 0) continue;
+      if (!has_rows(array)) continue;
       const std::vector<checker::Access> uses = checker::accesses_to(region.before, array);
       const auto is_conditional = [](const checker::Access& use) {
         return !use.conditions.empty() ||

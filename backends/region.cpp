@@ -282,7 +282,7 @@ std::optional<Region> find_region(const Scheduled& kernel) {
     }
   }
   Region region = Search(kernel).grow(begin, end);
-  region.keeps_order = kernel.keeps_order;
+  region.reordered_within = kernel.reordered_within;
   refuse_opaque(region.before);
   refuse_opaque(region.after);
   return region;

@@ -16,10 +16,10 @@ struct Region {
   std::span<const ir::SourceStatement> statements;  ///< Never empty.
   std::span<const ir::SourceStatement> following;
 
-  ir::Block earlier;         ///< What runs before the region.
-  ir::Block before;          ///< What the region was.
-  ir::Block after;           ///< What it has become.
-  bool keeps_order = false;  ///< As in `Scheduled`.
+  ir::Block earlier;                                        ///< What runs before the region.
+  ir::Block before;                                         ///< What the region was.
+  ir::Block after;                                          ///< What it has become.
+  std::optional<std::vector<ir::StmtId>> reordered_within;  ///< As in `Scheduled`.
 
   SourceRange where() const;
 };

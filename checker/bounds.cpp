@@ -101,7 +101,8 @@ class Bounder {
     }
     if (as_extreme(factor) != nullptr) return bound(factor, above);
     const ir::Op* division = ir::as_op(factor, OpKind::Div);
-    if (division != nullptr && ir::constant(division->operands[1]).value_or(0) > 0) {
+    if (division != nullptr && !varies(division->operands[1]) &&
+        ir::interval(division->operands[1]).low > 0 && !ir::can_trap(1 / division->operands[1])) {
       const Expr dividend = bound(division->operands[0], above);
       return dividend ? dividend / division->operands[1] : Expr();
     }

@@ -30,7 +30,7 @@ Outcome run(const Job& job) {
     outcome.functions.push_back(schedule.function());
     for (const rewrites::Schedule& region : schedule.regions())
       outcome.kernels.push_back(
-          {region.state().original, region.kernel(), rewrites::keeps_order(region)});
+          {region.state().original, region.kernel(), rewrites::reordered_within(region)});
     outcome.steps += outcome.histories.emplace_back(name, schedule.steps()).second.size();
   }
   return outcome;

@@ -35,8 +35,9 @@ const clang::Expr* over_parameters(Reading& reading, const clang::Expr* argument
 std::shared_ptr<ir::Symbol> array_parameter(Reading& reading, const clang::Expr* argument) {
   argument = argument->IgnoreParenImpCasts();
   const clang::VarDecl* variable = named_variable(argument);
-  const bool is_array = argument->getType()->isArrayType();
-  if ((is_array || argument->getType()->isPointerType()) &&
+  const bool is_array =
+      argument->getType()->isArrayType() && std::get_if<Pointer>(reading.find(variable)) == nullptr;
+  if ((argument->getType()->isArrayType() || argument->getType()->isPointerType()) &&
       (variable == nullptr || binding_of(reading, variable) != nullptr)) {
     const Place start =
         is_array ? read_place(reading, argument) : read_pointer(reading, argument).target;

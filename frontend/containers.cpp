@@ -51,13 +51,14 @@ clang::QualType whole_type(const clang::Expr* object) {
 
 bool is_on_iterator(const ContainerCall& call) { return is_iterator(call.object->getType()); }
 
-/// The length of a vector that is made with this argument. One that is negative throws.
-ir::Expr read_length(Reading& reading, const clang::Expr* argument) {
-  ir::Expr length = read_value(reading, argument);
-  const ir::Op* conversion = ir::as_op(length, ir::OpKind::Cast);
-  if (conversion != nullptr && ir::is_signed(conversion->operands[0].type()))
-    length = ir::Expr(conversion->operands[0]);
-  return without_wrapping(reading, ir::as_index(length), "the length of a vector may wrap around");
+/// A length or a subscript, without its conversion to `size_t`: a negative one throws, or is
+/// undefined.
+ir::Expr read_size(Reading& reading, const clang::Expr* argument) {
+  const ir::Expr size = read_value(reading, argument);
+  const ir::Op* conversion = ir::as_op(size, ir::OpKind::Cast);
+  const bool had_sign = conversion != nullptr && size.type() == ir::Type::U64 &&
+                        ir::is_signed(conversion->operands[0].type());
+  return ir::simplify(ir::as_index(had_sign ? conversion->operands[0] : size));
 }
 
 }  // namespace
@@ -184,7 +185,7 @@ Place read_container_place(Reading& reading, const ContainerCall& call, const cl
     reading.parsed.refuse(use, describe(use),
                           call.name == "at" ? "'at' may throw; use '[]' in its place" : "");
   }
-  ir::Expr offset = call.argument != nullptr ? read_index(reading, call.argument) : ir::Expr(0);
+  ir::Expr offset = call.argument != nullptr ? read_size(reading, call.argument) : ir::Expr(0);
   if (is_on_iterator(call))
     return settled(reading, moved(read_pointer(reading, call.object), offset).target, use);
   const Place whole = read_whole(reading, call.object);
@@ -226,7 +227,8 @@ Place declare_vector(Reading& reading, const clang::VarDecl* variable, const Sou
   }
   refuse_if(arguments.empty() || arguments.size() > 2 || !arguments[0]->getType()->isIntegerType(),
             "which is not made from a length, or a length and a value");
-  const ir::Expr length = read_length(reading, arguments[0]);
+  const ir::Expr length = without_wrapping(reading, read_size(reading, arguments[0]),
+                                           "the length of a vector may wrap around");
   refuse_if(!ir::is_invariant(length) || ir::can_trap(length),
             "whose length is not known on entry");
 

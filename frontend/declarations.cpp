@@ -192,7 +192,12 @@ class Declaration {
     Object* object = object_of(reading_, target.buffer);
     if (object != nullptr && object->underlying && object->viewed)
       object = object_of(reading_, object->underlying);
-    if (object != nullptr && reading_.helpers.empty()) object->access.aliases.push_back(name_);
+    // A fact about a pointer into the middle of an array is no fact about all of it.
+    const bool is_at_start =
+        llvm::all_of(target.index, [](const ir::Expr& at) { return ir::constant(at) == 0; });
+    if (object != nullptr && is_at_start && reading_.helpers.empty() && variable_->hasInit() &&
+        !isa<clang::ConditionalOperator>(variable_->getInit()->IgnoreParenImpCasts()))
+      object->access.aliases.push_back(name_);
     Pointer result{fixed(target)};
     result.target.may_leave_row = true;
     return result;

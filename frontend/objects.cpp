@@ -21,12 +21,6 @@ std::string name_of(const Spelling& spelling) {
   return name;
 }
 
-void add_subscript(Object& draft, const ir::Expr& extent) {
-  draft.symbol.shape.push_back(extent);
-  draft.spelling.code.emplace_back();
-  draft.spelling.label.emplace_back();
-}
-
 /// A subscript that can be written into a path: a constant, or a parameter plus one.
 struct FixedSubscript {
   ir::Sym parameter;
@@ -68,7 +62,8 @@ Object fixed_element(const Object& array, const std::vector<FixedSubscript>& sub
   draft.inherited = 0;
   draft.spelling = {{ir::interleave(array.spelling.code, code)},
                     {ir::interleave(array.spelling.label, label)}};
-  if (array.is_pointee && code == std::vector<std::string>{"[0]"}) {
+  if (array.is_pointee && code == std::vector<std::string>{"[0]"} &&
+      !array.access.text.ends_with(".data()")) {
     draft.arrow = array.access.text;
     draft.arrow_label = array.spelling.label.front();
   }
@@ -79,57 +74,6 @@ Object fixed_element(const Object& array, const std::vector<FixedSubscript>& sub
   }
   if (draft.arrow != "this") draft.access.holder = draft.key;
   return draft;
-}
-
-void check_field(const Reading& reading, const Object& record, const clang::FieldDecl* field,
-                 const clang::Expr* use) {
-  const auto refuse_if = [&](bool condition, const char* reason) {
-    if (!condition) return;
-    reading.parsed.refuse(use, fmt::format("the member '{}', {}", field->getName().str(), reason));
-  };
-  const clang::RecordDecl* parent = field->getParent();
-  refuse_if(parent->isUnion(), "which is in a union");
-  refuse_if(field->isBitField(), "which is a bit-field");
-  refuse_if(field->hasAttr<clang::PackedAttr>() || parent->hasAttr<clang::PackedAttr>() ||
-                parent->hasAttr<clang::MaxFieldAlignmentAttr>(),
-            "which is packed");
-  refuse_if(parent->hasAttr<clang::MayAliasAttr>(), "whose struct may alias anything");
-  refuse_if(parent->isInStdNamespace() && field->getAccess() != clang::AS_public,
-            "which is the standard library's own");
-  refuse_if(!is_found_by_name(record.type, field), "which another of its name hides");
-}
-
-/// The text before a member's name.
-Spelling before_member(const Object& record) {
-  if (record.arrow.empty()) return record.spelling.then(".");
-  return {{record.arrow + "->"}, {record.arrow_label + "->"}};
-}
-
-/// Gives `draft`, a member that new code cannot name, the getters that stand in for it.
-void use_getters(const Reading& reading, const Object& record, const clang::FieldDecl* field,
-                 const clang::Expr* use, Object& draft) {
-  const Getters getters = find_getters(record, field, before_member(record).code);
-  draft.access.storage = record.access.storage;
-  if (!getters.itself.code.empty()) {
-    draft.spelling.code = getters.itself.code;
-    draft.is_const = getters.itself.is_const;
-    return;
-  }
-  draft.data = getters.data;
-  draft.size = getters.size;
-  draft.is_hidden = true;
-  if (draft.data.code.empty() && draft.size.code.empty())
-    refuse_hidden(reading, field->getNameAsString(), use);
-}
-
-/// An array at the end of a struct that is allocated longer than it is declared.
-bool is_open_ended(const Reading& reading, const clang::FieldDecl* field) {
-  if (field->getType()->isIncompleteArrayType()) return true;
-  const auto* array = reading.parsed.ast().getAsConstantArrayType(field->getType());
-  return array != nullptr && array->getSExtSize() <= 1 &&
-         llvm::none_of(field->getParent()->fields(), [&](const clang::FieldDecl* other) {
-           return other->getFieldIndex() > field->getFieldIndex();
-         });
 }
 
 /// Whether a jump could skip something that is read at the top level.
@@ -156,6 +100,12 @@ Spelling Spelling::then(const std::string& text) const {
   Spelling result = in_code("", text);
   result.label.back() += text;
   return result;
+}
+
+void add_subscript(Object& draft, const ir::Expr& extent) {
+  draft.symbol.shape.push_back(extent);
+  draft.spelling.code.emplace_back();
+  draft.spelling.label.emplace_back();
 }
 
 Object* object_of(const Reading& reading, const ir::Sym& symbol) {
@@ -251,7 +201,8 @@ Object within(const Object& outer, const std::string& step) {
                .access = outer.access,
                .inherited = outer.symbol.rank(),
                .is_const = outer.is_const};
-  draft.access.parts = draft.access.labels = draft.access.aliases = {};
+  draft.access.parts = draft.access.labels = draft.access.aliases = draft.access.row_start = {};
+  draft.access.is_owned = false;
   draft.access.storage = "";
   draft.access.is_surely_read = false;
   if (draft.inherited == 0) draft.access.length = "";
@@ -307,64 +258,6 @@ Place element_object(Reading& reading, const Place& given, const clang::Expr* us
   return {symbol_of(reading, element), std::move(place.index)};
 }
 
-Place member_of(Reading& reading, const Place& whole, const clang::FieldDecl* field,
-                const clang::Expr* use) {
-  const Place place = element_object(reading, whole, use);
-  const Object& record = *object_of(reading, place.buffer);
-  check_field(reading, record, field, use);
-  if (record.is_hidden) refuse_hidden(reading, record.symbol.name, use);
-
-  Object draft = within(record, key_of(field));
-  draft.access.steps.push_back({key_of(field)});
-  draft.is_const = draft.is_const && !field->isMutable();
-  draft.access.is_sealed = draft.access.is_sealed && !field->isMutable();
-  const std::string name = field->getNameAsString();
-  if (field->isAnonymousStructOrUnion()) {
-    draft.arrow = record.arrow;
-    draft.arrow_label = record.arrow_label;
-    draft.access.storage = record.access.storage;
-  } else {
-    draft.spelling = before_member(record).then(name);
-    if (record.arrow == "this" && !may_hide(reading.function, name)) draft.spelling.label = {name};
-    if (record.symbol.role == ir::Role::Array && !is_accessible(reading, record.type, field))
-      use_getters(reading, record, field, use, draft);
-  }
-
-  clang::QualType type = field->getType();
-  if (type->isReferenceType()) {
-    if (draft.inherited > 0 || draft.symbol.role != ir::Role::Array)
-      reading.parsed.refuse(use, fmt::format("the reference '{}' in an array or a local", name));
-    const Object& cell =
-        add_object(reading, draft, reading.parsed.ast().VoidPtrTy, reading.parsed.where(use));
-    draft.key += "/&";
-    draft.access = {.home = draft.key,
-                    .home_name = cell.symbol.name,
-                    .cells = cell.access.cells,
-                    .holder = cell.access.holder};
-    draft.symbol.is_restrict = draft.is_const = false;
-    type = type.getNonReferenceType();
-  }
-  const bool is_hidden_array = draft.is_hidden && (type->isArrayType() || as_container(type));
-  if (is_open_ended(reading, field) && draft.inherited == 0) {
-    draft.access.text = draft.spelling.code.front();
-    add_subscript(draft, {});
-    type = reading.parsed.ast().getAsArrayType(type)->getElementType();
-  }
-  std::vector<ir::Expr> extents;
-  read_extents(reading, type, name, reading.parsed.where(use), extents);
-  if (is_hidden_array && !extents.empty()) {
-    if (extents.size() > 1 || draft.data.code.empty()) refuse_hidden(reading, name, use);
-    draft.spelling.code = draft.data.code;
-    draft.is_const = draft.is_const || draft.data.is_const;
-    draft.is_hidden = false;
-    if (draft.inherited == 0) draft.access.text = draft.data.code.front();
-    add_subscript(draft, extents.front());
-    type = read_extents(reading, type, name, {}, extents);
-  }
-  return {symbol_of(reading, add_object(reading, draft, type, reading.parsed.where(use))),
-          place.index};
-}
-
 Pointer follow(Reading& reading, const Place& given, const Indirection& way,
                const clang::Expr* use) {
   Place place = element_object(reading, given, use);
@@ -384,9 +277,12 @@ Pointer follow(Reading& reading, const Place& given, const Indirection& way,
   access.holder = (has_getter ? cell.data.needs_element : way.needs_element) ? draft.key : "";
   access.is_sealed = draft.symbol.is_restrict = false;
   access.row_rank = draft.inherited;
+  access.is_owned = way.is_owned && !cell.is_hidden;
+  if (draft.inherited > 0 && !way.needs_element && !(has_getter && cell.data.needs_element))
+    access.row_start = pointer;
   access.length = "";
   if (way.is_owned) {
-    access.steps.push_back({"elements"});
+    access.steps.push_back({.text = "elements", .leaves_object = true});
     if (draft.inherited == 0 && !cell.is_hidden) access.length = cell.access.text + ".size()";
   } else {
     access.home = draft.key;

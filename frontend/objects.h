@@ -79,6 +79,7 @@ std::string variable_key(const clang::VarDecl* variable);
 /// Completes `draft` as an object of `type`, whose extents become further subscripts. If there is
 /// one with its key already, gives that.
 Object& add_object(Reading& reading, Object draft, clang::QualType type, const SourceRange& where);
+void add_subscript(Object& draft, const ir::Expr& extent);
 /// The start of a draft for something inside `outer`, or reached through it.
 Object within(const Object& outer, const std::string& step);
 
@@ -91,9 +92,6 @@ Place settled(const Reading& reading, Place place, const clang::Expr* use);
 /// The element at `place`, as an object without subscripts of its own. Those that are always
 /// constants or parameters become a part of its path.
 Place element_object(Reading& reading, const Place& place, const clang::Expr* use);
-
-Place member_of(Reading& reading, const Place& record, const clang::FieldDecl* field,
-                const clang::Expr* use);
 
 /// How a pointer or a container leads to its elements.
 struct Indirection {

@@ -7,6 +7,7 @@
 #include "frontend/getters.h"
 #include "frontend/globals.h"
 #include "frontend/helpers.h"
+#include "frontend/members.h"
 #include "frontend/records.h"
 #include "frontend/side_effects.h"
 #include "frontend/syntax.h"

@@ -3,6 +3,7 @@
 #include "frontend/accessors.h"
 #include "frontend/containers.h"
 #include "frontend/expressions.h"
+#include "frontend/members.h"
 #include "frontend/objects.h"
 #include "frontend/places.h"
 #include "frontend/syntax.h"
@@ -188,8 +189,12 @@ class Records {
   clang::RecordDecl::field_range fields_of(clang::QualType type) const {
     const clang::RecordDecl* record = type->getAsRecordDecl();
     const clang::CXXRecordDecl* derived = type->getAsCXXRecordDecl();
-    if (record == nullptr || record->isUnion() || record->isInStdNamespace() ||
-        !type.isTriviallyCopyableType(ast()) ||
+    if (record == nullptr) {
+      reading_.parsed.refuse(
+          use_, fmt::format("a local struct, or a copy that may change, that holds a '{}'",
+                            type_name(type)));
+    }
+    if (record->isUnion() || record->isInStdNamespace() || !type.isTriviallyCopyableType(ast()) ||
         (derived != nullptr && derived->getNumBases() > 0)) {
       refuse(type, "which is not a plain struct of numbers");
     }

@@ -95,6 +95,7 @@ std::string describe(const clang::Stmt* node) {
     case Stmt::GCCAsmStmtClass:
     case Stmt::MSAsmStmtClass: return "inline assembly";
     case Stmt::MemberExprClass: return "a member of a struct or class";
+    case Stmt::CXXRewrittenBinaryOperatorClass: return "a comparison of iterators or other objects";
     case Stmt::LambdaExprClass: return "a lambda";
     case Stmt::CXXNewExprClass: return "a 'new'";
     case Stmt::CXXDeleteExprClass: return "a 'delete'";

@@ -29,6 +29,8 @@ bool has_parts(const Symbol& array) {
   return array.role == Role::Array && array.access && !array.access->parts.empty();
 }
 
+bool has_rows(const Sym& array) { return has_parts(*array) && array->access->row_rank > 0; }
+
 std::size_t dense_rank(const Symbol& array) {
   return has_parts(array) ? array.access->dense_rank : array.rank();
 }
@@ -47,7 +49,9 @@ std::optional<bool> paths_may_meet(const Symbol& a, const Symbol& b) {
     for (std::size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) {
       if (ours[i].is_exact && theirs[i].is_exact && ours[i].text != theirs[i].text) return false;
     }
-    return true;
+    const std::vector<Step>& longer = ours.size() > theirs.size() ? ours : theirs;
+    return std::none_of(longer.begin() + std::min(std::ssize(ours), std::ssize(theirs)),
+                        longer.end(), [](const Step& step) { return step.leaves_object; });
   }
   const auto is_exclusive = [](const Symbol& one) {
     return one.is_restrict || (one.access && one.access->is_sealed);

@@ -14,6 +14,7 @@ struct Step {
   std::string text;
   /// Whether two steps with different texts lead to different parts: a member, or a constant.
   bool is_exact = true;
+  bool leaves_object = false;  ///< It leads from a vector to its elements.
 };
 
 /// The symbol's name is the path as scripts write it, with `[]` for each inner subscript.
@@ -31,6 +32,9 @@ struct Access {
   std::size_t dense_rank = 0;
   /// How many of the first subscripts choose a row that has an address of its own.
   std::size_t row_rank = 0;
+  /// If each row is a plain array, the C text around those subscripts that gives a pointer to it.
+  std::vector<std::string> row_start;
+  bool is_owned = false;        ///< Its elements are those of a vector, which is its last cell.
   bool rows_may_alias = false;  ///< Whether those rows can overlap each other.
 
   std::string home;       ///< Identifies the variable, or what a pointer points to, that holds it.
@@ -60,6 +64,8 @@ constexpr StmtId kSpareFillIds = 7;
 
 /// Whether an element's address is not simply an offset from the array's.
 bool has_parts(const Symbol& array);
+/// Whether its rows have addresses of their own.
+bool has_rows(const Sym& array);
 /// How many of its last dimensions an instruction may take as contiguous.
 std::size_t dense_rank(const Symbol& array);
 /// `around[0][subscripts[0]]around[1]...`; each subscript brings its brackets.

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
+
 #include "rewrites/schedule.h"
 
 namespace lw::rewrites {
 
-/// Whether each step is of a kind that leaves the same accesses in the same order, so that it is
-/// right however arrays overlap. Errs by saying no.
-bool keeps_order(const Schedule& schedule);
+/// Loops such that accesses have traded places only within one iteration of one of them. With none,
+/// the schedule is right however arrays overlap. Nothing if it may have moved accesses further.
+std::optional<std::vector<ir::StmtId>> reordered_within(const Schedule& schedule);
 
 }  // namespace lw::rewrites

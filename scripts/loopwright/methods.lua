@@ -16,17 +16,17 @@ function Kernel:allow(...) end
 function Kernel:assume(condition) end
 
 ---Declare that no two of these arrays overlap, as `lw::disjoint` does.
----@param ... string|integer a parameter or a global
+---@param ... string|integer a parameter, a global or a path; `"rows[]"` also keeps those rows apart from each other
 function Kernel:disjoint(...) end
 
 ---Declare the range of an array's elements on entry, as `lw::range` does.
----@param array string|integer a parameter or a global
+---@param array string|integer a parameter, a global or a path
 ---@param low number the least value
 ---@param high number the greatest value
 function Kernel:range(array, low, high) end
 
 ---Declare a pointer's row-major shape, as `lw::shape` does, before the first rewrite.
----@param array string a parameter
+---@param array string a parameter or a path
 ---@param ... string|integer in the integer parameters, outermost first
 function Kernel:shape(array, ...) end
 
