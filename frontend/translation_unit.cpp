@@ -185,7 +185,8 @@ struct TranslationUnit::State {
       if (is_added(error.where)) error.where = {};
       if (constants.empty() || !error.where) {
         error.message = fmt::format("cannot make the instance '{}': {}", name, error.message);
-        if (!constants.empty()) error.help = "if a parameter's type needs a constant, give its value";
+        if (!constants.empty())
+          error.help = "if a parameter's type needs a constant, give its value";
         throw;
       }
       parsed->refuse(error.where,
