@@ -6,6 +6,7 @@
 #include "backends/file.h"
 #include "checker/prepare.h"
 #include "frontend/translation_unit.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 #include "tests/unit/catch.h"
