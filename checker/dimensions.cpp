@@ -68,7 +68,8 @@ std::vector<Polynomial> candidate_strides(const std::vector<Subscript>& subscrip
 
 class Recoverer {
  public:
-  Recoverer(const Context& entry, const ir::Sym& array) : entry_(entry), array_(array) {}
+  Recoverer(const Context& entry, const ir::Sym& array, Effort effort)
+      : entry_(entry), array_(array), effort_(effort) {}
 
   /// Splits one more dimension, of this extent, off the inside of every subscript.
   bool peel(Recovery& recovery, const Polynomial& extent) const {
@@ -94,7 +95,7 @@ class Recoverer {
     for (const std::int64_t carry : {0, -1, 1}) {
       const Expr place = (column - extent * carry).expr();
       const auto guards = guards_for(entry_, subscript.access->path,
-                                     ir::all_of({place >= 0, place < extent.expr()}));
+                                     ir::all_of({place >= 0, place < extent.expr()}), effort_);
       if (guards && guards->empty()) return accept(carry);
       if (guards && carry == 0) guarded.emplace(carry, *guards);
     }
@@ -110,11 +111,13 @@ class Recoverer {
 
   const Context& entry_;
   const ir::Sym& array_;
+  Effort effort_;
 };
 
 /// The shape of `array` with the recovered dimensions.
-std::vector<Expr> recover(const Context& entry, const ir::Sym& array, Recovery& recovery) {
-  const Recoverer recoverer(entry, array);
+std::vector<Expr> recover(const Context& entry, const ir::Sym& array, Effort effort,
+                          Recovery& recovery) {
+  const Recoverer recoverer(entry, array, effort);
   if (array->shape.front()) {
     const Recovery flat = recovery;
     bool agrees = true;
@@ -156,14 +159,14 @@ ir::Block with_subscripts(const ir::Block& body, const ir::Sym& old, const ir::S
 
 }  // namespace
 
-void recover_dimensions(ir::Kernel& kernel, Solver& solver, const ir::Sym& array) {
+void recover_dimensions(ir::Kernel& kernel, Solver& solver, const ir::Sym& array, Effort effort) {
   const std::vector<Access> uses = accesses_to(kernel.body, array);
   Recovery recovery;
   for (const Access& use : uses)
     recovery.subscripts.push_back({&use, Polynomial(use.index.back()), {}});
 
   ir::Symbol shaped = *array;
-  shaped.shape = recover(Context(kernel, solver), array, recovery);
+  shaped.shape = recover(Context(kernel, solver), array, effort, recovery);
   shaped.rows_may_overlap = recovery.rows_may_overlap;
   const ir::Sym next = ir::make_symbol(std::move(shaped));
   add_guards(kernel, solver, recovery.guards, array->where);
@@ -177,7 +180,7 @@ ir::Sym recover_local_dimensions(ir::Kernel& kernel, Solver& solver, const ir::S
   for (const Access& use : uses)
     recovery.subscripts.push_back({&use, Polynomial(use.index.back()), {}});
   const Context entry(kernel, solver);
-  const Recoverer recoverer(entry, local);
+  const Recoverer recoverer(entry, local, Effort::Full);
   Polynomial rows(local->shape.front());
   const auto peels = [&](const Polynomial& stride) {
     const auto [quotient, remainder] = rows.divide(stride);

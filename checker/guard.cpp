@@ -53,12 +53,14 @@ bool passes_ordinarily(const Context& entry, const ir::Path& path, const Expr& g
 }  // namespace
 
 std::optional<std::vector<Expr>> guards_for(const Context& entry, const ir::Path& path,
-                                            const Expr& condition) {
+                                            const Expr& condition, Effort effort) {
   const Context inside = entry.inside(path);
   std::vector<Expr> guards;
   for (const Expr& part : ir::conjuncts(ir::simplify(condition))) {
-    if (entry.solver().solve(inside.facts_and({ir::negation(part)})).satisfiable == Satisfiable::No)
-      continue;
+    const std::vector<Expr> failure = inside.facts_and({ir::negation(part)});
+    Solver& solver = entry.solver();
+    const Answer answer = effort == Effort::Full ? solver.solve(failure) : solver.estimate(failure);
+    if (answer.satisfiable == Satisfiable::No) continue;
     const Expr guard = sufficient(entry, path, part);
     if (!guard || !passes_ordinarily(entry, path, guard)) return std::nullopt;
     guards.push_back(guard);

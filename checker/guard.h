@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checker/context.h"
+#include "checker/effort.h"
 
 namespace lw::checker {
 
@@ -9,7 +10,8 @@ namespace lw::checker {
 /// if it is proved. Gives nothing if there are no such conditions, or if ordinary sizes would fail
 /// them, since the fallback would then always run.
 std::optional<std::vector<ir::Expr>> guards_for(const Context& entry, const ir::Path& path,
-                                                const ir::Expr& condition);
+                                                const ir::Expr& condition,
+                                                Effort effort = Effort::Full);
 
 /// Adds each of `guards` that the kernel's facts do not imply yet.
 void add_guards(ir::Kernel& kernel, Solver& solver, const std::vector<ir::Expr>& guards,

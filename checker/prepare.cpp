@@ -98,14 +98,14 @@ void require_consistent_facts(const ir::Kernel& kernel, Solver& solver) {
   }
 }
 
-ir::Kernel prepare(ir::Kernel kernel, Solver& solver) {
+ir::Kernel prepare(ir::Kernel kernel, Solver& solver, Effort effort) {
   require_consistent_facts(kernel, solver);
   kernel.body = IndexPass(kernel, solver).convert(kernel.body);
   kernel.obligations.clear();
   for (const ir::Sym& parameter : std::vector(kernel.parameters)) {
     if (parameter->role == ir::Role::Array && parameter->written_rank == 1 &&
         !ir::has_parts(*parameter))
-      recover_dimensions(kernel, solver, parameter);
+      recover_dimensions(kernel, solver, parameter, effort);
   }
   prepare_local_vectors(kernel, solver);
   ir::verify(kernel.body, kernel.parameters);

@@ -76,7 +76,8 @@ Json as_json(const std::string& name, const engine::Prospect& prospect) {
 class FileReport {
  public:
   FileReport(const engine::Job& job, bool wants_json) : wants_json_(wants_json) {
-    for (const ir::Function& function : engine::survey(job, "", &solver_)) {
+    for (const ir::Function& function :
+         engine::survey(job, "", &solver_, checker::Effort::WithoutZ3)) {
       const ir::Outline outline(function);
       for (const engine::Nest& nest : engine::nests_of(function)) add(function, outline, nest);
     }

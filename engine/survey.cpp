@@ -47,12 +47,15 @@ std::vector<Nest> nests_of(const ir::Function& function) {
   return nests;
 }
 
-std::vector<ir::Function> survey(const Job& job, const std::string& name, checker::Solver* solver) {
+std::vector<ir::Function> survey(const Job& job, const std::string& name, checker::Solver* solver,
+                                 checker::Effort effort) {
   const frontend::TranslationUnit unit(read_file(job.source),
                                        {job.compiler_flags, include_folder()});
   frontend::RegionOptions options{.is_for_printing = false};
   if (solver != nullptr)
-    options.accept = [&](ir::Kernel& region) { region = checker::prepare(region, *solver); };
+    options.accept = [&](ir::Kernel& region) {
+      region = checker::prepare(region, *solver, effort);
+    };
   return name.empty() ? unit.read_functions(options)
                       : std::vector{unit.read_function(name, options)};
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "checker/effort.h"
 #include "engine/run.h"
 #include "ir/function.h"
 
@@ -28,6 +29,7 @@ std::vector<Nest> nests_of(const ir::Function& function);
 /// be printed. With a `solver` they are prepared, and a loop that cannot be is unread, as it is for
 /// scripts; without one they come straight from the front end.
 std::vector<ir::Function> survey(const Job& job, const std::string& name,
-                                 checker::Solver* solver = nullptr);
+                                 checker::Solver* solver = nullptr,
+                                 checker::Effort effort = checker::Effort::Full);
 
 }  // namespace lw::engine
