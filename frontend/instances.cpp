@@ -22,7 +22,7 @@ std::vector<const clang::TemplateParameterList*> parameter_lists(
     if (const auto* own = record->getDescribedTemplateParams()) lists.insert(lists.begin(), own);
   }
   for (unsigned i = 0; i < generic.getNumTemplateParameterLists(); ++i) {
-    if (generic.getTemplateParameterList(i)->size() > 0)
+    if (!generic.getTemplateParameterList(i)->empty())
       lists.push_back(generic.getTemplateParameterList(i));
   }
   if (const auto* own = generic.getDescribedTemplateParams()) lists.push_back(own);
