@@ -37,6 +37,32 @@ std::string name_of(const Span& span) {
   return (span.array->type == Type::Index && span.array->rank() == 0 ? "&" : "") + span.array->name;
 }
 
+Items allowed_in(const Kernel& kernel) {
+  Items allowed;
+  for (const OptIn opt_in : kernel.allowed) allowed.emplace_back(name(opt_in));
+  for (const Permission& permission : premises_of(kernel).permissions) {
+    if (is_float(permission.buffer->type))
+      allowed.push_back(fmt::format("reassociate {} (by OpenMP)", permission.buffer->name));
+  }
+  return allowed;
+}
+
+std::string entry(std::string_view heading, const Items& items, std::string_view separator,
+                  std::size_t width) {
+  if (items.empty()) return "";
+  std::string text;
+  std::string line = fmt::format("//   {:<9}", heading);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const std::string item = fmt::format(" {}{}", items[i], i + 1 < items.size() ? separator : "");
+    if (i > 0 && line.size() + item.size() > width)
+      text += std::exchange(line, fmt::format("//   {:<9}", "")) + '\n';
+    line += item;
+  }
+  return text + line + '\n';
+}
+
+}  // namespace
+
 Items guarded_facts(const Guards& guards) {
   Items items;
   if (!guards.machine.empty()) items.push_back(guards.machine);
@@ -61,35 +87,21 @@ Items guarded_facts(const Guards& guards) {
   return items;
 }
 
-std::string entry(std::string_view heading, const Items& items, std::string_view separator,
-                  std::size_t width) {
-  if (items.empty()) return "";
-  std::string text;
-  std::string line = fmt::format("//   {:<9}", heading);
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    const std::string item = fmt::format(" {}{}", items[i], i + 1 < items.size() ? separator : "");
-    if (i > 0 && line.size() + item.size() > width)
-      text += std::exchange(line, fmt::format("//   {:<9}", "")) + '\n';
-    line += item;
-  }
-  return text + line + '\n';
-}
-
-}  // namespace
-
-std::string banner(const Kernel& kernel, const Guards& guards, const std::string& target,
-                   const Items& flags, std::size_t width) {
-  Items allowed;
-  for (const OptIn opt_in : kernel.allowed) allowed.emplace_back(name(opt_in));
-  for (const Permission& permission : premises_of(kernel).permissions) {
-    const std::string item = fmt::format("reassociate {} (by OpenMP)", permission.buffer->name);
-    if (is_float(permission.buffer->type) && std::ranges::count(allowed, item) == 0)
-      allowed.push_back(item);
-  }
-  return fmt::format("// loopwright: begin, generated for {}\n", target) +
-         entry("allowed:", allowed, ",", width) +
-         entry("declared:", declared_facts(kernel), ",", width) +
-         entry("guarded:", guarded_facts(guards), ",", width) + entry("flags:", flags, "", width);
+std::string banner(const std::vector<const Kernel*>& kernels, const Items& guarded,
+                   const Items& targets, const Items& flags, std::size_t width) {
+  const auto gathered = [&](Items (*items_of)(const Kernel&)) {
+    Items all;
+    for (const Kernel* kernel : kernels) {
+      for (std::string& item : items_of(*kernel)) {
+        if (std::ranges::count(all, item) == 0) all.push_back(std::move(item));
+      }
+    }
+    return all;
+  };
+  return fmt::format("// loopwright: begin, generated for {}\n", fmt::join(targets, ", ")) +
+         entry("allowed:", gathered(allowed_in), ",", width) +
+         entry("declared:", gathered(declared_facts), ",", width) +
+         entry("guarded:", guarded, ",", width) + entry("flags:", flags, "", width);
 }
 
 }  // namespace lw::backends

@@ -11,8 +11,12 @@ namespace lw::backends {
 
 constexpr std::string_view kEndMark = "// loopwright: end";
 
+std::vector<std::string> guarded_facts(const Guards& guards);
+
 /// The opening comment, in unindented lines of at most `width` columns where that is possible.
-std::string banner(const ir::Kernel& kernel, const Guards& guards, const std::string& target,
+/// It has all that any of the kernels, one for each target, was allowed or told.
+std::string banner(const std::vector<const ir::Kernel*>& kernels,
+                   const std::vector<std::string>& guarded, const std::vector<std::string>& targets,
                    const std::vector<std::string>& flags, std::size_t width);
 
 }  // namespace lw::backends

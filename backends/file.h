@@ -23,19 +23,31 @@ struct Scheduled {
   std::optional<std::vector<ir::StmtId>> reordered_within;
 };
 
+/// What a script made of the file's kernels for one target, at one vector length.
+struct Version {
+  std::shared_ptr<const ir::Target> target;
+  std::vector<Scheduled> kernels;
+  /// Whether the file has other targets too, and so is built without this one's flags.
+  bool is_one_of_several = false;
+};
+
+/// For a caller whose `target` outlives the result.
+std::vector<Version> sole_version(const ir::Target& target, std::vector<Scheduled> kernels);
+
 struct PrintOptions {
   /// If not empty, a statement to run each time a region takes its new code, not its fallback.
   std::string fast_path_probe;
+  /// If not empty, only the target with this `presence_macro` runs it.
+  std::string probed_target;
 };
 
-/// The text of `file` with the changed region of each kernel replaced.
-std::string print_file(const SourceFile& file, const std::vector<Scheduled>& kernels,
-                       const ir::Target& target, checker::Solver& solver,
-                       const PrintOptions& options = {});
+/// The text of `file` with the changed region of each kernel replaced. A machine runs the first
+/// version that it can, and else the original.
+std::string print_file(const SourceFile& file, const std::vector<Version>& versions,
+                       checker::Solver& solver, const PrintOptions& options = {});
 
-/// What a compiler needs to build that text: "-ffp-contract=off", the target's flags if an
+/// What a compiler needs to build that text: "-ffp-contract=off", the flags of a sole target if an
 /// instruction is used, and "-fopenmp" if threads are.
-std::vector<std::string> compiler_flags(const std::vector<Scheduled>& kernels,
-                                        const ir::Target& target);
+std::vector<std::string> compiler_flags(const std::vector<Version>& versions);
 
 }  // namespace lw::backends

@@ -132,7 +132,6 @@ std::vector<std::string> print_overlaps(Printer& printer, const Guards& guards) 
                     prelude.spelling("lw_span"), name, std::exchange(texts.back(), name));
   }
   std::vector<std::string> tests;
-  if (!guards.machine.empty()) tests.push_back(guards.machine);
   const bool is_only_test = pairs.size() == 1 && guards.limits.empty() && guards.facts.empty() &&
                             guards.prerequisites.empty() && guards.machine.empty();
   for (const auto& [a, b] : pairs) {
@@ -183,6 +182,7 @@ Guards find_guards(const Kernel& kernel, const Region& region, const Block& body
 std::string print_guards(Printer& printer, const Guards& guards) {
   printer.ranges = declared_ranges(printer.kernel);
   std::vector<std::string> tests;
+  if (!guards.machine.empty()) tests.push_back(guards.machine);
   const auto add = [&](const Expr& condition) {
     const Code code = printer.expressions.print(condition);
     tests.push_back(code.at(Binding::And));

@@ -135,6 +135,22 @@ std::string Heap::pointer(const Stmt& alloc, const std::string& element) const {
   return fmt::format("{} + {} * {}", base, dialect.convert(Type::Index, thread).text, slice);
 }
 
+std::vector<Variable> Heap::variables() const {
+  const Dialect& dialect = printer_.dialect;
+  std::vector<Variable> all;
+  if (!thread_count_.empty())
+    all.push_back({thread_count_, "__attribute__((unused)) int " + thread_count_});
+  for (const auto& [memory, slice] : allocations_) {
+    all.push_back(
+        {memory,
+         (dialect.is_c() ? "void* " : "const std::unique_ptr<void, void (*)(void*)>& ") + memory});
+    if (!slice.empty()) all.push_back({slice, dialect.type(Type::Index) + " " + slice});
+  }
+  // A slice's length may be a number.
+  std::erase_if(all, [](const Variable& variable) { return variable.name[0] <= '9'; });
+  return all;
+}
+
 void Heap::release() const {
   if (!printer_.dialect.is_c()) return;
   for (const Allocation& allocation : allocations_)

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/printer.h"
+#include "backends/outline.h"
 #include "backends/storage.h"
 
 namespace lw::backends {
@@ -21,6 +21,8 @@ class Heap {
   const std::string& thread_count() const { return thread_count_; }
   /// This thread's memory for the local that `alloc` declares, as a pointer to `element`.
   std::string pointer(const ir::Stmt& alloc, const std::string& element) const;
+  /// What another function needs in order to use them.
+  std::vector<Variable> variables() const;
   /// Prints what frees them, if the language needs it.
   void release() const;
 

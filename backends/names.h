@@ -36,6 +36,13 @@ class Names {
   /// What is declared outside the region keeps its name, or its path.
   const std::string& of(const ir::Sym& symbol) const;
 
+  void respell(const ir::Sym& symbol, std::string text) {
+    spellings_[symbol.get()] = std::move(text);
+  }
+  /// Those that have been declared, and whose scopes have not ended.
+  const std::vector<std::string>& live() const { return live_; }
+  void reserve(const Words& names) { reserved_.insert(names.begin(), names.end()); }
+
   /// The names that the function declares around the region.
   const Words& surrounding() const { return surrounding_; }
 

@@ -54,8 +54,15 @@ bool is_outer(const Stmt& stmt) {
   return found;
 }
 
-/// The element type in words that mean the same at file scope. The IR does not tell `long` from
-/// `long long` or an enumeration from its integer, but pointers do.
+}  // namespace
+
+bool has_built_in_spelling(const Symbol& buffer) {
+  const Words spelled = words_in(buffer.spelling);
+  return !buffer.is_scratch && !spelled.empty() &&
+         std::ranges::includes(words_in("bool char int long short signed unsigned"), spelled);
+}
+
+// The IR does not tell `long` from `long long` or an enumeration from its integer, but pointers do.
 std::optional<std::string> pointee(const Dialect& dialect, const Symbol& buffer) {
   if (is_float(buffer.type) || buffer.is_scratch) return dialect.type(buffer.type);
   if (has_built_in_spelling(buffer)) return buffer.spelling;
@@ -66,12 +73,8 @@ std::optional<std::string> pointee(const Dialect& dialect, const Symbol& buffer)
   return std::nullopt;
 }
 
-}  // namespace
-
-bool has_built_in_spelling(const Symbol& buffer) {
-  const Words spelled = words_in(buffer.spelling);
-  return !buffer.is_scratch && !spelled.empty() &&
-         std::ranges::includes(words_in("bool char int long short signed unsigned"), spelled);
+std::string function_stem(const Kernel& kernel) {
+  return kernel.name.substr(kernel.name.rfind(':') + 1);
 }
 
 bool has_large_tile(const Block& body) {
@@ -101,7 +104,8 @@ std::optional<Variable> as_parameter(const Printer& printer, const Sym& buffer,
     return Variable{name, buffer->memory->type_for(buffer->type)->spelling + " " + name};
   }
   if (buffer->rank() == 0) {
-    if (is_written || buffer->role != Role::Local) return std::nullopt;
+    if (is_written || buffer->role != Role::Local || !std::ranges::all_of(name, is_word_character))
+      return std::nullopt;
     return Variable{name, printer.dialect.type(buffer->type) + " " + name};
   }
   const auto element = pointee(printer.dialect, *buffer);
@@ -122,22 +126,28 @@ std::optional<Variable> as_parameter(const Printer& printer, const Sym& buffer,
   return Variable{name, fmt::format("{}{} (*{}{}){}", qualifier, *element, promise, name, rows)};
 }
 
-void print_outlined(Printer& printer, const std::string& stem, const std::string& body,
-                    const std::vector<Variable>& visible, const std::string& attributes) {
+std::string define_outlined(Printer& printer, const std::string& stem, const std::string& body,
+                            const std::vector<Variable>& visible, const std::string& result,
+                            const std::string& attributes) {
   Words used = words_in(body);
   std::vector<std::string> parameters;
   std::vector<std::string> arguments;
-  for (const auto& [name, declaration] : visible) {
+  for (const auto& [name, declaration, argument] : visible) {
     if (used.erase(name) == 0) continue;
     parameters.push_back(declaration);
-    arguments.push_back(name);
+    arguments.push_back(argument.empty() ? name : argument);
   }
   Prelude& prelude = printer.dialect.prelude();
   const std::string name = prelude.new_function_name("lw_" + stem);
-  prelude.define_verbatim(fmt::format("{}__attribute__((noinline)) static void {}({}) {{\n{}}}",
-                                      attributes.empty() ? "" : attributes + "\n", name,
+  prelude.define_function(fmt::format("{}__attribute__((noinline)) static {} {}({}) {{\n{}}}",
+                                      attributes.empty() ? "" : attributes + "\n", result, name,
                                       fmt::join(parameters, ", "), body));
-  printer.out.add("{}({});", name, fmt::join(arguments, ", "));
+  return fmt::format("{}({})", name, fmt::join(arguments, ", "));
+}
+
+void print_outlined(Printer& printer, const std::string& stem, const std::string& body,
+                    const std::vector<Variable>& visible, const std::string& attributes) {
+  printer.out.add("{};", define_outlined(printer, stem, body, visible, "void", attributes));
 }
 
 }  // namespace lw::backends

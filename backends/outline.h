@@ -24,14 +24,25 @@ ir::Block row_of_tiles(const ir::Block& block, std::size_t position);
 struct Variable {
   std::string name;
   std::string declaration;  ///< As a parameter.
+  std::string argument;     ///< Its name, if this is empty.
 };
+
+/// The element type in words that mean the same at file scope, if there are any.
+std::optional<std::string> pointee(const Dialect& dialect, const ir::Symbol& buffer);
+
+/// What the names of a kernel's functions are made from.
+std::string function_stem(const ir::Kernel& kernel);
 
 /// How a function receives a buffer, if it can. `written_rank` counts the subscripts that C takes.
 std::optional<Variable> as_parameter(const Printer& printer, const ir::Sym& buffer,
                                      std::size_t written_rank, bool is_written);
 
 /// Defines a function named after `stem` with this body, taking the `visible` variables that it
-/// uses, and prints a call of it.
+/// uses, and gives a call of it.
+std::string define_outlined(Printer& printer, const std::string& stem, const std::string& body,
+                            const std::vector<Variable>& visible, const std::string& result,
+                            const std::string& attributes = "");
+/// The same without a result, and prints the call.
 void print_outlined(Printer& printer, const std::string& stem, const std::string& body,
                     const std::vector<Variable>& visible, const std::string& attributes = "");
 

@@ -26,14 +26,46 @@ bool is_defined_before_headers(const std::string& macro, const ir::KernelSource&
          std::ranges::none_of(scan(later.text()), defines_it);
 }
 
-/// A file need not make the instance that calls these functions.
-std::string maybe_unused(std::string_view definitions) {
+/// Puts an attribute before each function.
+std::string with_prefix(std::string_view definitions, std::string_view attribute) {
+  if (attribute.empty()) return std::string(definitions);
   std::string text;
   for (const std::string_view line : lines_of(definitions)) {
-    const bool is_function = line.starts_with("static ") || line.starts_with("__attribute__");
-    text += fmt::format("{}{}\n", is_function ? "[[maybe_unused]] " : "", line);
+    const bool is_function = (line.starts_with("static ") || line.starts_with("__attribute__") ||
+                              line.starts_with("LW_FOR_")) &&
+                             line.find('(') < line.find('=');
+    text += is_function ? fmt::format("{} {}\n", attribute, line) : fmt::format("{}\n", line);
   }
   return text;
+}
+
+std::string with_suffix(std::string_view code, const Words& names, std::string_view suffix) {
+  std::string text;
+  for (const auto* at = code.begin(); at != code.end();) {
+    const auto* const end = std::max(at + 1, std::find_if_not(at, code.end(), is_word_character));
+    const std::string_view word(at, end);
+    text += word;
+    if (names.contains(word)) text += suffix;
+    at = end;
+  }
+  return text;
+}
+
+Words names_defined_by(const std::vector<std::string>& definitions) {
+  Words names;
+  for (const std::string& definition : definitions) {
+    int depth = 0;
+    for (const Token& token : scan(definition)) {
+      depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
+      const std::vector<Token> parts = token.kind == Token::Kind::Directive
+                                           ? scan_code(token.text.substr(1))
+                                           : std::vector<Token>();
+      const std::string_view word =
+          parts.size() > 1 && parts[0].text == "define" ? parts[1].text : token.text;
+      if (depth == 0 && word.starts_with("lw_")) names.emplace(word);
+    }
+  }
+  return names;
 }
 
 /// FNV-1a, which gives the same on every machine.
@@ -84,30 +116,35 @@ std::string Prelude::new_function_name(std::string wanted) {
   std::ranges::replace_if(wanted, [](char c) { return !is_word_character(c); }, '_');
   for (int number = 1;; ++number) {
     const std::string name = numbered(wanted, number);
-    if (spelling(name) == name && is_new(name)) return name;
+    if (spelling(name + suffix_) == name + suffix_ && is_new(name + suffix_)) return name;
   }
 }
 
 void Prelude::define_helper_of(const ir::Instruction& instruction) {
-  if (instruction.helper.empty() || !is_new(instruction.helper)) return;
+  if (instruction.helper.empty() || !is_new(suffix_ + instruction.helper)) return;
   // An earlier run, on another function, may have left it there.
   const auto earlier = scan_code(std::string_view(file_.text).substr(0, source_->body.begin));
   const auto wanted = scan_code(instruction.helper);
-  if (std::ranges::search(earlier, wanted, {}, &Token::text, &Token::text).empty())
-    definitions_.push_back(instruction.helper);
+  if (!suffix_.empty() ||
+      std::ranges::search(earlier, wanted, {}, &Token::text, &Token::text).empty())
+    pending_.push_back(instruction.helper);
 }
 
-Words Prelude::helper_names() const {
-  Words names;
-  for (const std::string& definition : definitions_) {
-    int depth = 0;
-    for (const Token& token : scan_code(definition)) {
-      depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
-      if (depth == 0 && token.text.starts_with("lw_") && !file_words_.contains(token.text))
-        names.emplace(token.text);
-    }
-  }
-  return names;
+void Prelude::define_once(const std::string& text) {
+  if (is_new(text)) definitions_.push_back(text);
+}
+
+void Prelude::start_version(std::string suffix, std::string attribute) {
+  suffix_ = std::move(suffix);
+  attribute_ = std::move(attribute);
+}
+
+std::string Prelude::finish_version(const std::string& code) {
+  Words& names = version_helpers_[suffix_];
+  names.merge(names_defined_by(pending_));
+  for (const std::string& definition : std::exchange(pending_, {}))
+    definitions_.push_back(with_prefix(with_suffix(definition, names, suffix_), attribute_));
+  return with_suffix(code, names, suffix_);
 }
 
 std::string Prelude::localized(std::string code) {
@@ -116,17 +153,9 @@ std::string Prelude::localized(std::string code) {
   for (std::size_t at = 0; (at = code.find("_Alignas(64)", at)) != std::string::npos;)
     code.replace(at, code.find(')', at) + 1 - at, "__attribute__((aligned(64)))");
   if (words_in(code).contains("_Bool")) needs_bool_ = true;
-  helpers_.merge(helper_names());
-  const std::string suffix = fmt::format("_{:06x}", fingerprint(file_.text) & 0xFFFFFFU);
-  std::string text;
-  for (auto at = code.begin(); at != code.end();) {
-    const auto end = std::max(at + 1, std::find_if_not(at, code.end(), is_word_character));
-    const std::string_view word(at, end);
-    text += word;
-    if (helpers_.contains(word)) text += suffix;
-    at = end;
-  }
-  return text;
+  helpers_.merge(names_defined_by(definitions_));
+  std::erase_if(helpers_, [&](const std::string& name) { return file_words_.contains(name); });
+  return with_suffix(code, helpers_, fmt::format("_{:06x}", fingerprint(file_.text) & 0xFFFFFFU));
 }
 
 std::string Prelude::finish(const Formatter& formatter) {
@@ -150,7 +179,8 @@ std::string Prelude::finish(const Formatter& formatter) {
   for (const std::string& definition : definitions) {
     if (!text.empty()) text += '\n';
     std::string lines = reindent(definition, "", "");
-    if (!source_->instance.empty()) lines = maybe_unused(lines);
+    // A file need not make the instance that calls these functions.
+    if (!source_->instance.empty()) lines = with_prefix(lines, "[[maybe_unused]]");
     text += formatter.definitions(lines);
   }
   return text;

@@ -30,8 +30,15 @@ class Prelude {
   /// Adds a definition once. In its text, `$lw_name` stands for a name that is new to the file, and
   /// any other `$name` for a local that shadows nothing.
   void define(const std::string& definition);
-  void define_verbatim(std::string definition) { definitions_.push_back(std::move(definition)); }
+  void define_once(const std::string& text);
+  // These may use the target's instructions.
+  void define_function(std::string definition) { pending_.push_back(std::move(definition)); }
   void define_helper_of(const ir::Instruction& instruction);
+  /// With several versions, each has those two kinds of definition to itself: their names end in
+  /// `suffix`, and their functions get `attribute`.
+  void start_version(std::string suffix, std::string attribute);
+  /// Gives `code` with the names that the version's definitions now have.
+  std::string finish_version(const std::string& code);
   /// What `$name` became.
   std::string spelling(const std::string& name) const;
   /// `wanted`, which starts with "lw_", with the first number that is free.
@@ -46,8 +53,6 @@ class Prelude {
 
  private:
   bool is_new(const std::string& request);
-  /// Those of the definitions that wait.
-  Words helper_names() const;
 
   const SourceFile& file_;
   Words file_words_;
@@ -58,6 +63,10 @@ class Prelude {
   bool needs_bool_ = false;
   std::map<std::string, Words> includes_;  ///< By the macro that they depend on.
   std::vector<std::string> definitions_;
+  std::vector<std::string> pending_;  ///< The current version's.
+  std::string suffix_;
+  std::string attribute_;
+  std::map<std::string, Words> version_helpers_;  ///< By suffix.
 };
 
 }  // namespace lw::backends

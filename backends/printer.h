@@ -42,6 +42,8 @@ struct Printer {
   std::vector<ir::Sym> in_place;
   /// Statements to print as the source has them.
   std::map<ir::StmtId, std::string> as_typed;
+  /// Whether instructions may be used only in a function of their own.
+  bool needs_enabling = false;
   /// Where the locals of addressed memories start.
   std::unordered_map<ir::Sym, std::int64_t> first_registers;
 };

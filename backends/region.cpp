@@ -39,10 +39,16 @@ class Search {
         source_(*kernel.before.source),
         owners_(find_owners()) {}
 
-  /// Starts from the statements [begin, end) of the old body.
-  Region grow(std::size_t begin, std::size_t end) {
+  /// Starts from the statements [begin, end) of the old body, and those within `least`.
+  Region grow(std::size_t begin, std::size_t end, const SourceRange& least) {
     first_ = owners_[begin];
     last_ = owners_[end - 1];
+    for (std::size_t number = 0; number < source_.statements.size(); ++number) {
+      const std::size_t start = source_.statements[number].where.begin;
+      if (start < least.begin || start >= least.end) continue;
+      first_ = std::min(first_, number);
+      last_ = std::max(last_, number);
+    }
     while (true) {
       Region region = current();
       const std::size_t first = earliest_needed(region);
@@ -256,7 +262,7 @@ SourceRange Region::where() const {
   return {first.file, first.begin, statements.back().where.end};
 }
 
-std::optional<Region> find_region(const Scheduled& kernel) {
+std::optional<Region> find_region(const Scheduled& kernel, const SourceRange& least) {
   const Block& before = kernel.before.body;
   const Block& after = kernel.after.body;
   if (before == after) return std::nullopt;
@@ -281,7 +287,7 @@ std::optional<Region> find_region(const Scheduled& kernel) {
       --begin;
     }
   }
-  Region region = Search(kernel).grow(begin, end);
+  Region region = Search(kernel).grow(begin, end, least);
   region.reordered_within = kernel.reordered_within;
   refuse_opaque(region.before);
   refuse_opaque(region.after);

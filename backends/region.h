@@ -25,6 +25,7 @@ struct Region {
 };
 
 /// The smallest region that covers all that the schedule changed; nothing if it changed nothing.
-std::optional<Region> find_region(const Scheduled& kernel);
+/// It also covers the statements that start within `least`.
+std::optional<Region> find_region(const Scheduled& kernel, const SourceRange& least = {});
 
 }  // namespace lw::backends

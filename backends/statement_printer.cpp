@@ -30,7 +30,7 @@ std::string without_carriage_returns(std::string text) {
 
 void StatementPrinter::print(const Block& block, const Heap* heap) {
   heap_ = heap;
-  print_block(block);
+  printer_.needs_enabling&& uses_instructions(block) ? print_enabled(block) : print_block(block);
   heap_ = nullptr;
 }
 
@@ -69,8 +69,7 @@ bool StatementPrinter::try_outlining(const Block& run) {
   print_block(run);
   is_at_file_scope_ = was_at_file_scope;
   outlines_ = true;
-  const std::string& kernel = printer_.kernel.name;
-  print_outlined(printer_, kernel.substr(kernel.rfind(':') + 1) + "_tiles",
+  print_outlined(printer_, function_stem(printer_.kernel) + "_tiles",
                  std::exchange(printer_.out.text, std::move(caller)), *visible);
   return true;
 }
@@ -96,8 +95,10 @@ void StatementPrinter::print_function(const Stmt& stmt, const For& loop) {
                  *visible);
 }
 
-std::optional<std::vector<Variable>> StatementPrinter::variables_for(const Block& run) const {
+std::optional<std::vector<Variable>> StatementPrinter::variables_for(
+    const Block& run, const std::vector<Sym>& except) const {
   std::vector<Sym> inner = symbols_declared_in(run);
+  inner.insert(inner.end(), except.begin(), except.end());
   bool takes_from_heap = false;
   walk(run, [&](const Stmt& stmt) {
     takes_from_heap = takes_from_heap || (heap_ && heap_->storage().block_of.contains(stmt));
@@ -120,7 +121,8 @@ std::optional<std::vector<Variable>> StatementPrinter::variables_for(const Block
   // Arrays come in the kernel's order, and locals after them.
   std::vector<Sym> buffers = printer_.kernel.parameters;
   std::erase_if(buffers, [&](const Sym& array) {
-    return array->role != Role::Array || !mentions(run, array);
+    return array->role != Role::Array || !mentions(run, array) ||
+           std::ranges::count(except, array) > 0;
   });
   for (const Sym& buffer : buffers_in(run)) {
     if (std::ranges::count(buffers, buffer) + std::ranges::count(inner, buffer) == 0)
@@ -334,22 +336,24 @@ void StatementPrinter::print_instruction(const Stmt& stmt, const Call& call) {
 }
 
 void StatementPrinter::print_return(const Stmt& stmt, const Expr& value) {
-  std::string result;
-  if (value) {
-    // The function's result type may be deduced from this.
-    const Code code = printer_.expressions.print(value);
-    result =
-        " " + (printer_.dialect.is_c() ? code : printer_.dialect.convert(value.type(), code)).text;
-  }
-  if (heap_ != nullptr && printer_.dialect.is_c()) {
-    if (value) {
+  if (!value) return print_return(stmt, "");
+  // The function's result type may be deduced from this.
+  const Code code = printer_.expressions.print(value);
+  print_return(
+      stmt, (printer_.dialect.is_c() ? code : printer_.dialect.convert(value.type(), code)).text);
+}
+
+void StatementPrinter::print_return(const Stmt& stmt, std::string value) {
+  if (heap_ != nullptr && printer_.dialect.is_c() && !is_enabled_) {
+    if (!value.empty()) {
       const std::string name = printer_.names.invent("result");
-      printer_.out.add("const {} {} ={};", printer_.dialect.type(value.type()), name, result);
-      result = " " + name;
+      printer_.out.add("const {} {} = {};", printer_.dialect.type(as<Return>(stmt)->value.type()),
+                       name, value);
+      value = name;
     }
     heap_->release();
   }
-  printer_.out.add("return{};{}", result, beside(stmt));
+  printer_.out.add("return{}{};{}", value.empty() ? "" : " ", value, beside(stmt));
 }
 
 bool StatementPrinter::is_wanted(const Stmt& stmt, const std::string& comment) {

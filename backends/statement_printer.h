@@ -39,7 +39,10 @@ class StatementPrinter {
   void print_block(const ir::Block& flagged);
   /// Prints a call of a new function that runs `run`, unless some variable cannot be passed to it.
   bool try_outlining(const ir::Block& run);
-  std::optional<std::vector<Variable>> variables_for(const ir::Block& run) const;
+  std::optional<std::vector<Variable>> variables_for(const ir::Block& run,
+                                                     const std::vector<ir::Sym>& except = {}) const;
+  /// Prints a call of a new function that runs all of `block`, and may use the instructions.
+  void print_enabled(const ir::Block& block);
   /// Prints the visit to a unit that starts there, if one does, and gives its length.
   std::size_t print_visit(const ir::Block& block, std::size_t position);
   void print_placement(const ir::Stmt& stmt, const ir::Sym& local);
@@ -54,6 +57,8 @@ class StatementPrinter {
   void print_assign(const ir::Stmt& stmt, const ir::Assign& assign);
   void print_instruction(const ir::Stmt& stmt, const ir::Call& call);
   void print_return(const ir::Stmt& stmt, const ir::Expr& value);
+  /// `value` is empty if the function has no result.
+  void print_return(const ir::Stmt& stmt, std::string value);
   /// The left side of the statement's assignment, which may declare it.
   std::string destination(const ir::Stmt& stmt);
   std::string element_type(const ir::Sym& local) const;
@@ -70,6 +75,7 @@ class StatementPrinter {
   Exits exits_;
   bool outlines_;
   bool is_visiting_ = false;
+  bool is_enabled_ = false;        ///< Within `print_enabled`.
   bool is_at_file_scope_ = false;  ///< Outlined code goes before the source's own type names.
   std::vector<ir::Sym> counters_;  ///< Of the enclosing loops.
   const Heap* heap_ = nullptr;

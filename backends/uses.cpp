@@ -51,4 +51,13 @@ Expr target_of(const Stmt& stmt) {
   return call != nullptr && call->instruction->returns ? call->arguments.back() : Expr();
 }
 
+bool uses_instructions(const Block& block) {
+  bool found = false;
+  walk(block, [&](const Stmt& stmt) {
+    found = found || (blocks(stmt).empty() && unit_in({stmt}) != nullptr) ||
+            (as<Call>(stmt) != nullptr && !as<Call>(stmt)->instruction->body.empty());
+  });
+  return found;
+}
+
 }  // namespace lw::backends

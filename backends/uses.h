@@ -22,4 +22,7 @@ std::vector<ir::Sym> symbols_declared_in(const ir::Block& block);
 /// Where a statement stores its value, if C can write it as `target = value`; else null.
 ir::Expr target_of(const ir::Stmt& stmt);
 
+/// Whether the block needs the target's headers and flags. A prefetch does not.
+bool uses_instructions(const ir::Block& block);
+
 }  // namespace lw::backends

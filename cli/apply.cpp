@@ -6,9 +6,9 @@
 #include "cli/commands.h"
 #include "cli/diff.h"
 #include "cli/output.h"
+#include "cli/subject.h"
 #include "ir/target.h"
 #include "support/files.h"
-#include "support/processor.h"
 
 namespace lw::cli {
 namespace {
@@ -68,25 +68,29 @@ void require_up_to_date(const std::string& path, const std::string& text) {
        .help = fmt::format("run the same command with '-o {0}' for '--check {0}'", path)});
 }
 
-bool runs_here(const ir::Target& target) {
-  const Processor processor = this_processor();
-  return target.architecture.empty() || (target.architecture == processor.architecture &&
-                                         processor.lacks(target.features).empty());
+Json describe(const ir::Target& target) {
+  return {{"folder", target.folder},
+          {"architecture", target.architecture},
+          {"compiler", target.compiler},
+          {"sources", target.sources},
+          {"runs_here", runs_here(target)}};
 }
 
 Json summary(const engine::Outcome& outcome, const std::string& text) {
   Json kernels = Json::array();
-  for (const ir::Function& function : outcome.functions) kernels.push_back(function.name);
+  for (const ir::Function& function : outcome.runs.front().functions)
+    kernels.push_back(function.name);
+  Json versions = Json::array();
+  for (const backends::Version& version : outcome.versions)
+    versions.push_back(
+        {{"label", version.target->label()}, {"library", describe(*version.target)}});
+  const ir::Target& first = *outcome.versions.front().target;
   return {{"kernels", kernels},
-          {"target", outcome.target.name},
+          {"target", first.name},
           {"changed", text != outcome.source->text},
-          {"flags", backends::compiler_flags(outcome.kernels, outcome.target)},
-          {"library",
-           {{"folder", outcome.target.folder},
-            {"architecture", outcome.target.architecture},
-            {"compiler", outcome.target.compiler},
-            {"sources", outcome.target.sources},
-            {"runs_here", runs_here(outcome.target)}}}};
+          {"flags", backends::compiler_flags(outcome.versions)},
+          {"library", describe(first)},
+          {"versions", versions}};
 }
 
 }  // namespace

@@ -92,7 +92,10 @@ void bench_with_driver(const Options& options, const runner::Subject& subject) {
 }  // namespace
 
 void bench(const Options& options) {
-  const runner::Subject subject = make_subject(options);
+  const std::vector<runner::Subject> subjects = make_subjects(options);
+  const auto native =
+      std::ranges::find_if(subjects, [](const auto& each) { return runs_here(*each.target); });
+  const runner::Subject& subject = native != subjects.end() ? *native : subjects.front();
   if (!subject.drivers.empty()) return bench_with_driver(options, subject);
   std::string text;
   Json kernels = Json::array();

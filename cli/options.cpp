@@ -58,7 +58,8 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
     add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
         ->required(command != Command::Show);
     add_text(sub, "-t,--target", options.job.target, "TARGET",
-             "The hardware to write for: a name, or the path of a library (default: host)");
+             "The hardware to write for: a name or the path of a library, or several parted by "
+             "commas (default: host)");
   }
   sub.add_flag("--json", options.json, "Print results and diagnostics as JSON");
   return sub;

@@ -16,7 +16,7 @@ namespace {
 /// With a script, the functions as it leaves them; otherwise as the file has them.
 std::vector<ir::Function> functions_to_show(const Options& options) {
   std::vector<ir::Function> scheduled;
-  if (!options.job.script.empty()) scheduled = engine::run(options.job).functions;
+  if (!options.job.script.empty()) scheduled = engine::run(options.job).runs.front().functions;
   if (options.kernel.empty() && !scheduled.empty()) return scheduled;
 
   // A name can be spelled in several ways, and only the front end knows which function it means.

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "backends/machine.h"
 #include "ir/premises.h"
+#include "support/processor.h"
 
 namespace lw::cli {
 namespace {
@@ -24,28 +26,48 @@ ir::Kernel with_source_permissions(ir::Kernel kernel) {
 
 }  // namespace
 
-runner::Subject make_subject(const Options& options) {
+bool runs_here(const ir::Target& target) {
+  const Processor processor = this_processor();
+  return target.architecture.empty() || (target.architecture == processor.architecture &&
+                                         processor.lacks(target.features).empty());
+}
+
+std::vector<runner::Subject> make_subjects(const Options& options) {
   const engine::Job& job = options.job;
   const engine::Outcome outcome = engine::run(job);
-  if (outcome.kernels.empty()) {
+  const std::vector<backends::Version>& versions = outcome.versions;
+  std::vector<runner::Subject> subjects;
+  std::vector<std::string> flags = backends::compiler_flags(versions);
+  for (auto version = versions.begin(); version != versions.end(); ++version) {
+    // A target's lengths are all run together, from its least, which comes last.
+    const std::string macro = backends::presence_macro(*version->target);
+    if (version + 1 != versions.end() && backends::presence_macro(*version[1].target) == macro)
+      continue;
+    if (version->kernels.empty()) continue;
+    runner::Subject& subject = subjects.emplace_back(
+        runner::Subject{.original = outcome.source,
+                        .scheduled = outcome.text({std::string(runner::kFastPathProbe), macro}),
+                        .user_flags = job.compiler_flags,
+                        .output_flags = flags,
+                        .include_folder = engine::include_folder(),
+                        .target = version->target,
+                        .tools = options.tools,
+                        .drivers = options.drivers});
+    for (const backends::Scheduled& kernel : version->kernels)
+      subject.kernels.push_back({kernel.before, with_source_permissions(kernel.after)});
+    // Stand-ins run on a processor that would answer no.
+    const bool is_stood_in = !version->target->stand_ins.empty() && !runs_here(*version->target);
+    if (version->is_one_of_several && is_stood_in)
+      subject.output_flags.push_back(fmt::format("-D{}=1", macro));
+    flags.push_back(fmt::format("-D{}=0", macro));
+  }
+  if (subjects.empty()) {
     throw Failure(
         {.problem = Problem::BadInput,
          .message = fmt::format("'{}' opens no kernel, so there is nothing to run", job.script),
          .help = "a script starts with: local k = kernel(\"name\")"});
   }
-  runner::Subject subject{
-      .original = outcome.source,
-      .scheduled = outcome.text({.fast_path_probe = std::string(runner::kFastPathProbe)}),
-      .user_flags = job.compiler_flags,
-      .output_flags = backends::compiler_flags(outcome.kernels, outcome.target),
-      .include_folder = engine::include_folder(),
-      .target = std::make_shared<const ir::Target>(outcome.target),
-      .tools = options.tools,
-      .drivers = options.drivers};
-  for (const backends::Scheduled& kernel : outcome.kernels) {
-    subject.kernels.push_back({kernel.before, with_source_permissions(kernel.after)});
-  }
-  return subject;
+  return subjects;
 }
 
 }  // namespace lw::cli

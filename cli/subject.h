@@ -5,7 +5,10 @@
 
 namespace lw::cli {
 
-/// Runs the job's script, which must open a kernel, and readies both versions for the runner.
-runner::Subject make_subject(const Options& options);
+bool runs_here(const ir::Target& target);
+
+/// Runs the job's script, which must open a kernel, and readies the old text and the new for the
+/// runner: once for each target, with the targets before it turned off.
+std::vector<runner::Subject> make_subjects(const Options& options);
 
 }  // namespace lw::cli

@@ -53,37 +53,42 @@ Json as_json(const runner::Verified& report) {
           {"worst_share_of_bound", report.elements.worst_share}};
 }
 
-void verify_with_driver(const Options& options, const runner::Subject& subject) {
+/// Adds to `data`, and gives the text.
+std::string verify_with_driver(const runner::Subject& subject, Json& data) {
   const runner::Driven report = runner::verify_with_driver(subject);
   std::vector<std::string> names;
-  Json kernels = Json::array();
   for (const runner::KernelPair& kernel : subject.kernels) {
     names.push_back(kernel.before.name);
-    kernels.push_back({{"name", kernel.before.name},
-                       {"compiler", report.compiler},
-                       {"machines", to_json(report.machines)}});
+    data["kernels"].push_back({{"name", kernel.before.name},
+                               {"target", subject.target->label()},
+                               {"compiler", report.compiler},
+                               {"machines", to_json(report.machines)}});
   }
-  print_result(
-      options,
-      fmt::format(
-          "{}: the driver prints the same {} bytes with both versions ({}, {})\n  they ran {}\n",
-          fmt::join(names, ", "), report.output_bytes, report.compiler,
-          sanitizers(report.has_address_sanitizer), runner::describe(report.machines)),
-      {{"kernels", kernels}, {"output_bytes", report.output_bytes}});
+  data["output_bytes"] = report.output_bytes;
+  return fmt::format(
+      "{}: the driver prints the same {} bytes with both versions ({}, {})\n  they ran {}\n",
+      fmt::join(names, ", "), report.output_bytes, report.compiler,
+      sanitizers(report.has_address_sanitizer), runner::describe(report.machines));
 }
 
 }  // namespace
 
 void verify(const Options& options) {
-  const runner::Subject subject = make_subject(options);
-  if (!subject.drivers.empty()) return verify_with_driver(options, subject);
+  const std::vector<runner::Subject> subjects = make_subjects(options);
   std::string text;
-  Json kernels = Json::array();
-  for (const runner::Verified& report : runner::verify(subject)) {
-    text += as_text(report);
-    kernels.push_back(as_json(report));
+  Json data = {{"kernels", Json::array()}};
+  for (const runner::Subject& subject : subjects) {
+    if (subjects.size() > 1) text += fmt::format("for {}:\n", subject.target->label());
+    if (!subject.drivers.empty()) {
+      text += verify_with_driver(subject, data);
+      continue;
+    }
+    for (const runner::Verified& report : runner::verify(subject)) {
+      text += as_text(report);
+      data["kernels"].emplace_back(as_json(report))["target"] = subject.target->label();
+    }
   }
-  print_result(options, text, {{"kernels", kernels}});
+  print_result(options, text, data);
 }
 
 }  // namespace lw::cli

@@ -38,6 +38,7 @@ Value describe(const ir::Target& target) {
     }
   }
   return {rewrites::Options{{"name", {target.name}},
+                            {"label", {target.label()}},
                             {"vectors", {vectors}},
                             {"rows", {rows}},
                             {"unit", rewrites::describe_unit(target)}}};

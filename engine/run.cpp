@@ -1,48 +1,79 @@
 #include "engine/run.h"
 
+#include <fmt/core.h>
+
 #include <filesystem>
+#include <map>
 
 #include "engine/binding.h"
 #include "engine/home.h"
+#include "engine/targets.h"
 #include "rewrites/order.h"
 #include "rewrites/trace.h"
 #include "support/files.h"
 
 namespace lw::engine {
+namespace {
+
+/// Runs the script for the outcome's last version.
+void run_script(const Job& job, const frontend::TranslationUnit& unit, Outcome& outcome) {
+  backends::Version& version = outcome.versions.back();
+  Outcome::Run& run = outcome.runs.back();
+  Sandbox sandbox(std::filesystem::path(job.script).parent_path().string(), home_folder("scripts"));
+  Binding binding(sandbox, unit, *version.target, *outcome.solver);
+  sandbox.run_library("loopwright/start.lua");
+  sandbox.run_script(job.script);
+  for (const auto& [name, schedule] : binding.kernels()) {
+    schedule.prove();
+    run.functions.push_back(schedule.function());
+    for (const rewrites::Schedule& region : schedule.regions())
+      version.kernels.push_back(
+          {region.state().original, region.kernel(), rewrites::reordered_within(region)});
+    outcome.steps += run.histories.emplace_back(name, schedule.steps()).second.size();
+  }
+}
+
+}  // namespace
 
 std::string include_folder() { return home_folder("include"); }
 
 Outcome run(const Job& job) {
   Outcome outcome;
   outcome.source = read_file(job.source);
-  outcome.target = load_target(job.target);
   outcome.solver = std::make_shared<checker::Solver>();
-  const frontend::TranslationUnit unit(
-      outcome.source, {flags_to_parse_with(outcome.target, job.compiler_flags), include_folder()});
-  if (job.script.empty()) return outcome;
-
-  Sandbox sandbox(std::filesystem::path(job.script).parent_path().string(), home_folder("scripts"));
-  Binding binding(sandbox, unit, outcome.target, *outcome.solver);
-  sandbox.run_library("loopwright/start.lua");
-  sandbox.run_script(job.script);
-  for (const auto& [name, schedule] : binding.kernels()) {
-    schedule.prove();
-    outcome.functions.push_back(schedule.function());
-    for (const rewrites::Schedule& region : schedule.regions())
-      outcome.kernels.push_back(
-          {region.state().original, region.kernel(), rewrites::reordered_within(region)});
-    outcome.steps += outcome.histories.emplace_back(name, schedule.steps()).second.size();
+  const Targets targets = load_targets(job.target);
+  std::map<std::vector<std::string>, frontend::TranslationUnit> units;
+  for (const auto& target : targets.versions) {
+    outcome.versions.push_back({.target = target, .is_one_of_several = targets.are_several});
+    outcome.runs.emplace_back();
+    const std::vector<std::string> flags = flags_to_parse_with(*target, job.compiler_flags);
+    const frontend::TranslationUnit& unit =
+        units.try_emplace(flags, outcome.source, frontend::ParseOptions{flags, include_folder()})
+            .first->second;
+    try {
+      if (!job.script.empty()) run_script(job, unit, outcome);
+    } catch (Failure& failure) {
+      if (targets.versions.size() > 1)
+        failure.diagnostic.details.push_back(fmt::format("for the target '{}'", target->label()));
+      throw;
+    }
   }
   return outcome;
 }
 
 std::string Outcome::text(const backends::PrintOptions& options) const {
-  return backends::print_file(*source, kernels, target, *solver, options);
+  return backends::print_file(*source, versions, *solver, options);
 }
 
 std::string Outcome::trace() const {
   std::string script(rewrites::kTraceHeader);
-  for (const auto& [name, taken] : histories) script += rewrites::trace(name, taken);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    std::string calls;
+    for (const auto& [name, taken] : runs[i].histories) calls += rewrites::trace(name, taken);
+    script += runs.size() == 1 ? calls
+                               : fmt::format("if target.label == \"{}\" then\n{}end\n",
+                                             versions[i].target->label(), calls);
+  }
   return script;
 }
 

@@ -14,21 +14,25 @@
 namespace lw::engine {
 
 struct Job {
-  std::string source;  ///< A path.
-  std::string script;  ///< A path, or empty for none.
-  std::string target = "host";
+  std::string source;           ///< A path.
+  std::string script;           ///< A path, or empty for none.
+  std::string target = "host";  ///< One or more, parted by commas.
   std::vector<std::string> compiler_flags;
 };
 
 struct Outcome {
+  /// What the script did for one version.
+  struct Run {
+    /// Those that it opened, in that order, as it left them.
+    std::vector<ir::Function> functions;
+    /// For each function, the name that the script gave and its steps.
+    std::vector<std::pair<std::string, std::vector<rewrites::TracedStep>>> histories;
+  };
+
   std::shared_ptr<const SourceFile> source;
-  ir::Target target;
-  /// Those that the script opened, in that order, as it left them.
-  std::vector<ir::Function> functions;
-  /// The regions of those, each proved again as a whole.
-  std::vector<backends::Scheduled> kernels;
-  /// For each function, the name that the script gave and its steps.
-  std::vector<std::pair<std::string, std::vector<rewrites::TracedStep>>> histories;
+  /// At least one, in the order of preference. Each region has been proved again as a whole.
+  std::vector<backends::Version> versions;
+  std::vector<Run> runs;  ///< One for each of those.
   std::size_t steps = 0;
   std::shared_ptr<checker::Solver> solver;
 

@@ -1,6 +1,7 @@
 #include "frontend/target_declaration.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -58,7 +59,9 @@ void read_lengths(const TargetField& field, ir::Target& target) {
 
 void read_target_fields(const TargetField& field, ir::Target& target) {
   target.includes = words(field("includes"));
-  for (const std::string& header : target.includes) {
+  target.present_includes = words(field("present_includes"));
+  for (const std::string& header :
+       llvm::concat<std::string>(target.includes, target.present_includes)) {
     require(is_header(header), target, "the header '{}' needs its brackets or quotes", header);
   }
   target.flags = words(field("flags"));
@@ -79,6 +82,11 @@ void read_target_fields(const TargetField& field, ir::Target& target) {
   target.emulator = words(field("emulator"));
   target.sources = paths(field("sources"), target);
   target.stand_ins = paths(field("stand_ins"), target);
+  target.enable = field("enable");
+  target.present = field("present");
+  require(target.enable.empty() || !target.present.empty(), target,
+          "a target with 'enable' needs 'present': a C condition that the machine can run it");
+  check_form(target.present, 0, "'present'", target.where);
 }
 
 void check_form(const std::string& form, std::size_t arguments, const std::string& what,

@@ -92,6 +92,9 @@ struct Target {
   std::vector<std::string> emulator;
   std::vector<std::string> sources;
   std::vector<std::string> stand_ins;
+  std::string enable;
+  std::string present;
+  std::vector<std::string> present_includes;
 
   std::vector<std::string> chosen_extras;  ///< In the order of `extras`.
   int vector_bits = 0;                     ///< The one of `lengths` that it was read for.

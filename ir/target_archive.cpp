@@ -184,10 +184,10 @@ class Archive {
   void one(Target& target) {
     auto& [name, includes, flags, memories, instructions, packings, unit, where, folder,
            architecture, features, extras, lengths, length, compiler, emulator, sources, stand_ins,
-           chosen_extras, vector_bits] = target;
+           enable, present, present_includes, chosen_extras, vector_bits] = target;
     all(name, includes, flags, memories, instructions, packings, where, folder, architecture,
-        features, extras, lengths, length, compiler, emulator, sources, stand_ins, chosen_extras,
-        vector_bits);
+        features, extras, lengths, length, compiler, emulator, sources, stand_ins, enable, present,
+        present_includes, chosen_extras, vector_bits);
     left_out(unit != nullptr);
   }
 

@@ -61,6 +61,8 @@ foreach(class Planted Mistakes Cache Elsewhere Driver Guide)
   lw_tool_test(targets/${class} hwcheck_test.py ${class})
 endforeach()
 
+lw_tool_test(targets/Several several_targets_test.py)
+
 file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/hwlib
   ${PROJECT_SOURCE_DIR}/hwlib/*/library.h)
 list(TRANSFORM libraries REPLACE "/library.h" "")

@@ -6,10 +6,14 @@
 #ifdef LW_EXTRA_bf16
 #define LW_AMX_BF16_FLAG " -mamx-bf16"
 #define LW_AMX_BF16_FEATURE " amx_bf16"
+#define LW_AMX_BF16_ENABLE ",amx-bf16"
+#define LW_AMX_BF16_PRESENT " && __builtin_cpu_supports(\"amx-bf16\")"
 #define LW_AMX_COMPILER "clang"  // GCC 12 has no __bf16 on x86.
 #else
 #define LW_AMX_BF16_FLAG
 #define LW_AMX_BF16_FEATURE
+#define LW_AMX_BF16_ENABLE
+#define LW_AMX_BF16_PRESENT
 #define LW_AMX_COMPILER ""
 #endif
 
@@ -19,7 +23,9 @@ constexpr lw::target amx{.includes = "<immintrin.h>",
                          .features = "amx_tile amx_int8" LW_AMX_BF16_FEATURE,
                          .extras = "bf16",
                          .compiler = LW_AMX_COMPILER,
-                         .stand_ins = "emulation.c"};
+                         .stand_ins = "emulation.c",
+                         .enable = "amx-tile,amx-int8" LW_AMX_BF16_ENABLE,
+                         .present = "__builtin_cpu_supports(\"amx-int8\")" LW_AMX_BF16_PRESENT};
 
 constexpr lw::unit tile_unit{
     .per_thread = true,

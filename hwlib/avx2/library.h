@@ -8,7 +8,12 @@ constexpr lw::target avx2{.includes = "<immintrin.h>",
                           .architecture = "x86_64",
                           .features = "avx2 fma f16c",
                           .emulator = "-cpu max",
-                          .preference = 20};
+                          .preference = 20,
+                          .enable = "avx2,fma,f16c",
+                          .present =
+                              "__builtin_cpu_supports(\"avx2\")"
+                              " && __builtin_cpu_supports(\"fma\")"
+                              " && __builtin_cpu_supports(\"f16c\")"};
 
 #define LW_REGISTERS 16
 #define LW_WIDEST 256

@@ -4,26 +4,35 @@
 #include <loopwright/hardware.h>
 
 #ifdef LW_EXTRA_vnni
-#define LW_VNNI(prefix) " " prefix "avx512vnni"
+#define LW_VNNI(before, after) before "avx512vnni" after
 #else
-#define LW_VNNI(prefix)
+#define LW_VNNI(before, after)
 #endif
 #ifdef LW_EXTRA_bf16
-#define LW_BF16(prefix) " " prefix "avx512bf16"
+#define LW_BF16(before, after) before "avx512bf16" after
 #else
-#define LW_BF16(prefix)
+#define LW_BF16(before, after)
 #endif
 
 // GCC 12's own header initialises variables with themselves, which its -Wall warns of.
 constexpr lw::target avx512{
     .includes = "<immintrin.h>",
-    .flags = "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c -Wno-init-self" LW_VNNI("-m")
-        LW_BF16("-m"),
+    .flags = "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c -Wno-init-self" LW_VNNI(
+        " -m", "") LW_BF16(" -m", ""),
     .architecture = "x86_64",
-    .features = "avx512f avx512bw avx512dq avx512vl fma f16c" LW_VNNI("") LW_BF16(""),
+    .features = "avx512f avx512bw avx512dq avx512vl fma f16c" LW_VNNI(" ", "") LW_BF16(" ", ""),
     .extras = "vnni bf16",
     .stand_ins = "stand_ins.c",
-    .preference = 30};
+    .preference = 30,
+    .enable = "avx512f,avx512bw,avx512dq,avx512vl,fma,f16c" LW_VNNI(",", "") LW_BF16(",", ""),
+    .present =
+        "__builtin_cpu_supports(\"avx512f\")"
+        " && __builtin_cpu_supports(\"avx512bw\")"
+        " && __builtin_cpu_supports(\"avx512dq\")"
+        " && __builtin_cpu_supports(\"avx512vl\")"
+        " && __builtin_cpu_supports(\"fma\")"
+        " && __builtin_cpu_supports(\"f16c\")" LW_VNNI(" && __builtin_cpu_supports(\"", "\")")
+            LW_BF16(" && __builtin_cpu_supports(\"", "\")")};
 
 #define LW_REGISTERS 32
 #define LW_WIDEST 512

@@ -6,15 +6,23 @@
 #if defined(LW_EXTRA_dotprod) && defined(LW_EXTRA_fp16)
 #define LW_FLAGS "-march=armv8.2-a+dotprod+fp16"
 #define LW_EXTRA_FEATURES " dotprod fp16"
+#define LW_ENABLE "arch=armv8.2-a+dotprod+fp16"
+#define LW_PRESENT "(getauxval(AT_HWCAP) & HWCAP_ASIMDDP) && (getauxval(AT_HWCAP) & HWCAP_ASIMDHP)"
 #elif defined(LW_EXTRA_dotprod)
 #define LW_FLAGS "-march=armv8.2-a+dotprod"
 #define LW_EXTRA_FEATURES " dotprod"
+#define LW_ENABLE "arch=armv8.2-a+dotprod"
+#define LW_PRESENT "(getauxval(AT_HWCAP) & HWCAP_ASIMDDP)"
 #elif defined(LW_EXTRA_fp16)
 #define LW_FLAGS "-march=armv8.2-a+fp16"
 #define LW_EXTRA_FEATURES " fp16"
+#define LW_ENABLE "arch=armv8.2-a+fp16"
+#define LW_PRESENT "(getauxval(AT_HWCAP) & HWCAP_ASIMDHP)"
 #else
 #define LW_FLAGS ""
 #define LW_EXTRA_FEATURES ""
+#define LW_ENABLE ""
+#define LW_PRESENT ""
 #endif
 
 constexpr lw::target neon{.includes = "<arm_neon.h>",
@@ -23,7 +31,10 @@ constexpr lw::target neon{.includes = "<arm_neon.h>",
                           .features = "neon" LW_EXTRA_FEATURES,
                           .extras = "dotprod fp16",
                           .emulator = "-cpu max",
-                          .preference = 20};
+                          .preference = 20,
+                          .enable = LW_ENABLE,
+                          .present = LW_PRESENT,
+                          .present_includes = "<sys/auxv.h>"};
 
 #define LW_FEATURES "neon"
 

@@ -8,9 +8,11 @@
 #ifdef LW_EXTRA_zvfh
 #define LW_FLAGS "-march=rv64gcv_zfh_zvfh"
 #define LW_EXTRA_FEATURES " zfh zvfh"
+#define LW_ENABLE ""  // AT_HWCAP does not tell of it.
 #else
 #define LW_FLAGS "-march=rv64gcv"
 #define LW_EXTRA_FEATURES ""
+#define LW_ENABLE "arch=+v"
 #endif
 
 // The emulator fills the lanes that an instruction leaves unspecified with ones.
@@ -26,7 +28,10 @@ constexpr lw::target rvv{
     .emulator =
         "-cpu rv64,v=true,vext_spec=v1.0,Zfh=true,rvv_ta_all_1s=true,rvv_ma_all_1s=true,"
         "vlen={bits}",
-    .preference = 20};
+    .preference = 20,
+    .enable = LW_ENABLE,
+    .present = "getauxval(AT_HWCAP) >> ('V' - 'A') & 1",
+    .present_includes = "<sys/auxv.h>"};
 
 #define LW_FEATURES "v"
 

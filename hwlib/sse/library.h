@@ -8,7 +8,9 @@ constexpr lw::target sse{.includes = "<immintrin.h>",
                          .architecture = "x86_64",
                          .features = "sse4.2",
                          .emulator = "-cpu max",
-                         .preference = 10};
+                         .preference = 10,
+                         .enable = "sse4.2",
+                         .present = "__builtin_cpu_supports(\"sse4.2\")"};
 
 #define LW_REGISTERS 16
 #define LW_WIDEST 128

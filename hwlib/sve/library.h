@@ -11,7 +11,10 @@ constexpr lw::target sve{.includes = "<arm_sve.h>",
                          .features = "sve",
                          .lengths = "128 256 512",
                          .length = "svcntb() * 8",
-                         .emulator = "-cpu max,sve-default-vector-length={bytes}"};
+                         .emulator = "-cpu max,sve-default-vector-length={bytes}",
+                         .enable = "arch=armv8.2-a+sve",
+                         .present = "getauxval(AT_HWCAP) & HWCAP_SVE",
+                         .present_includes = "<sys/auxv.h>"};
 
 #define LW_FEATURES "sve"
 

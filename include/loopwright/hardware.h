@@ -29,6 +29,10 @@ struct target {
   /// C files in the library's folder that do the work of LLVM's intrinsics where the CPU cannot.
   const char* stand_ins = "";
   int preference = 0;  ///< `host` is the bundled target with the highest that the CPU runs.
+  // For a file with several targets, which is built without their `flags`.
+  const char* enable = "";            ///< What `__attribute__((target(...)))` takes in their place.
+  const char* present = "";           ///< A C condition that the machine has the `features`.
+  const char* present_includes = "";  ///< The headers that the condition needs.
 };
 
 /// How the output names a register of a memory.

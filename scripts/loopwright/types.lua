@@ -54,7 +54,14 @@
 ---@field instructions InstructionNest[]
 ---@field configurations table<string, true> the instructions that write settings
 
----@type { name: string, vectors: table<string, Vector>, rows: Vector[], unit: Unit? }
+---@class Target
+---@field name string
+---@field label string the name with its extras and length, as in "sve@256"
+---@field vectors table<string, Vector>
+---@field rows Vector[]
+---@field unit Unit?
+
+---@type Target
 target = nil
 
 ---@type fun(name: string): Kernel

@@ -205,8 +205,9 @@ class Explorer {
   }
 
   bool prints(const backends::Scheduled& kernel) {
-    return batch_.succeeds(
-        "(print)", [&] { backends::print_file(*batch_.file, {kernel}, batch_.target, solver_); });
+    return batch_.succeeds("(print)", [&] {
+      backends::print_file(*batch_.file, backends::sole_version(batch_.target, {kernel}), solver_);
+    });
   }
 
   std::optional<std::pair<Sample, Failing>> print_sample() {

@@ -95,7 +95,8 @@ MaybeFinding run_under(const std::vector<std::string>& compiler, const SourceFil
                          sample->kernel.after.name);
     kernels.push_back(sample->kernel);
   }
-  const std::string printed = backends::print_file(file, kernels, target, solver);
+  const std::string printed =
+      backends::print_file(file, backends::sole_version(target, kernels), solver);
 
   // Headers come first, so that each text can go in a namespace of its own.
   std::string main = "#include \"driver.h\"\n";
@@ -110,7 +111,8 @@ MaybeFinding run_under(const std::vector<std::string>& compiler, const SourceFil
   workspace.write("main.cpp", main);
   workspace.write("trials", trials);
   std::vector<std::string> words = compiler;
-  for (const std::string& flag : backends::compiler_flags(kernels, target)) words.push_back(flag);
+  for (const std::string& flag : backends::compiler_flags(backends::sole_version(target, kernels)))
+    words.push_back(flag);
   return build_and_run(workspace, words);
 }
 
@@ -122,7 +124,9 @@ MaybeFinding run_compiled(const SourceFile& file, const std::vector<Sample>& sam
   std::vector<const Sample*> threaded;
   for (const Sample& sample : samples) {
     all.push_back(&sample);
-    if (std::ranges::count(backends::compiler_flags({sample.kernel}, target), "-fopenmp") > 0)
+    if (std::ranges::count(
+            backends::compiler_flags(backends::sole_version(target, {sample.kernel})), "-fopenmp") >
+        0)
       threaded.push_back(&sample);
   }
   MaybeFinding found =

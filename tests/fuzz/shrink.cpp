@@ -37,7 +37,7 @@ MaybeFinding replay(const Failing& failing, const ir::Target& target) {
     if (comparison.finding) return comparison.finding;
 
     Sample sample{{state.original, state.current}};
-    backends::print_file(*file, {sample.kernel}, target, solver);
+    backends::print_file(*file, backends::sole_version(target, {sample.kernel}), solver);
     if (failing.finding.kind.find("compile") == std::string::npos) return {};
     for (const Trial* trial : comparison.agreed) sample.trials.push_back(*trial);
     return run_compiled(*file, {sample}, target, solver);

@@ -127,7 +127,7 @@ TEST_CASE("loops get their pragmas") {
   CHECK_HAS(copy.print(), "#pragma GCC unroll 4 for (");
   copy.edit_loop([](For& loop) { loop.level = Level::Threads; });
   CHECK_HAS(copy.print(), "#ifdef _OPENMP #pragma omp parallel for #endif for (");
-  CHECK(compiler_flags(copy.kernels, copy.target) ==
+  CHECK(compiler_flags(sole_version(copy.target, copy.kernels)) ==
         std::vector<std::string>{"-ffp-contract=off", "-fopenmp"});
   copy.edit_loop([](For& loop) { loop.level = Level::GpuLanes; });
   CHECK_HAS(copy.refusal().message, "GPU");

@@ -67,7 +67,7 @@ class Subject {
   }
 
   std::string print(const PrintOptions& options = {}) {
-    return print_file(*file_, kernels, target, solver_, options);
+    return print_file(*file_, sole_version(target, kernels), solver_, options);
   }
 
   Diagnostic refusal() {
