@@ -10,6 +10,14 @@
 namespace lw::checker {
 namespace {
 
+bool declares(const ir::Block& block, const ir::Sym& local) {
+  return std::ranges::any_of(block, [&](const ir::Stmt& stmt) {
+    if (const auto* alloc = ir::as<ir::Alloc>(stmt)) return alloc->buffer == local;
+    return std::ranges::any_of(ir::blocks(stmt),
+                               [&](const ir::Block* inner) { return declares(*inner, local); });
+  });
+}
+
 class Collector {
  public:
   /// With a buffer, collects only the accesses to it.
@@ -31,7 +39,9 @@ class Collector {
       const auto is_wanted = [&](const ir::Expr& argument) {
         return !only_ || ir::mentions(argument, only_);
       };
-      if (std::ranges::any_of(call->arguments, is_wanted)) visit(ir::meaning(stmt));
+      if (std::ranges::any_of(call->arguments, is_wanted) ||
+          declares(call->instruction->body, only_))
+        visit(ir::meaning(stmt));
     } else if (const auto* assign = ir::as<ir::Assign>(stmt)) {
       for (const ir::Expr& subscript : assign->index) read(subscript, stmt);
       read(assign->value, stmt);

@@ -140,6 +140,8 @@ class Speculation {
       const bool stays_in_place =
           assign.buffer == access.buffer && ir::same(assign.index, access.index);
       if (stays_in_place) continue;
+      // An instruction's statements share one id, so the chain cannot go through its own locals.
+      if (!ir::mentions(site_.root, assign.buffer)) return verdict;
       if (Verdict onward = prove_result_unread(read, reached, length + 1); !onward) return onward;
     }
     return {};
