@@ -54,6 +54,8 @@ class Privatizer {
 
   /// Takes a factor that matches `pattern` out of every term of a sum, to be applied when merging.
   void factor_out(const std::string& pattern) {
+    // A `reduction` clause permits regrouping, but not distributing.
+    rw_.require(checker::may_regroup(rw_.kernel(), buffer_, {}, uses_.back().stmt->origin.where));
     factor_ = find_part(uses_.back().stmt, pattern).value;
     updates_ = ir::transform_stmts(updates_, [&](const ir::Stmt& stmt) {
       const auto* assign = ir::as<ir::Assign>(stmt);
