@@ -15,8 +15,17 @@ bool is_same_kernel(const Scheduled& a, const Scheduled& b) {
          first.extent.end == second.extent.end && first.instance == second.instance;
 }
 
+[[noreturn]] void refuse(const SourceRange& where) {
+  fail(Problem::Unsupported, "the targets read this code differently", where.first_line());
+}
+
 /// Grows the regions until they are the same text.
 void align(Change& change) {
+  // One `#if` goes around all versions.
+  for (const Alternative& alternative : change) {
+    if (alternative.kernel->after.source->branches != change.front().kernel->after.source->branches)
+      refuse(alternative.region.where());
+  }
   for (bool has_grown = true; has_grown;) {
     SourceRange all = change.front().region.where();
     for (const Alternative& alternative : change) {
@@ -29,8 +38,7 @@ void align(Change& change) {
       if (where.begin == all.begin && where.end == all.end) continue;
       alternative.region = find_region(*alternative.kernel, all).value();
       const SourceRange grown = alternative.region.where();
-      if (grown.begin > all.begin || grown.end < all.end)
-        fail(Problem::Unsupported, "the targets read this code differently", where.first_line());
+      if (grown.begin > all.begin || grown.end < all.end) refuse(where);
       has_grown = true;
     }
   }

@@ -3,6 +3,7 @@
 
 #include "backends/statement_printer.h"
 #include "backends/uses.h"
+#include "ir/kernel_source.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 
@@ -12,15 +13,25 @@ namespace {
 using namespace ir;
 
 /// The scalars from outside `block` that it cannot be given by value.
-std::vector<Sym> shared_scalars(const Block& block) {
+std::vector<Sym> shared_scalars(const Kernel& kernel, const Block& block) {
   const std::vector<Sym> inner = symbols_declared_in(block);
   const std::vector<Sym> written = written_buffers(block);
   std::vector<Sym> scalars = buffers_in(block);
   std::erase_if(scalars, [&](const Sym& buffer) {
     return buffer->rank() > 0 || std::ranges::count(inner, buffer) > 0 ||
-           (buffer->role == Role::Local && std::ranges::count(written, buffer) == 0);
+           (buffer->role == Role::Local && std::ranges::count(written, buffer) == 0 &&
+            is_set_before_reads(kernel, buffer));
   });
   return scalars;
+}
+
+/// C gives a `register` variable no address. Errs towards "yes".
+bool may_be_register(const KernelSource& source, const Symbol& scalar) {
+  bool is_declaring = false;
+  return std::ranges::any_of(scan_code(source.body.text()), [&](const Token& token) {
+    is_declaring = token.text == "register" || (is_declaring && token.text != ";");
+    return is_declaring && token.text == scalar.name;
+  });
 }
 
 [[noreturn]] void refuse(const Block& block) {
@@ -28,7 +39,9 @@ std::vector<Sym> shared_scalars(const Block& block) {
                  .message = "cannot give this code a function for each target",
                  .where = block.front()->origin.where,
                  .details = {"it uses an array of structs, row pointers, or a variable whose type "
-                             "cannot be spelled in a list of parameters"},
+                             "cannot be spelled in a list of parameters",
+                             "or it changes a 'register' variable, or an OpenMP clause in it names "
+                             "a macro or a global"},
                  .help = "give one target to each run"});
 }
 
@@ -36,7 +49,7 @@ std::vector<Sym> shared_scalars(const Block& block) {
 
 void StatementPrinter::print_enabled(const Block& block) {
   const BlockScope scope(printer_);
-  const std::vector<Sym> scalars = shared_scalars(block);
+  const std::vector<Sym> scalars = shared_scalars(printer_.kernel, block);
   const Heap* heap = std::exchange(heap_, nullptr);
   std::optional<std::vector<Variable>> visible = variables_for(block, scalars);
   heap_ = heap;
@@ -47,7 +60,7 @@ void StatementPrinter::print_enabled(const Block& block) {
   std::vector<std::pair<std::string, std::size_t>> outside;
   for (const Sym& scalar : scalars) {
     const std::optional<std::string> type = pointee(printer_.dialect, *scalar);
-    if (!type) refuse(block);
+    if (!type || may_be_register(*printer_.kernel.source, *scalar)) refuse(block);
     const std::string name = printer_.names.invent(scalar->name + "_at");
     visible->push_back({name,
                         fmt::format("{}{}* {}", scalar->read_only ? "const " : "", *type, name),

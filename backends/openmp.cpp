@@ -99,6 +99,11 @@ Block settled(const checker::Context& context, const Block& block, const std::ve
   return result;
 }
 
+/// A function that was given a scalar's address calls it `(*sum_at)`, which no clause accepts.
+std::string as_list_item(const std::string& name) {
+  return name.starts_with("(*") ? name.substr(2, name.size() - 3) + "[0 : 1]" : name;
+}
+
 std::string argument_of(const Printer& printer, const Clause& clause) {
   std::string text;
   for (const Clause::Piece& piece : clause.argument)
@@ -136,7 +141,7 @@ bool print_directive(Printer& printer, const Stmt& loop, bool starts_threads,
     text += fmt::format(" collapse({})", depth);
   for (const Permission& reduction : pragma.permissions) {
     text += fmt::format(" reduction({} : {})", spelling(reduction.combiner),
-                        printer.names.of(reduction.buffer));
+                        as_list_item(printer.names.of(reduction.buffer)));
   }
   std::string threads = thread_limit;
   for (const Clause& clause : starts_threads ? pragma.clauses : std::vector<Clause>()) {

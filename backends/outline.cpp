@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "backends/storage.h"
+#include "backends/uses.h"
 #include "ir/access.h"
+#include "ir/pragma.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -54,7 +56,51 @@ bool is_outer(const Stmt& stmt) {
   return found;
 }
 
+/// Updates `is_set` to what is sure at the end of the block.
+bool may_read_unset(const Block& block, const Sym& local, bool& is_set) {
+  for (auto stmt = block.begin(); stmt != block.end() && !is_set; ++stmt) {
+    const auto reads = [&](const Expr& expr) { return mentions(expr, local); };
+    if (const Expr target = target_of(*stmt); target && target.as<Load>()->buffer == local) {
+      is_set = true;
+      break;
+    }
+    if (std::ranges::any_of(expressions(*stmt), reads)) return true;
+    is_set = as<If>(*stmt) != nullptr;
+    for (const Block* inner : blocks(*stmt)) {
+      bool is_set_inside = false;
+      if (may_read_unset(*inner, local, is_set_inside)) return true;
+      is_set = is_set && is_set_inside;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+bool is_set_before_reads(const Kernel& kernel, const Sym& local) {
+  bool is_set = false;
+  return !may_read_unset(kernel.body, local, is_set);
+}
+
+bool has_foreign_clause(const Block& block, const std::vector<Variable>& visible) {
+  const Words keywords = words_in(
+      "static dynamic guided auto runtime monotonic nonmonotonic simd parallel master primary "
+      "close spread true false");
+  const auto is_foreign = [&](const Clause::Piece& piece) {
+    const std::string& text = piece.text;
+    return !piece.value && is_word_character(text[0]) && (text[0] < '0' || text[0] > '9') &&
+           !keywords.contains(text) && !text.starts_with("omp_get_") &&
+           std::ranges::count(visible, text, &Variable::name) == 0;
+  };
+  bool found = false;
+  walk(block, [&](const Stmt& stmt) {
+    const auto* loop = as<For>(stmt);
+    if (loop == nullptr || !loop->pragma || loop->level == Level::Serial) return;
+    for (const Clause& clause : loop->pragma->clauses)
+      found = found || std::ranges::any_of(clause.argument, is_foreign);
+  });
+  return found;
+}
 
 bool has_built_in_spelling(const Symbol& buffer) {
   const Words spelled = words_in(buffer.spelling);
@@ -99,6 +145,8 @@ Block row_of_tiles(const Block& block, std::size_t position) {
 std::optional<Variable> as_parameter(const Printer& printer, const Sym& buffer,
                                      std::size_t written_rank, bool is_written) {
   const std::string& name = printer.names.of(buffer);
+  const bool is_by_value = buffer->memory || buffer->rank() == 0;
+  if (is_by_value && !is_set_before_reads(printer.kernel, buffer)) return std::nullopt;
   if (buffer->memory) {
     if (is_written || buffer->rank() != 1) return std::nullopt;
     return Variable{name, buffer->memory->type_for(buffer->type)->spelling + " " + name};

@@ -33,6 +33,13 @@ std::optional<std::string> pointee(const Dialect& dialect, const ir::Symbol& buf
 /// What the names of a kernel's functions are made from.
 std::string function_stem(const ir::Kernel& kernel);
 
+/// Whether each statement that reads this scalar or register surely follows one that sets it. If
+/// not, it may have no value, and passing it by value is undefined.
+bool is_set_before_reads(const ir::Kernel& kernel, const ir::Sym& local);
+
+/// Whether an OpenMP clause in `block` names something that is not among the `visible` variables.
+bool has_foreign_clause(const ir::Block& block, const std::vector<Variable>& visible);
+
 /// How a function receives a buffer, if it can. `written_rank` counts the subscripts that C takes.
 std::optional<Variable> as_parameter(const Printer& printer, const ir::Sym& buffer,
                                      std::size_t written_rank, bool is_written);

@@ -82,7 +82,9 @@ void StatementPrinter::print_function(const Stmt& stmt, const For& loop) {
          .message = fmt::format("cannot outline '{}'", loop.counter->name),
          .where = stmt->origin.where,
          .details = {"it writes an outer scalar or register, declares heap scratch, or uses a "
-                     "variable whose name or type cannot be spelled in a list of parameters"}});
+                     "variable whose name or type cannot be spelled in a list of parameters",
+                     "or it reads a local that may have no value, or an OpenMP clause in it names "
+                     "a macro or a global"}});
   }
   std::string caller = std::exchange(printer_.out.text, "");
   {
@@ -137,7 +139,7 @@ std::optional<std::vector<Variable>> StatementPrinter::variables_for(
   }
   for (const Sym& counter : counters_) add_scalar(Type::Index, printer_.names.of(counter));
   for (const auto& [index, name] : printer_.expressions.named) add_scalar(name.type, name.text);
-  return visible;
+  return has_foreign_clause(run, visible) ? std::nullopt : std::optional(std::move(visible));
 }
 
 void StatementPrinter::print_statement(const Stmt& stmt) {

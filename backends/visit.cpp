@@ -56,7 +56,8 @@ std::size_t StatementPrinter::print_visit(const Block& block, std::size_t positi
          .message = fmt::format("cannot put the code that uses '{}' in a function", unit.name),
          .where = visit.front()->origin.where,
          .details = {"it sets a variable for later code, declares heap scratch, or uses a variable "
-                     "whose name or type cannot be spelled in a list of parameters"}});
+                     "whose name or type cannot be spelled in a list of parameters",
+                     "or it reads a local that may have no value"}});
   }
   std::string caller = std::exchange(printer_.out.text, "");
   {

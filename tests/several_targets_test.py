@@ -141,6 +141,48 @@ class SeveralTargets(unittest.TestCase):
         self.assertEqual([report["target"] for report in reports], ["avx2", "sse", "neon"])
         self.assertTrue(all(report["fast_path"] > 0 for report in reports))
 
+    def test_outer_scalars(self) -> None:
+        """One is in a `reduction` clause, and one may have no value."""
+        source = """\
+enum { kChunk = 2 };
+int rows(int n, int scales, float* y) {
+  float gain;
+  int sum = 5;
+  if (scales) gain = y[0]++;
+  y[1] = sum;
+#pragma omp parallel for reduction(+ : sum) schedule(static, 2)
+  for (int t = 0; t < n; ++t) {
+    for (int i = 0; i < 8; ++i)
+      if (scales) y[8 * t + i] *= gain;
+    sum += t;
+  }
+  return sum;
+}
+int main(void) {
+  float y[80] = {0};
+  return rows(10, 0, y) + (int)y[0];
+}
+"""
+        (self.folder / "k.lua").write_text('kernel("rows"):vectorize("i")')
+        apply = (TOOL, "apply", "k.c", "-s", "k.lua", "-t", "avx2,sse", "--", "-fopenmp")
+        (self.folder / "k.c").write_text(source)
+        text = self.call(*apply).stdout
+        self.assertIn("&gain", text)
+        (self.folder / "out.c").write_text(text)
+        self.call("gcc", "-O2", "-fopenmp", "out.c", "-o", "main")
+        self.call("./main", code=50)
+        for old, new in (("static, 2", "static, kChunk"), ("int sum", "register int sum")):
+            (self.folder / "k.c").write_text(source.replace(old, new))
+            self.assertIn("a function for each target", self.call(*apply, code=1).stderr)
+
+    def test_targets_that_read_other_branches(self) -> None:
+        (self.folder / "k.c").write_text(
+            "void f(int n, int* y) {\n  for (int i = 0; i < n; ++i) {\n#ifdef __CHAR_UNSIGNED__\n"
+            "    y[i] = 1;\n#else\n    y[i] = 2;\n#endif\n  }\n}\n")
+        (self.folder / "k.lua").write_text('kernel("f"):vectorize("i")')
+        done = self.call(TOOL, "apply", "k.c", "-s", "k.lua", "-t", "neon,avx2", code=1)
+        self.assertIn("read this code differently", done.stderr)
+
     def test_mistakes(self) -> None:
         def message(targets: str, code: int) -> str:
             return self.call(TOOL, "apply", "k.c", "-s", "k.lua", "-t", targets, code=code).stderr
