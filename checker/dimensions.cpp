@@ -4,6 +4,7 @@
 
 #include "checker/effects.h"
 #include "checker/guard.h"
+#include "ir/interval.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
 #include "ir/traverse.h"
@@ -66,6 +67,42 @@ std::vector<Polynomial> candidate_strides(const std::vector<Subscript>& subscrip
   return strides;
 }
 
+std::size_t degree(const Polynomial& polynomial) {
+  std::size_t highest = 0;
+  for (const ir::Term& term : polynomial.terms()) highest = std::max(highest, term.factors.size());
+  return highest;
+}
+
+/// How many of the loops and conditions lie outside the first loop that it varies with.
+std::ptrdiff_t depth_of(const Polynomial& polynomial, const ir::Path& path) {
+  return std::ranges::find_if(path,
+                              [&](const ir::Enclosure& enclosure) {
+                                const auto* loop = ir::as<ir::For>(enclosure.owner);
+                                return loop != nullptr &&
+                                       ir::mentions(polynomial.expr(), loop->counter);
+                              }) -
+         path.begin();
+}
+
+/// Whether the comparison may hold for small sizes and a huge `stride`. `n >= m * n` does not.
+bool holds_for_long_stride(const Expr& guard, const ir::Sym& stride) {
+  const auto* test = guard.as<ir::Op>();
+  if (test == nullptr || test->kind < ir::OpKind::Lt || test->kind > ir::OpKind::Ge) return true;
+  const bool is_less = test->kind == ir::OpKind::Lt || test->kind == ir::OpKind::Le;
+  const ir::IntervalOf size = [&](const ir::Sym& parameter) {
+    const ir::Wide value = parameter == stride ? 1 << 30 : 16;
+    return std::optional(ir::Interval{value, value});
+  };
+  return ir::interval(test->operands[is_less ? 0 : 1], size).low <=
+         ir::interval(test->operands[is_less ? 1 : 0], size).high;
+}
+
+/// The guards that one more dimension needs.
+struct Needs {
+  std::vector<Expr> of_rows;    ///< For accesses that go from row to row.
+  std::vector<Expr> of_sweeps;  ///< For those that vary, but would have to stay in one row.
+};
+
 class Recoverer {
  public:
   Recoverer(const Context& entry, const ir::Sym& array, Effort effort)
@@ -74,16 +111,41 @@ class Recoverer {
   /// Splits one more dimension, of this extent, off the inside of every subscript.
   bool peel(Recovery& recovery, const Polynomial& extent) const {
     Recovery next = recovery;
+    Needs needs;
     for (Subscript& subscript : next.subscripts) {
-      if (!peel(subscript, extent, next)) return false;
+      if (!peel(subscript, extent, next, needs)) return false;
     }
+    if (!array_->shape.front() && !is_likely(needs, extent.expr())) return false;
     next.extents.insert(next.extents.begin(), extent.expr());
     recovery = std::move(next);
     return true;
   }
 
  private:
-  bool peel(Subscript& subscript, const Polynomial& extent, Recovery& recovery) const {
+  /// Whether ordinary calls would pass. An array that is also used flat, or in a second shape,
+  /// gives guards that leave the new code idle.
+  bool is_likely(const Needs& needs, const Expr& extent) const {
+    const std::vector<ir::Sym>& parameters = entry_.kernel().parameters;
+    const auto is_in = [](const std::vector<Expr>& guards, const ir::Sym& parameter) {
+      return std::ranges::any_of(guards, [&](const Expr& e) { return ir::mentions(e, parameter); });
+    };
+    const auto is_foreign = [&](const ir::Sym& parameter) {
+      return is_in(needs.of_sweeps, parameter) && !is_in(needs.of_rows, parameter) &&
+             !ir::mentions(extent, parameter);
+    };
+    const auto may_hold = [&](const Expr& guard) {
+      return holds_for_long_stride(guard, {}) ||
+             std::ranges::any_of(parameters, [&](const ir::Sym& parameter) {
+               return holds_for_long_stride(guard, parameter);
+             });
+    };
+    return std::ranges::none_of(parameters, is_foreign) &&
+           std::ranges::all_of(needs.of_rows, may_hold) &&
+           std::ranges::all_of(needs.of_sweeps, may_hold);
+  }
+
+  bool peel(Subscript& subscript, const Polynomial& extent, Recovery& recovery,
+            Needs& needs) const {
     const Polynomial::Division parts = subscript.outer.divide(extent);
     const Polynomial& column = parts.remainder;
     const auto accept = [&](std::int64_t carry) {
@@ -105,6 +167,16 @@ class Recoverer {
       return accept(0);
     }
     if (!guarded) return false;
+    // An outer loop that steps by a product of more sizes does not stay within a row.
+    const ir::Path& path = subscript.access->path;
+    const bool has_rows = !ir::is_invariant(parts.quotient.expr());
+    if (has_rows && !array_->shape.front() && degree(column) > degree(extent) + 1 &&
+        depth_of(column, path) < depth_of(parts.quotient, path)) {
+      return false;
+    }
+    std::vector<Expr>& kind =
+        has_rows || ir::is_invariant(column.expr()) ? needs.of_rows : needs.of_sweeps;
+    kind.insert(kind.end(), guarded->second.begin(), guarded->second.end());
     recovery.guards.insert(recovery.guards.end(), guarded->second.begin(), guarded->second.end());
     return accept(guarded->first);
   }
