@@ -210,11 +210,16 @@ bool is_only_data(const Kernel& kernel, const Block& original, const Sym& array,
     }
     if (blocks(stmt).empty() || std::ranges::none_of(expressions(stmt), reads)) return;
     // One store comes after all that its statement reads.
-    const bool is_one_store =
-        as<If>(stmt) != nullptr && std::ranges::all_of(blocks(stmt), [](const Block* branch) {
-          return branch->empty() || (branch->size() == 1 && blocks(branch->front()).empty());
+    const bool is_read_before_stores =
+        as<If>(stmt) != nullptr && std::ranges::all_of(blocks(stmt), [&](const Block* branch) {
+          auto stores = std::ranges::find_if(*branch, [&](const Stmt& inner) {
+            return std::ranges::count(written_buffers({inner}), other) > 0;
+          });
+          if (stores != branch->end() && blocks(*stores).empty()) ++stores;
+          return !mentions(Block(stores, branch->end()), array);
         });
-    result = result && (is_one_store || std::ranges::count(written_buffers({stmt}), other) == 0);
+    result = result &&
+             (is_read_before_stores || std::ranges::count(written_buffers({stmt}), other) == 0);
   });
   return result;
 }

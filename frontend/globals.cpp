@@ -108,7 +108,14 @@ Object& variable_object(Reading& reading, const clang::VarDecl* variable, const 
         is_plain && (type.isConstant(ast) ||
                      (variable->hasLocalStorage() && (is_argument || !uses_of(variable).escapes)));
   }
-  return add_object(reading, draft, type.getNonReferenceType(), reading.parsed.where(variable));
+  clang::QualType held = type.getNonReferenceType();
+  // Another file gives the length of `extern float table[]`.
+  if (held->isIncompleteArrayType() && ast.getBaseElementType(held)->isArithmeticType()) {
+    draft.access.text = draft.access.storage = name;
+    add_subscript(draft, {});
+    held = ast.getAsArrayType(held)->getElementType();
+  }
+  return add_object(reading, draft, held, reading.parsed.where(variable));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "frontend/constants.h"
 #include "frontend/declarations.h"
 #include "frontend/local_lambdas.h"
+#include "frontend/objects.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "frontend/variables.h"
@@ -265,8 +266,9 @@ void OuterVariables::bind_pointer(Reading& reading, const Bound& pointer, const 
                                   ir::Block& block) {
   const auto& [variable, standing, symbol] = pointer;
   const bool is_moved = standing.is_written && standing.is_read_later;
-  if (is_moved &&
-      (!standing.is_read_first || standing.has_escaped || !points_to_numbers(variable))) {
+  const bool is_followed =
+      points_to_numbers(variable) || variable->getType()->getPointeeType()->isRecordType();
+  if (is_moved && (!standing.is_read_first || standing.has_escaped || !is_followed)) {
     refuse_at_the_cut(variable, "a change to the pointer '{}', which other code may read",
                       "step a copy of it, or subscript it");
   }
@@ -292,7 +294,12 @@ void OuterVariables::leave(Reading& reading, const SourceRange& where, ir::Block
       continue;
     const ir::Expr distance = current_value(reading, variable);
     const auto* last = std::get_if<Pointer>(reading.find(variable));
-    if (last == nullptr || last->target.buffer != symbol || last->target.index.size() != 1) {
+    const Object* object = last != nullptr ? object_of(reading, last->target.buffer) : nullptr;
+    const bool is_own =
+        points_to_numbers(variable)
+            ? last != nullptr && last->target.buffer == symbol
+            : object != nullptr && object->key == key_of(variable->getCanonicalDecl()) + "/*";
+    if (!is_own || last->target.index.size() != 1) {
       refuse_at_the_cut(variable, "the pointer '{}', which is left in another array for other code",
                         "use a new pointer in the loop");
     }
