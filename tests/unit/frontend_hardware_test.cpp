@@ -102,7 +102,7 @@ TEST_CASE("mistakes in a library are bad input") {
     check(start + function + " constexpr lw::instruction op{f};", words);
   };
   check_meaning("void f();", "needs a function with a body");
-  check_meaning("void f() { while (true); }", "a 'while' loop");
+  check_meaning("void f() { while (true); }", "a loop whose condition tests no integer");
   check_meaning("float f() {}", "does not end in 'return'");
   check_meaning("pair f(pair a) { return a; }", "anything but a new register");
   check_meaning("void f(pair a) { a[0] = 0; }", "changes its operand 'a'");
