@@ -24,6 +24,15 @@ bool holds_pragma(const Block& block, bool or_instruction = false) {
   return found;
 }
 
+/// An array may be put on the heap, where each thread has its own but its lanes do not.
+bool declares_array(const Block& block) {
+  bool found = false;
+  walk(block, [&](const Stmt& stmt) {
+    found = found || (as<Alloc>(stmt) != nullptr && as<Alloc>(stmt)->buffer->rank() > 0);
+  });
+  return found;
+}
+
 /// Whether its iterations share nothing but the scalars of `reduction` clauses.
 bool is_independent(const checker::Context& context, const Stmt& loop) {
   const checker::Carried carried = checker::carried_by(context, loop);
@@ -84,7 +93,8 @@ Stmt settled(const checker::Context& context, const Stmt& stmt, std::vector<Sym>
                       loop->body.size() == 1 ? open : std::vector<Sym>());
 
   pragma.has_simd = pragma.has_simd && !pragma.is_collapsed && loop->unroll_hint <= 1 &&
-                    !holds_pragma(next.body, true) && is_independent(context, stmt);
+                    !holds_pragma(next.body, true) && !declares_array(next.body) &&
+                    is_independent(context, stmt);
   pragma.permissions = reductions_of(context.kernel(), stmt);
   const bool says_something = is_threaded || pragma.has_simd || pragma.is_collapsed;
   next.pragma =

@@ -5,6 +5,7 @@
 #include "frontend/declarations.h"
 #include "frontend/jumps.h"
 #include "frontend/lessons.h"
+#include "frontend/memory_calls.h"
 #include "frontend/premises.h"
 #include "frontend/statements.h"
 #include "frontend/surroundings.h"
@@ -101,7 +102,9 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
   reading.comments =
       CommentQueue(between(subject.text.compiled_tokens, source.extent.begin, source.body.end));
 
-  ir::Kernel kernel{.where = parsed.where(&function), .strict_aliasing = parsed.strict_aliasing()};
+  ir::Kernel kernel{
+      .where = parsed.where(&function),
+      .strict_aliasing = parsed.strict_aliasing() && !reading.lessons.contains(kPunsMemory)};
   if (is_whole) {
     kernel.result = result_type(parsed, function);
     for (const clang::ParmVarDecl* parameter : function.parameters()) {

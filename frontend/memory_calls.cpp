@@ -169,6 +169,8 @@ void read_pun(CallLoop& call, const Operand& to, const Operand& from, const Expr
                     (to.variable != nullptr || from.variable != nullptr);
   if (!fits || (to.type != from.type && (to.type == ir::Type::Bool || from.type == ir::Type::Bool)))
     call.refuse("between different types, but for one number to or from a variable of its size");
+  if (to.type != from.type && (to.variable == nullptr || from.variable == nullptr))
+    call.reading().lessons.insert(kPunsMemory);
   const Expr value = from.variable != nullptr ? read_value(call.reading(), from.variable)
                                               : call.element(Run(call, from, count).at(0));
   call.assign(call.block(), call.element(Run(call, to, count).at(0)),

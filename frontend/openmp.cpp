@@ -2,6 +2,7 @@
 
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "frontend/jumps.h"
 #include "frontend/leftovers.h"
 #include "frontend/openmp_directive.h"
 #include "frontend/syntax.h"
@@ -191,8 +192,27 @@ class DirectedLoop {
     return value;
   }
 
+  /// A loop that moves outwards takes its clauses to where the original may not evaluate them.
+  void refuse_if_it_may_trap(const OpenMp::Clause& clause) const {
+    const auto is_loop = [](const Frame* frame) { return frame->kind == Frame::Kind::Loop; };
+    if (llvm::none_of(reading_.flow.frames, is_loop)) return;
+    const std::vector<Token>& tokens = clause.argument;
+    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+      const bool divides = tokens[i].text == "/" || tokens[i].text == "%";
+      const bool follows_operand = i > 0 && (tokens[i - 1].kind == clang::tok::raw_identifier ||
+                                             tokens[i - 1].kind == clang::tok::numeric_constant ||
+                                             tokens[i - 1].text == ")");
+      if (tokens[i].text == "->" || (tokens[i].text == "*" && !follows_operand) ||
+          (divides && tokens[i + 1].kind != clang::tok::numeric_constant)) {
+        refuse(fmt::format("a division or a pointer in the OpenMP clause '{}' of an inner loop",
+                           clause.name));
+      }
+    }
+  }
+
   /// New code may evaluate a clause more often than the old, so it must have no effect.
   ir::Clause kept(const OpenMp::Clause& clause) const {
+    refuse_if_it_may_trap(clause);
     ir::Clause result{clause.name};
     const std::vector<Token>& tokens = clause.argument;
     for (std::size_t i = 0; i < tokens.size(); ++i) {

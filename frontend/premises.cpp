@@ -188,6 +188,11 @@ class StaticFacts {
     }
   }
 
+  void add_result_type(const clang::FunctionDecl& function) {
+    add_macros(function.getReturnTypeSourceRange());
+    add_type(function.getReturnType());
+  }
+
   void add_constant(const clang::ValueDecl* constant, const llvm::APSInt& value) {
     const std::string name = name_of(constant);
     add_equality(constant->getType()->isEnumeralType() && is_cpp_
@@ -217,7 +222,7 @@ class StaticFacts {
         if (sibling->getInitExpr() != nullptr) waiting_.push_back(sibling->getInitExpr());
       }
     } else if (const auto* helper = dyn_cast<clang::FunctionDecl>(declaration)) {
-      add_type(helper->getReturnType());
+      add_result_type(*helper);
       if (helper->getBody() != nullptr) waiting_.push_back(helper->getBody());
     } else if (const auto* object = dyn_cast<clang::DeclaratorDecl>(declaration)) {
       add_written_type(object->getTypeSourceInfo());
@@ -253,6 +258,7 @@ class StaticFacts {
     for_each_node(root, [&](const clang::Stmt* node, int /*depth*/) {
       if (const auto* expr = dyn_cast<clang::Expr>(node)) add_computed_macro(expr);
       if (const auto* name = dyn_cast<clang::DeclRefExpr>(node)) add_declaration(name->getDecl());
+      if (isa<clang::ReturnStmt>(node)) add_result_type(function_);
       if (const auto* member = dyn_cast<clang::MemberExpr>(node))
         add_declaration(member->getMemberDecl());
       if (const auto* cast = dyn_cast<clang::ExplicitCastExpr>(node))

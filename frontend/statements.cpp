@@ -74,6 +74,12 @@ void read_single_effect(Reading& reading, const clang::Expr* expr, const SourceR
   read_store(reading, expr, where, block);
 }
 
+/// A statement that is folded into its uses leaves nothing to carry the asserts of its helpers.
+void carry_obligations(Reading& reading, const SourceRange& where, ir::Block& block) {
+  if (!reading.obligations.empty() && reading.obligations.back().before > reading.last_id)
+    reading.emit(block, where, ir::If{ir::boolean(true)});
+}
+
 /// A statement with no other inside it.
 void read_simple(Reading& reading, const clang::Stmt* statement, ir::Block& block) {
   const auto* exit = dyn_cast<clang::ReturnStmt>(statement);
@@ -86,6 +92,7 @@ void read_simple(Reading& reading, const clang::Stmt* statement, ir::Block& bloc
   if (const auto* declarations = dyn_cast<clang::DeclStmt>(statement)) {
     const FullExpression whole(reading, declarations, &block);
     read_declarations(reading, declarations, where, block);
+    carry_obligations(reading, where, block);
   } else if (const auto* expr = dyn_cast<clang::Expr>(statement)) {
     read_effect(reading, expr, where, block);
   } else if (exit != reading.body.body_back() || !reading.flow.frames.empty()) {
@@ -176,6 +183,7 @@ void read_effect(Reading& reading, const clang::Expr* expr, const SourceRange& w
   const FullExpression whole(reading, expr, &block, &after);
   read_single_effect(reading, expr, where, block);
   llvm::append_range(block, after);
+  if (!reading.flow.starts_loop) carry_obligations(reading, where, block);
 }
 
 SourceRange statement_where(const Reading& reading, const clang::Stmt* statement) {

@@ -130,6 +130,12 @@ class Counter {
         !ir::same(left_, ir::var(counter.placeholder)) || moves(right_)) {
       return false;
     }
+    // Only as the largest value of its own type does the wrapped counter fail the test.
+    if (!llvm::all_of(conversions_, [&](const Conversion& conversion) {
+          return range_of(reading_, conversion.value).fits(conversion.type);
+        })) {
+      return false;
+    }
     const ir::Interval bound = ir::interval(right_);
     const std::optional<Step> gap = step_between(counter.start, ir::cast(type, right_));
     if (is_inequality_ && bound.low == ir::highest(type) && bound.high == bound.low) {
