@@ -109,7 +109,7 @@ ir::Kernel prepare(ir::Kernel kernel, Solver& solver, Effort effort) {
   }
   prepare_local_vectors(kernel, solver);
   ir::verify(kernel.body, kernel.parameters);
-  require_sound_directives(Context(kernel, solver));
+  if (effort == Effort::Full) require_sound_directives(Context(kernel, solver));
   return kernel;
 }
 

@@ -3,6 +3,7 @@
 #include <clang/Basic/CharInfo.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <filesystem>
 #include <set>
@@ -323,7 +324,9 @@ ir::Target read_variant(const std::string& folder, const std::string& include_fo
   const clang::SourceManager& sources = parsed.sources();
   for (auto file = sources.fileinfo_begin(); files != nullptr && file != sources.fileinfo_end();
        ++file) {
-    if (const auto text = file->second->getBufferDataIfLoaded())
+    // The tool's own stand-ins for headers are in no folder.
+    if (const auto text = file->second->getBufferDataIfLoaded();
+        text && llvm::sys::fs::exists(file->first.getName()))
       files->push_back({file->first.getName().str(), text->str()});
   }
   return LibraryReader(parsed, folder).read();
