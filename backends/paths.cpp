@@ -96,18 +96,44 @@ class Witnesses {
  private:
   void visit(const Block& block, const Occasion& when, const Substitution& counters, int retries) {
     for (const Stmt& stmt : block) {
+      const std::vector<Sym> lowered = lowered_;
       for (const Expr& expr : expressions(stmt)) visit(expr, when);
       if (const auto* alloc = as<Alloc>(stmt)) {
         for (const Expr& extent : alloc->buffer->shape) visit(extent, when);
       } else if (const auto* branch = as<If>(stmt)) {
-        if (const auto then = and_then(when, branch->condition, true))
+        const Expr condition = with_lowered_flags(branch->condition);
+        const bool is_open = !constant(condition);
+        if (const auto then = and_then(when, condition, is_open))
           visit(branch->then, *then, counters, retries);
-        if (const auto otherwise = and_then(when, negation(branch->condition), true))
+        lowered_ = lowered;
+        if (const auto otherwise = and_then(when, negation(condition), is_open))
           visit(branch->otherwise, *otherwise, counters, retries);
       } else if (as<For>(stmt) != nullptr) {
         visit_loop(stmt, when, counters, retries);
       }
       if (may_leave(stmt)) return;
+      lowered_ = lowered;
+      pass(stmt);
+    }
+  }
+
+  /// A loop that may leave early is under a flag, which its first iteration finds false.
+  Expr with_lowered_flags(const Expr& condition) const {
+    return simplify(transform(condition, [&](const Expr& part) {
+      const auto* flag = part.as<Load>();
+      const bool is_lowered = flag != nullptr && std::ranges::count(lowered_, flag->buffer) > 0;
+      return is_lowered ? boolean(false) : part;
+    }));
+  }
+
+  void pass(const Stmt& stmt) {
+    if (!lowered_.empty()) {
+      for (const Sym& written : written_buffers({stmt})) std::erase(lowered_, written);
+    }
+    const auto* store = as<Assign>(stmt);
+    if (store != nullptr && store->buffer->role == Role::Local && store->index.empty() &&
+        same(store->value, boolean(false))) {
+      lowered_.push_back(store->buffer);
     }
   }
 
@@ -128,6 +154,7 @@ class Witnesses {
     counters.emplace_back(loop.counter, lower);
     visit(loop.body, *inside, counters, retries + (tries_last ? 1 : 0));
     counters.back().second = upper - 1;
+    lowered_.clear();
     if (tries_last) visit(loop.body, *inside, counters, retries + 1);
   }
 
@@ -163,6 +190,7 @@ class Witnesses {
 
   std::map<const ir::Access*, Occasion> reads_;
   std::map<std::string, Occasion> objects_;
+  std::vector<Sym> lowered_;  ///< The local flags that are surely false at this point of the walk.
 };
 
 /// What lies in an object that may not exist, and is needed to evaluate the symbols' paths.
