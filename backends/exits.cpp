@@ -5,6 +5,7 @@
 
 #include "backends/uses.h"
 #include "ir/traverse.h"
+#include "ir/unit.h"
 
 namespace lw::backends {
 namespace {
@@ -89,7 +90,9 @@ void Exits::plan(const Block& block) {
   for (const Stmt& stmt : block) {
     const auto* loop = as<For>(stmt);
     const Sym flag = loop != nullptr && loop->function.empty() ? stopping_flag(*loop) : Sym();
-    if (flag && only_leaves(block, stmt, flag)) breaks_.push_back(flag);
+    // A jump could skip the end of a visit to a unit.
+    if (flag && unit_in({stmt}) == nullptr && only_leaves(block, stmt, flag))
+      breaks_.push_back(flag);
     for (const Block* inner : blocks(stmt)) plan(*inner);
   }
 }

@@ -138,8 +138,7 @@ std::string Heap::pointer(const Stmt& alloc, const std::string& element) const {
 std::vector<Variable> Heap::variables() const {
   const Dialect& dialect = printer_.dialect;
   std::vector<Variable> all;
-  if (!thread_count_.empty())
-    all.push_back({thread_count_, "__attribute__((unused)) int " + thread_count_});
+  if (!thread_count_.empty()) all.push_back({thread_count_, "int " + thread_count_});
   for (const auto& [memory, slice] : allocations_) {
     all.push_back(
         {memory,

@@ -148,7 +148,8 @@ std::optional<Variable> as_parameter(const Printer& printer, const Sym& buffer,
   const bool is_by_value = buffer->memory || buffer->rank() == 0;
   if (is_by_value && !is_set_before_reads(printer.kernel, buffer)) return std::nullopt;
   if (buffer->memory) {
-    if (is_written || buffer->rank() != 1) return std::nullopt;
+    if (is_written || buffer->rank() != 1 || !std::ranges::all_of(name, is_word_character))
+      return std::nullopt;
     return Variable{name, buffer->memory->type_for(buffer->type)->spelling + " " + name};
   }
   if (buffer->rank() == 0) {
@@ -176,20 +177,30 @@ std::optional<Variable> as_parameter(const Printer& printer, const Sym& buffer,
 
 std::string define_outlined(Printer& printer, const std::string& stem, const std::string& body,
                             const std::vector<Variable>& visible, const std::string& result,
-                            const std::string& attributes) {
+                            const std::string& attributes, bool may_be_inlined) {
   Words used = words_in(body);
+  Words in_directives;
+  for (const Token& token : scan(body)) {
+    const std::size_t clauses = token.text.find('(');
+    if (token.kind == Token::Kind::Directive && clauses != std::string_view::npos)
+      in_directives.merge(words_in(token.text.substr(clauses)));
+  }
   std::vector<std::string> parameters;
   std::vector<std::string> arguments;
   for (const auto& [name, declaration, argument] : visible) {
-    if (used.erase(name) == 0) continue;
-    parameters.push_back(declaration);
+    const bool is_in_code = used.erase(name) > 0;
+    const bool is_in_clause = in_directives.erase(name) > 0;
+    if (!is_in_code && !is_in_clause) continue;
+    // A directive counts only under OpenMP.
+    parameters.push_back(is_in_code ? declaration : "__attribute__((unused)) " + declaration);
     arguments.push_back(argument.empty() ? name : argument);
   }
   Prelude& prelude = printer.dialect.prelude();
   const std::string name = prelude.new_function_name("lw_" + stem);
-  prelude.define_function(fmt::format("{}__attribute__((noinline)) static {} {}({}) {{\n{}}}",
-                                      attributes.empty() ? "" : attributes + "\n", result, name,
-                                      fmt::join(parameters, ", "), body));
+  prelude.define_function(fmt::format("{}{}static {} {}({}) {{\n{}}}",
+                                      attributes.empty() ? "" : attributes + "\n",
+                                      may_be_inlined ? "" : "__attribute__((noinline)) ", result,
+                                      name, fmt::join(parameters, ", "), body));
   return fmt::format("{}({})", name, fmt::join(arguments, ", "));
 }
 

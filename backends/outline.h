@@ -48,7 +48,7 @@ std::optional<Variable> as_parameter(const Printer& printer, const ir::Sym& buff
 /// uses, and gives a call of it.
 std::string define_outlined(Printer& printer, const std::string& stem, const std::string& body,
                             const std::vector<Variable>& visible, const std::string& result,
-                            const std::string& attributes = "");
+                            const std::string& attributes = "", bool may_be_inlined = false);
 /// The same without a result, and prints the call.
 void print_outlined(Printer& printer, const std::string& stem, const std::string& body,
                     const std::vector<Variable>& visible, const std::string& attributes = "");

@@ -222,12 +222,13 @@ void StatementPrinter::print_loop(const Stmt& stmt, const For& loop) {
   if (const Sym flag = exits_.stopping_flag(loop))
     printer_.out.add("if ({}) break;", printer_.names.of(flag));
   counters_.push_back(loop.counter);
+  has_directive_ = has_directive_ || loop.level == Level::Threads;
   if (collapsed_nest(stmt).size() > 1) {
     print_comments(loop.body[0], loop.body[0]->origin.comments.before);
     print_loop(loop.body[0], *as<For>(loop.body[0]));
     print_comments(loop.body[0], loop.body[0]->origin.comments.after);
   } else {
-    print_block(loop.body);
+    print_loop_body(loop);
   }
   counters_.pop_back();
   printer_.out.add("}}");

@@ -43,6 +43,9 @@ class StatementPrinter {
                                                      const std::vector<ir::Sym>& except = {}) const;
   /// Prints a call of a new function that runs all of `block`, and may use the instructions.
   void print_enabled(const ir::Block& block);
+  /// The same, unless some variable cannot be passed to it.
+  bool try_enabling(const ir::Block& block);
+  void print_loop_body(const ir::For& loop);
   /// Prints the visit to a unit that starts there, if one does, and gives its length.
   std::size_t print_visit(const ir::Block& block, std::size_t position);
   void print_placement(const ir::Stmt& stmt, const ir::Sym& local);
@@ -76,6 +79,7 @@ class StatementPrinter {
   bool outlines_;
   bool is_visiting_ = false;
   bool is_enabled_ = false;        ///< Within `print_enabled`.
+  bool has_directive_ = false;     ///< The next loop body is that of a parallel loop or nest.
   bool is_at_file_scope_ = false;  ///< Outlined code goes before the source's own type names.
   std::vector<ir::Sym> counters_;  ///< Of the enclosing loops.
   const Heap* heap_ = nullptr;

@@ -142,15 +142,15 @@ class SeveralTargets(unittest.TestCase):
         self.assertTrue(all(report["fast_path"] > 0 for report in reports))
 
     def test_outer_scalars(self) -> None:
-        """One is in a `reduction` clause, and one may have no value."""
+        """Two are in clauses, and one may have no value."""
         source = """\
 enum { kChunk = 2 };
-int rows(int n, int scales, float* y) {
+int rows(int n, int scales, float* y, int team) {
   float gain;
   int sum = 5;
   if (scales) gain = y[0]++;
   y[1] = sum;
-#pragma omp parallel for reduction(+ : sum) schedule(static, 2)
+#pragma omp parallel for reduction(+ : sum) schedule(static, 2) num_threads(team)
   for (int t = 0; t < n; ++t) {
     for (int i = 0; i < 8; ++i)
       if (scales) y[8 * t + i] *= gain;
@@ -160,7 +160,7 @@ int rows(int n, int scales, float* y) {
 }
 int main(void) {
   float y[80] = {0};
-  return rows(10, 0, y) + (int)y[0];
+  return rows(10, 0, y, 2) + (int)y[0];
 }
 """
         (self.folder / "k.lua").write_text('kernel("rows"):vectorize("i")')
@@ -171,6 +171,7 @@ int main(void) {
         (self.folder / "out.c").write_text(text)
         self.call("gcc", "-O2", "-fopenmp", "out.c", "-o", "main")
         self.call("./main", code=50)
+        self.call("clang-19", "-fopenmp", "-c", "out.c")
         for old, new in (("static, 2", "static, kChunk"), ("int sum", "register int sum")):
             (self.folder / "k.c").write_text(source.replace(old, new))
             self.assertIn("a function for each target", self.call(*apply, code=1).stderr)
