@@ -158,8 +158,11 @@ class SpanFinder {
     const auto assigns = [&](const Stmt& stmt) {
       return as<Assign>(stmt) != nullptr && as<Assign>(stmt)->buffer == scalar;
     };
+    // Nothing else keeps a variable from outside a region in memory if no pointer can reach it.
+    const bool may_be_unset = scalar->is_restrict && !scalar->access;
     return scalar->rank() == 0 && std::ranges::count(written_, scalar) == 0 &&
-           (scalar->role == Role::Array || std::ranges::any_of(region_.earlier, assigns));
+           ((scalar->role == Role::Array && !may_be_unset) ||
+            std::ranges::any_of(region_.earlier, assigns));
   }
 
   const checker::Context& entry_;
@@ -191,21 +194,33 @@ class SpanFinder {
        .help = fmt::format("say k:disjoint(\"{}\") if they never do", rows)});
 }
 
+/// Whether it may stand for a call whose source may overlap its target.
+bool is_move(const For& loop) { return loop.label == "memmove" || loop.label == "copy_n"; }
+
+/// Whether it may stand for a call that takes a value before it stores any.
+bool is_fill(const For& loop) {
+  return loop.label == "fill" || loop.label == "fill_n" || loop.label == "iota";
+}
+
 /// Whether nothing was concluded from a value of `array` that a store to `other` could overturn.
 /// Conclusions come from bounds, conditions and declared ranges.
 bool is_only_data(const Kernel& kernel, const Block& original, const Sym& array, const Sym& other) {
   bool result = std::ranges::count(kernel.ranges, array, &ValueRange::array) == 0;
   walk(original, [&](const Stmt& stmt) {
     const auto reads = [&](const Expr& expr) { return mentions(expr, array); };
-    // The first value of a variable that a loop steps is loaded again at each use.
-    if (as<For>(stmt) != nullptr && is_integer(array->type) &&
+    const auto* loop = as<For>(stmt);
+    // The first value of a variable that a loop steps is loaded again at each use, and so are the
+    // arguments of a fill.
+    if (loop != nullptr && (is_integer(array->type) || is_move(*loop) || is_fill(*loop)) &&
         std::ranges::count(written_buffers({stmt}), other) > 0) {
       const std::vector<Sym> inner = symbols_declared_in({stmt});
       for (const checker::Access& use : checker::accesses_to({stmt}, array)) {
         const auto varies_with = [&](const Sym& symbol) {
           return mentions(load(array, use.index), symbol);
         };
-        result = result && (use.is_write || std::ranges::any_of(inner, varies_with));
+        // The direction of a move was chosen for arrays that are apart.
+        result = result &&
+                 (use.is_write || (!is_move(*loop) && std::ranges::any_of(inner, varies_with)));
       }
     }
     if (blocks(stmt).empty() || std::ranges::none_of(expressions(stmt), reads)) return;

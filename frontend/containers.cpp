@@ -61,6 +61,18 @@ ir::Expr read_size(Reading& reading, const clang::Expr* argument) {
   return ir::simplify(ir::as_index(had_sign ? conversion->operands[0] : size));
 }
 
+/// New code calls these methods on the whole object, whose class may be derived from `container`.
+void check_methods(const Reading& reading, const Object& whole, clang::QualType container,
+                   const clang::Expr* use) {
+  for (const clang::CXXMethodDecl* method : library_instance(container)->methods()) {
+    const std::string name = method->getNameAsString();
+    if (llvm::is_contained<std::string_view>({"data", "size", "get", "operator[]"}, name) &&
+        !is_found_by_name(whole.type, method)) {
+      reading.parsed.refuse(use, fmt::format("a container whose '{}' a derived class hides", name));
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<Container> as_container(clang::QualType type) {
@@ -121,6 +133,7 @@ Pointer first_element(Reading& reading, const Place& whole, clang::QualType type
     first.target.index.emplace_back(0);
     return first;
   }
+  if (object != nullptr) check_methods(reading, *object, type, use);
   Indirection way{.element = container->element, .after = ".data()"};
   if (container->kind == Container::UniquePointer) way.after = ".get()";
   if (container->kind == Container::Valarray) {
@@ -143,6 +156,7 @@ ir::Expr element_count(Reading& reading, const Place& whole, clang::QualType typ
 
   const Place place = element_object(reading, whole, use);
   const Object& cell = *object_of(reading, place.buffer);
+  check_methods(reading, cell, type, use);
   if (cell.is_hidden && cell.size.code.empty()) refuse_hidden(reading, cell.symbol.name, use);
   Spelling spelling = cell.spelling.then(".size()");
   if (cell.is_hidden) spelling.code = cell.size.code;

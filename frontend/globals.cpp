@@ -65,6 +65,38 @@ const clang::DeclRefExpr* storage_name(const clang::Expr* object) {
   return dyn_cast<clang::DeclRefExpr>(object);
 }
 
+/// Whether it may keep the lvalue that a store to the variable gives, as in `int& r = ++s.n`.
+bool keeps_stored(const clang::Stmt* node, const clang::VarDecl* variable) {
+  const auto* cast = dyn_cast<clang::CastExpr>(node);
+  if (!isa<clang::Expr, clang::DeclStmt>(node) ||
+      (cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue)) {
+    return false;
+  }
+  return llvm::any_of(node->children(), [&](const clang::Stmt* child) {
+    const auto* store = dyn_cast_or_null<clang::Expr>(child);
+    const clang::Expr* target =
+        store != nullptr && store->isGLValue() ? store_target(store) : nullptr;
+    return target != nullptr && named_variable(storage_name(target)) == variable;
+  });
+}
+
+/// Whether code that makes the variable, such as a constructor, may have kept its address.
+bool is_made_in_place(const clang::VarDecl* variable) {
+  if (!variable->hasInit() || !variable->getASTContext().getLangOpts().CPlusPlus) return false;
+  bool found = false;
+  for_each_node(variable->getInit(), [&](const clang::Stmt* node, int /*depth*/) {
+    const auto* made = dyn_cast<clang::CXXConstructExpr>(node);
+    const auto* call = dyn_cast<clang::CallExpr>(node);
+    const auto* braces = dyn_cast<clang::InitListExpr>(node);
+    found = found || isa<clang::CXXDefaultInitExpr>(node) ||
+            (made != nullptr && !made->getConstructor()->isTrivial()) ||
+            (call != nullptr && call->isPRValue() && call->getType()->isRecordType()) ||
+            (braces != nullptr && braces->hasArrayFiller() &&
+             !isa<clang::ImplicitValueInitExpr>(braces->getArrayFiller()));
+  });
+  return found;
+}
+
 Uses uses_of(const clang::VarDecl* variable) {
   const auto* owner = dyn_cast_or_null<clang::FunctionDecl>(variable->getParentFunctionOrMethod());
   const auto* constructor = dyn_cast_or_null<clang::CXXConstructorDecl>(owner);
@@ -79,12 +111,15 @@ Uses uses_of(const clang::VarDecl* variable) {
     const auto* cast = dyn_cast<clang::ImplicitCastExpr>(node);
     if (cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue)
       plain.insert(storage_name(cast->getSubExpr()));
+    uses.escapes = uses.escapes || keeps_stored(node, variable);
     const clang::Expr* target = store_target(node);
     if (target == nullptr) return;
     uses.is_assigned = uses.is_assigned || named_variable(storage_name(target)) == variable;
     plain.insert(storage_name(target));
   });
-  uses.escapes = !std::ranges::includes(plain, all);
+  uses.escapes = uses.escapes || !std::ranges::includes(plain, all) ||
+                 (variable->getType()->getBaseElementTypeUnsafe()->isRecordType() &&
+                  is_made_in_place(variable));
   return uses;
 }
 

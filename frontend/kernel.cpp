@@ -6,6 +6,7 @@
 #include "frontend/jumps.h"
 #include "frontend/lessons.h"
 #include "frontend/memory_calls.h"
+#include "frontend/outer_branches.h"
 #include "frontend/premises.h"
 #include "frontend/statements.h"
 #include "frontend/surroundings.h"
@@ -30,16 +31,19 @@ ir::KernelSource source_of(const Subject& subject) {
   ir::KernelSource source{.language = is_cpp ? ir::Language::Cpp : ir::Language::C,
                           .body = text.body,
                           .extent = {text.body.file, text.body.begin + 1, text.body.end - 1}};
-  for (const Passage& passage : subject.passages) {
-    for (const std::string& branch : text.branches(passage)) {
+  const auto add = [&](const std::vector<std::string>& branches) {
+    for (const std::string& branch : branches) {
       if (!llvm::is_contained(source.branches, branch)) source.branches.push_back(branch);
     }
-  }
+  };
+  for (const Passage& passage : subject.passages) add(text.branches(passage));
   if (subject.outside != nullptr) {
     source.part = ir::Part::Statements;
     source.extent.begin = subject.passages.front().where.begin;
     source.extent.end = subject.passages.back().room.end;
     subject.outside->describe(source);
+    add(outer_branches(text, {source.extent.begin, subject.passages.back().where.end},
+                       subject.body));
   }
   return source;
 }

@@ -66,6 +66,16 @@ class Examiner {
            });
   }
 
+  /// Whether `other`, or what it is a view of, is `base` under other subscripts, as `r[0].a` may be
+  /// `r[k].a`.
+  bool may_be_twin(const Object& other, const Object& base) const {
+    const auto home = reading_.objects->by_key.find(other.access.home);
+    const bool is_view = home != reading_.objects->by_key.end() && home->second->viewed;
+    const ir::Symbol& origin = is_view ? *home->second->viewed : other.symbol;
+    return origin.access->home == base.access.home &&
+           ir::paths_may_meet(origin, base.symbol).value_or(true);
+  }
+
   /// Two views of one array are two symbols, which the proofs would take to be apart.
   void check_view(const Object& view) const {
     const Object& base = *object_of(reading_, view.viewed);
@@ -74,8 +84,8 @@ class Examiner {
     for (const Object* inner : all) {
       if (!is_at_or_under(*inner, view.key)) continue;
       for (const Object* other : all) {
-        if (is_at_or_under(*other, base.key) && !is_at_or_under(*other, view.key) &&
-            (is_written(*inner) || is_written(*other))) {
+        if ((is_at_or_under(*other, base.key) || may_be_twin(*other, base)) &&
+            !is_at_or_under(*other, view.key) && (is_written(*inner) || is_written(*other))) {
           reading_.parsed.refuse(
               view.symbol.where,
               fmt::format("'{}', which is written and is used as two types", base.symbol.name));

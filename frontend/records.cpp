@@ -1,5 +1,7 @@
 #include "frontend/records.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "frontend/accessors.h"
 #include "frontend/containers.h"
 #include "frontend/expressions.h"
@@ -29,8 +31,6 @@ const clang::Expr* unwrapped(const clang::Expr* expr) {
       expr = temporary->getSubExpr();
     } else if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(expr)) {
       expr = literal->getInitializer();
-    } else if (const auto* standing = dyn_cast<clang::CXXDefaultInitExpr>(expr)) {
-      expr = standing->getExpr();
     } else if (cast != nullptr && llvm::is_contained({clang::CK_NoOp, clang::CK_LValueToRValue,
                                                       clang::CK_ConstructorConversion},
                                                      cast->getCastKind())) {
@@ -102,11 +102,13 @@ class Records {
   Values read(const clang::Expr* value, clang::QualType type) {
     if (value == nullptr) return filled(type, false);
     if (isa<clang::ImplicitValueInitExpr>(value)) return filled(type, true);
-    if (const auto scalar = arithmetic_type(ast(), type)) {
-      if (const auto* standing = dyn_cast<clang::CXXDefaultInitExpr>(value))
-        value = standing->getExpr();
-      return {convert(*scalar, read_value(reading_, value))};
+    if (const auto* standing = dyn_cast<clang::CXXDefaultInitExpr>(value)) {
+      // Its `this` is the new struct, which has no place yet.
+      const llvm::SaveAndRestore<std::optional<Place>> self(reading_.objects->self, Place{});
+      return read(standing->getExpr(), type);
     }
+    if (const auto scalar = arithmetic_type(ast(), type))
+      return {convert(*scalar, read_value(reading_, value))};
     value = unwrapped(value);
     if (const auto* braces = dyn_cast<clang::InitListExpr>(value)) return listed(braces, type);
     const auto* made = dyn_cast<clang::CXXConstructExpr>(value);

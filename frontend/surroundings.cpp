@@ -4,6 +4,7 @@
 
 #include "frontend/changes.h"
 #include "frontend/helpers.h"
+#include "frontend/row_sizes.h"
 #include "frontend/syntax.h"
 #include "ir/kernel_source.h"
 
@@ -219,9 +220,12 @@ ir::SourceStatement source_statement(const Reading& reading, const clang::Stmt* 
   }
 
   std::set<const clang::NamedDecl*> used;
-  for_each_node(statement, [&](const clang::Stmt* node, int /*depth*/) {
-    if (const auto* name = dyn_cast<clang::DeclRefExpr>(node)) used.insert(name->getDecl());
-  });
+  for (llvm::SmallVector<const clang::Stmt*> waiting = {statement}; !waiting.empty();) {
+    for_each_node(waiting.pop_back_val(), [&](const clang::Stmt* node, int /*depth*/) {
+      if (const auto* name = dyn_cast<clang::DeclRefExpr>(node)) used.insert(name->getDecl());
+      llvm::append_range(waiting, row_sizes(node));
+    });
+  }
   // What is declared before the first of the kernel's statements comes from outside them.
   std::map<std::size_t, std::string> outer;
   for (const clang::NamedDecl* declaration : used) {

@@ -67,6 +67,8 @@ std::optional<Type> arithmetic_type(const clang::ASTContext& ast, clang::QualTyp
   }
   const auto* builtin = type->getAs<clang::BuiltinType>();
   if (builtin == nullptr) return {};
+  // A typedef may lower the alignment, which new code would take for granted.
+  if (builtin->isArithmeticType() && ast.getTypeAlign(type) < ast.getTypeAlign(builtin)) return {};
   if (builtin->getKind() == clang::BuiltinType::Bool) return Type::Bool;
   if (builtin->getKind() == clang::BuiltinType::Float) return Type::F32;
   if (builtin->getKind() == clang::BuiltinType::Double) return Type::F64;

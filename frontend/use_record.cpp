@@ -7,6 +7,7 @@
 
 #include "frontend/changes.h"
 #include "frontend/local_lambdas.h"
+#include "frontend/row_sizes.h"
 
 namespace lw::frontend {
 namespace {
@@ -97,6 +98,7 @@ class Walk {
         for (const clang::EnumConstantDecl* each : enumeration->enumerators()) declare(each, true);
       }
     }
+    for (const clang::Expr* size : row_sizes(statement)) operand(size);
     for (const clang::Stmt* child : statement->children()) operand(child);
   }
 
@@ -173,8 +175,8 @@ class Walk {
       repeated([&] {
         statement(loop->getConditionVariableDeclStmt());
         statement(loop->getCond());
-        optional([&] { statement(loop->getInc()); });
         optional([&] { statement(loop->getBody()); });
+        optional([&] { statement(loop->getInc()); });
       });
     } else if (const auto* while_loop = dyn_cast<clang::WhileStmt>(node)) {
       repeated([&] {
@@ -289,6 +291,7 @@ class Walk {
 
   void conversion(const clang::CastExpr* cast, Access access) {
     const clang::Expr* from = cast->getSubExpr();
+    for (const clang::Expr* size : row_sizes(cast)) operand(size);
     switch (cast->getCastKind()) {
       case clang::CK_LValueToRValue:
         return expression(from, access == Access::Follow ? access : Access::Read);
