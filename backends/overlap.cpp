@@ -206,6 +206,9 @@ bool is_fill(const For& loop) {
 /// Conclusions come from bounds, conditions and declared ranges.
 bool is_only_data(const Kernel& kernel, const Block& original, const Sym& array, const Sym& other) {
   bool result = std::ranges::count(kernel.ranges, array, &ValueRange::array) == 0;
+  // A variable that a loop steps is stored once, after the loop.
+  if (array->rank() == 0 && !array->access && is_integer(array->type) && !array->read_only)
+    return false;
   walk(original, [&](const Stmt& stmt) {
     const auto reads = [&](const Expr& expr) { return mentions(expr, array); };
     const auto* loop = as<For>(stmt);

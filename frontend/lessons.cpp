@@ -72,7 +72,7 @@ class Examiner {
     const auto home = reading_.objects->by_key.find(other.access.home);
     const bool is_view = home != reading_.objects->by_key.end() && home->second->viewed;
     const ir::Symbol& origin = is_view ? *home->second->viewed : other.symbol;
-    return origin.access->home == base.access.home &&
+    return origin.access && base.symbol.access && origin.access->home == base.access.home &&
            ir::paths_may_meet(origin, base.symbol).value_or(true);
   }
 

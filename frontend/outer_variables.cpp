@@ -254,6 +254,8 @@ void OuterVariables::bind_scalar(Reading& reading, const Bound& scalar, const So
     reading.flow.inputs.push_back(variable);
   } else if (standing.is_read_first || standing.is_read_later) {
     bind_as_memory(reading, variable);
+    // Adding up its steps after a loop would read it even if the loop is empty.
+    if (!standing.is_initialised) reading.flow.escaped.insert(variable);
   } else {
     const ir::Sym local = ir::make_symbol(read_object(reading, variable, ir::Role::Local));
     const std::optional<Binding> followed = follow_scalar(reading, variable, {});
