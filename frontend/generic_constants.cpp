@@ -70,6 +70,43 @@ void defer_to_run_time(std::span<const Token> body, std::set<std::string_view> u
   }
 }
 
+bool may_take_rvalue(const clang::CallExpr* call) {
+  const auto takes_one = [](const clang::Decl* callee) {
+    const clang::FunctionDecl* function = callee != nullptr ? callee->getAsFunction() : nullptr;
+    return function != nullptr && llvm::any_of(function->parameters(), [](const auto* parameter) {
+             return parameter->getType()->isRValueReferenceType();
+           });
+  };
+  const auto* open = dyn_cast<clang::OverloadExpr>(call->getCallee()->IgnoreParenImpCasts());
+  return open != nullptr ? llvm::any_of(open->decls(), takes_one)
+                         : takes_one(call->getDirectCallee());
+}
+
+/// Refuses code that could tell the constant from the `const` variable that stands in for it.
+void check_category(const Parsed& parsed, const clang::Stmt* body, std::span<const Token> tokens,
+                    const clang::NonTypeTemplateParmDecl* constant) {
+  bool is_seen = false;
+  for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+    if (tokens[at].text != "decltype") continue;
+    const std::span<const Token> rest = tokens.subspan(at + 1);
+    const auto first = std::ranges::find_if(
+        rest, [](const Token& token) { return token.kind != clang::tok::l_paren; });
+    is_seen = is_seen || (first != rest.end() && first->text == constant->getName().str());
+  }
+  for_each_node(body, [&](const clang::Stmt* node, int /*depth*/) {
+    const auto* call = dyn_cast<clang::CallExpr>(node);
+    if (call == nullptr || !may_take_rvalue(call)) return;
+    for (const clang::Expr* argument : call->arguments()) {
+      const auto* name = dyn_cast<clang::DeclRefExpr>(argument->IgnoreParenImpCasts());
+      is_seen = is_seen || (name != nullptr && name->getDecl() == constant);
+    }
+  });
+  if (is_seen) {
+    parsed.refuse(constant, "a template for all values of a constant that this code must know",
+                  "give its value, or copy it to a local for 'decltype' and '&&' parameters");
+  }
+}
+
 }  // namespace
 
 GenericConstants::GenericConstants(const Parsed& parsed, const clang::FunctionDecl& generic,
@@ -136,6 +173,7 @@ std::vector<std::string> GenericConstants::disguise(std::span<const Token> token
   std::set<std::string_view> unknown;
   for (const clang::NonTypeTemplateParmDecl* constant : open_) {
     check_name(constant);
+    check_category(parsed_, generic_.getBody(), between(tokens, body.begin, body.end), constant);
     declarations += fmt::format(
         "{} const {} {}; ", generic_.getLexicalDeclContext()->isRecord() ? "static" : "extern",
         type_name(constant->getType().getCanonicalType()), constant->getNameAsString());
