@@ -17,6 +17,7 @@ foreach(component support ir frontend checker rewrites backends engine runner cl
   add_executable(${tests} ${sources})
   target_link_libraries(${tests} PRIVATE lw_${component} $<TARGET_NAME_IF_EXISTS:lw_frontend> lw_catch)
   target_compile_definitions(${tests} PRIVATE LW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_precompile_headers(${tests} PRIVATE unit/catch.h)
   # Optimizing Catch's macros takes longer than running them.
   target_compile_options(${tests} PRIVATE -O0)
   add_test(NAME unit/${component} COMMAND ${tests})
