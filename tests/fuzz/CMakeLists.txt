@@ -6,4 +6,6 @@ set_source_files_properties(compiled.cpp
   PROPERTIES COMPILE_DEFINITIONS LW_ARCHER="${LLVM_LIBRARY_DIR}/libarcher.so")
 
 add_test(NAME fuzz COMMAND lw_fuzz --schedules 2500 --each 1 --compile 16)
-set_tests_properties(fuzz PROPERTIES TIMEOUT 900)
+# Its tails and reductions are made of other instructions than those of x86.
+add_test(NAME fuzz/neon COMMAND lw_fuzz --target neon --seed 5000 --schedules 800 --compile 0)
+set_tests_properties(fuzz fuzz/neon PROPERTIES TIMEOUT 900)

@@ -12,7 +12,8 @@
 namespace lw::fuzz {
 namespace {
 
-constexpr const char* kUsage = R"(usage: lw_fuzz [--OPTION NUMBER]...
+constexpr const char* kUsage = R"(usage: lw_fuzz [--OPTION VALUE]...
+  --target     the host by default; one that this machine cannot run needs --compile 0
   --seed       of the first kernel; a kernel's name holds its own
   --schedules  how many to compare
   --each       go on, for up to twice as long, until every primitive is accepted this often
@@ -67,13 +68,19 @@ bool summarize(Tally tally, const Settings& settings) {
 }  // namespace lw::fuzz
 
 int main(int count, char** words) {
-  const auto settings = lw::fuzz::parse({words + 1, words + count});
+  std::vector<std::string_view> arguments(words + 1, words + count);
+  std::string target = "host";
+  if (const auto option = std::ranges::find(arguments, "--target"); arguments.end() - option >= 2) {
+    target = option[1];
+    arguments.erase(option, option + 2);
+  }
+  const auto settings = lw::fuzz::parse(arguments);
   if (!settings) {
     fmt::print(stderr, "{}", lw::fuzz::kUsage);
     return 2;
   }
   try {
-    const lw::fuzz::Tally tally = run_campaign(*settings, lw::engine::load_target("host"));
+    const lw::fuzz::Tally tally = run_campaign(*settings, lw::engine::load_target(target));
     return lw::fuzz::summarize(tally, *settings) && tally.failures == 0 ? 0 : 1;
   } catch (const lw::Failure& failure) {
     fmt::print(stderr, "{}", render(failure.diagnostic));
