@@ -60,11 +60,12 @@ using bool_by64 = lw::row<p_by64, bool, LW_LANES_64, "svbool_t">;
 #define LW_INTEGERS(X, ...) LW_INTEGERS_TO_32(X, __VA_ARGS__) LW_INTEGERS_64(X, __VA_ARGS__)
 #define LW_INTEGERS_BY_64(X, ...) \
   X(s32, i32_by64, 64, __VA_ARGS__) X(u32, u32_by64, 64, __VA_ARGS__)
-#define LW_EXTENDED(X, ...)                                              \
-  X(s16, i8_by16, 16, __VA_ARGS__)                                       \
-  X(u16, u8_by16, 16, __VA_ARGS__) X(s32, i8_by32, 32, __VA_ARGS__)      \
-      X(u32, u8_by32, 32, __VA_ARGS__) X(s32, i16_by32, 32, __VA_ARGS__) \
-          X(u32, u16_by32, 32, __VA_ARGS__)
+#define LW_EXTENDED(X, ...)        \
+  X(s16, i8_by16, 16, __VA_ARGS__) \
+  X(u16, u8_by16, 16, __VA_ARGS__) \
+  X(s32, i8_by32, 32, __VA_ARGS__) \
+  X(u32, u8_by32, 32, __VA_ARGS__) \
+  X(s32, i16_by32, 32, __VA_ARGS__) X(u32, u16_by32, 32, __VA_ARGS__)
 
 #define LW_CALL(stem, t, w, operands) #stem "_" #t "_x(" LW_ALL(w) ", " LW_OPERANDS_##operands ")"
 
