@@ -75,11 +75,15 @@ std::optional<std::string> redirected(const Subject& subject, const std::string&
   return includes_it ? std::optional(located(text, driver)) : std::nullopt;
 }
 
-/// The scheduled text with a numbered probe in each region, and how many there are.
+/// The scheduled text with each region's probes numbered, and how many regions there are. A region
+/// has a probe in its version for each vector length.
 std::pair<std::string, std::size_t> with_numbered_probes(std::string text) {
   std::size_t count = 0;
+  std::size_t current = 0;
   for (std::size_t at = 0; (at = text.find(kFastPathProbe, at)) != std::string::npos;) {
-    text.replace(at, kFastPathProbe.size(), fmt::format("lw_fast_path({});", count++));
+    const std::size_t region = text.rfind("// loopwright: begin", at);
+    if (std::exchange(current, region) != region || count == 0) ++count;
+    text.replace(at, kFastPathProbe.size(), fmt::format("lw_fast_path({});", count - 1));
   }
   return {std::move(text), count};
 }
