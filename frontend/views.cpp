@@ -52,6 +52,7 @@ const Object& view_of(Reading& reading, const Object& base, clang::QualType elem
   const clang::ASTContext& ast = reading.parsed.ast();
   element = element.getCanonicalType();
   if (!element.isVolatileQualified()) element = element.getUnqualifiedType();
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the reading owns every object
   if (ast.hasSameUnqualifiedType(base.type, element)) return base;
   const std::string type = element.getAsString(ast.getPrintingPolicy());
   Object draft = within(base, type);
