@@ -9,6 +9,7 @@
 #include "checker/initialisation.h"
 #include "checker/unit.h"
 #include "ir/access.h"
+#include "ir/gpu.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -42,7 +43,7 @@ Verdict reads_no_register(const Expr& expr, const SourceRange& where) {
   Verdict verdict;
   ir::contains(expr, [&](const Expr& part) {
     const auto* element = part.as<ir::Load>();
-    if (element == nullptr || !element->buffer->memory) return false;
+    if (element == nullptr || ir::is_plain(*element->buffer)) return false;
     verdict = refuted({"memory",
                        fmt::format("'{}' is in '{}', which only instructions can reach",
                                    ir::to_string(part), element->buffer->memory->name),
@@ -58,7 +59,9 @@ Verdict fits_parameter(const Context& context, const ir::Sym& parameter, const E
   if (parameter->role == ir::Role::Parameter) return reads_no_register(argument, where);
   const ir::Load& first = *argument.as<ir::Load>();
   const ir::Symbol& buffer = *first.buffer;
-  if (buffer.memory != parameter->memory) {
+  const bool is_pointer_to_plain = !parameter->memory && parameter->rank() < 2 && buffer.memory &&
+                                   buffer.memory->is_plain && buffer.memory->swizzle == 0;
+  if (buffer.memory != parameter->memory && !is_pointer_to_plain) {
     const std::string needed =
         parameter->memory ? "'" + parameter->memory->name + "'" : "ordinary memory";
     return refuted(

@@ -22,12 +22,19 @@ std::size_t receiver(lua_State* state, const std::string& method) {
   return kernel->kernel;
 }
 
+Value describe_gpu(const ir::Target& target) {
+  if (!target.gpu) return {};
+  return {rewrites::Options{{"capability", {std::int64_t{target.gpu->capability}}},
+                            {"threads", {std::int64_t{target.gpu->block_threads}}},
+                            {"shared_bytes", {std::int64_t{target.gpu->block_shared_bytes}}}}};
+}
+
 /// `rows` has every kind of register, and `vectors` the first for each element type.
 Value describe(const ir::Target& target) {
   rewrites::Options vectors;
   rewrites::List rows;
   for (const auto& memory : target.memories) {
-    if (memory->unit || memory->has_tuples) continue;
+    if (memory->unit || memory->has_tuples || memory->owner != ir::Team::None) continue;
     for (const ir::RegisterType& row : memory->types) {
       const rewrites::Options fields = {{"memory", {memory->name}},
                                         {"type", {std::string(ir::name(row.element))}},
@@ -41,6 +48,7 @@ Value describe(const ir::Target& target) {
                             {"label", {target.label()}},
                             {"vectors", {vectors}},
                             {"rows", {rows}},
+                            {"gpu", describe_gpu(target)},
                             {"unit", rewrites::describe_unit(target)}}};
 }
 

@@ -38,6 +38,8 @@ struct Constant {
     }
     fail(Problem::Internal, fmt::format("<loopwright/hardware.h> has no field '{}'", name.str()));
   }
+
+  int number() const { return static_cast<int>(value.getInt().getExtValue()); }
 };
 
 /// The characters of an `lw::text`.
@@ -76,6 +78,7 @@ class LibraryReader {
       } else if (const auto* variable = dyn_cast<clang::VarDecl>(each)) {
         const std::string kind = loopwright_name(variable->getType()->getAsCXXRecordDecl());
         if (kind == "target") read_target(variable);
+        if (kind == "gpu") read_gpu(variable);
         if (kind == "memory") read_memory(variable);
         if (kind == "unit") read_unit(variable);
         if (kind == "setting") read_setting(variable);
@@ -120,12 +123,44 @@ class LibraryReader {
                        target_);
   }
 
+  void read_gpu(const clang::VarDecl* variable) {
+    if (target_.gpu) reject(variable, "a library declares only one 'lw::gpu'");
+    const auto limit = [&](const char* name) {
+      const int value = value_of(variable)[name].number();
+      if (value < 1) reject(variable, fmt::format("'{}' must be positive", name));
+      return value;
+    };
+    target_.gpu = {limit("capability"), limit("block_threads"), limit("block_shared_bytes"),
+                   limit("threads"),    limit("blocks"),        limit("shared_bytes"),
+                   limit("registers")};
+  }
+
+  ir::Team team_in(const clang::VarDecl* variable, const Constant& field) const {
+    if (field.number() > static_cast<int>(ir::Team::Block))
+      reject(variable, "there is no such team");
+    return static_cast<ir::Team>(field.number());
+  }
+
+  void read_ownership(const clang::VarDecl* variable, ir::Memory& memory) const {
+    const Constant fields = value_of(variable);
+    memory.owner = team_in(variable, fields["owner"]);
+    memory.is_plain = fields["plain"].number() != 0;
+    memory.swizzle = fields["swizzle"].number();
+    if (memory.is_plain && memory.owner != ir::Team::Thread && memory.owner != ir::Team::Block)
+      reject(variable, "a plain memory belongs to a thread or to a block");
+    if (memory.swizzle != 0 && !(memory.is_plain && memory.owner == ir::Team::Block &&
+                                 llvm::is_contained({32, 64, 128}, memory.swizzle)))
+      reject(variable, "only a block's plain memory has a swizzle, of 32, 64 or 128 bytes");
+  }
+
   void read_memory(const clang::VarDecl* variable) {
     const std::string name = variable->getNameAsString();
     if (target_.memory(name)) reject(variable, fmt::format("'{}' is declared twice", name));
     const std::int64_t registers = value_of(variable)["registers"].value.getInt().getExtValue();
-    if (registers < 1) reject(variable, fmt::format("the memory '{}' has no registers", name));
     const auto memory = std::make_shared<ir::Memory>(ir::Memory{name, static_cast<int>(registers)});
+    read_ownership(variable, *memory);
+    if (registers < 1 && !memory->is_plain)
+      reject(variable, fmt::format("the memory '{}' has no registers", name));
     memory->is_sizeless = value_of(variable)["sizeless"].value.getInt().getBoolValue();
     memory->has_tuples = value_of(variable)["tuples"].value.getInt().getBoolValue();
     const Constant fields = value_of(variable);
@@ -241,6 +276,8 @@ class LibraryReader {
       reject(variable, fmt::format("'{}' has a negative cost or error bound", instruction.name));
     }
     instruction.own_rounding = about["own_rounding"].value.getInt().getBoolValue();
+    instruction.team = team_in(variable, about["team"]);
+    instruction.synchronizes = about["synchronizes"].number() != 0;
     instruction.helper = string_in(variable, about["helper"]);
     instruction.form = string_in(variable, about["form"]);
   }

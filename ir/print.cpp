@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "ir/access.h"
 #include "ir/math_function.h"
 #include "ir/target.h"
@@ -151,6 +153,11 @@ std::string call_text(const Call& call) {
   return call.instruction->returns ? to_string(call.arguments.back()) + " = " + applied : applied;
 }
 
+std::string_view prefix(Level level) {
+  constexpr std::array kPrefixes = {"", "parallel ", "blocks ", "warpgroups ", "warps ", "lanes "};
+  return kPrefixes.at(static_cast<std::size_t>(level));
+}
+
 }  // namespace
 
 std::string_view spelling(OpKind kind) { return syntax(kind).text; }
@@ -162,9 +169,8 @@ std::string headline(const Stmt& stmt) {
       Overloaded{
           [](const For& loop) {
             return fmt::format("{}{}for {} in [{}, {})",
-                               loop.label.empty() ? "" : loop.label + ": ",
-                               loop.level == Level::Serial ? "" : "parallel ", loop.counter->name,
-                               to_string(loop.lower), to_string(loop.upper));
+                               loop.label.empty() ? "" : loop.label + ": ", prefix(loop.level),
+                               loop.counter->name, to_string(loop.lower), to_string(loop.upper));
           },
           [](const If& branch) { return fmt::format("if ({})", to_string(branch.condition)); },
           [](const Assign& assign) { return assignment_text(assign); },

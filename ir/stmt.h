@@ -22,7 +22,7 @@ using Block = std::vector<Stmt>;
 using StmtId = std::uint32_t;
 
 /// Who runs a loop's iterations. Its meaning is sequential at every level.
-enum class Level : std::uint8_t { Serial, Threads, GpuBlocks, GpuWarps, GpuLanes };
+enum class Level : std::uint8_t { Serial, Threads, GpuBlocks, GpuWarpGroups, GpuWarps, GpuLanes };
 
 /// Runs `body` for `counter` = lower, ..., upper - 1. The body writes nothing that the bounds read.
 struct For {

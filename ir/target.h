@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,10 @@ struct RegisterType {
   std::string initial;   ///< A C expression for some row, if an instruction needs nothing for one.
 };
 
-/// A register file or a scratchpad. Only instructions reach it. A buffer's last dimension is a row.
+/// Threads of a GPU that act together, narrowest first.
+enum class Team : std::uint8_t { None, Thread, Warp, WarpGroup, Block };
+
+/// A register file or a scratchpad. A buffer's last dimension is a row.
 struct Memory {
   std::string name;
   int registers = 0;
@@ -32,10 +36,16 @@ struct Memory {
   std::string address;       ///< The expression to print, with {0} for a register's number.
   bool is_sizeless = false;  ///< C has no arrays of its rows.
   bool has_tuples = false;   ///< Its rows are groups of registers, and no vectors.
+  Team owner = Team::None;   ///< On a GPU, each such team has its own.
+  bool is_plain = false;     ///< Any code reaches it, for any type; otherwise only instructions.
+  int swizzle = 0;  ///< If not 0, its 16-byte pieces are permuted within rows of so many bytes.
 
   /// Null if it cannot hold such elements.
   const RegisterType* type_for(Type element) const;
 };
+
+/// What an instruction does to a queue of operations that complete later.
+enum class Queueing : std::uint8_t { None, Issues, Commits, Waits };
 
 struct Instruction {
   std::string name;
@@ -60,6 +70,22 @@ struct Instruction {
   std::vector<SettingValue> needs;      ///< It means its body only under these.
   std::vector<SettingValue> sets;       ///< If it has any, its body is empty.
   std::shared_ptr<const Unit> unit;  ///< Null unless it touches a setting or an addressed memory.
+  Team team = Team::None;            ///< On a GPU, who must run it together.
+  bool synchronizes = false;         ///< It is a barrier for its team.
+  std::vector<int> alignments;       ///< In bytes, for each parameter; empty if none needs any.
+  std::string queue;
+  Queueing queueing = Queueing::None;
+};
+
+/// What one multiprocessor of a GPU has, and what one block may take of it.
+struct Gpu {
+  int capability = 0;  ///< 80 for sm_80.
+  int block_threads = 0;
+  int block_shared_bytes = 0;
+  int threads = 0;
+  int blocks = 0;
+  int shared_bytes = 0;
+  int registers = 0;
 };
 
 /// C expressions that move a row to and from the elements at {0}; {1} is the register.
@@ -95,6 +121,7 @@ struct Target {
   std::string enable;
   std::string present;
   std::vector<std::string> present_includes;
+  std::optional<Gpu> gpu;
 
   std::vector<std::string> chosen_extras;  ///< In the order of `extras`.
   int vector_bits = 0;                     ///< The one of `lengths` that it was read for.

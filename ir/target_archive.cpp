@@ -41,7 +41,7 @@ class Archive {
     return small;
   }
 
-  /// For what only kernels and matrix units have.
+  /// For what only kernels, matrix units and GPUs have.
   void left_out(bool is_there) { is_whole_ = is_whole_ && !is_there; }
 
   template <class T>
@@ -165,16 +165,18 @@ class Archive {
     all(element, lanes, spelling, initial);
   }
   void one(Memory& memory) {
-    auto& [name, registers, types, unit, rows, is_numbered, address, is_sizeless, has_tuples] =
-        memory;
-    all(name, registers, types, rows, is_numbered, address, is_sizeless, has_tuples);
+    auto& [name, registers, types, unit, rows, is_numbered, address, is_sizeless, has_tuples, owner,
+           is_plain, swizzle] = memory;
+    all(name, registers, types, rows, is_numbered, address, is_sizeless, has_tuples, owner,
+        is_plain, swizzle);
     left_out(unit != nullptr);
   }
   void one(Instruction& instruction) {
     auto& [name, where, parameters, returns, body, preconditions, form, helper, features, cost,
-           ulps, immediates, own_rounding, needs, sets, unit] = instruction;
+           ulps, immediates, own_rounding, needs, sets, unit, team, synchronizes, alignments, queue,
+           queueing] = instruction;
     all(name, where, parameters, returns, body, preconditions, form, helper, features, cost, ulps,
-        immediates, own_rounding);
+        immediates, own_rounding, team, synchronizes, alignments, queue, queueing);
     left_out(!needs.empty() || !sets.empty() || unit != nullptr);
   }
   void one(Packing& packing) {
@@ -184,11 +186,11 @@ class Archive {
   void one(Target& target) {
     auto& [name, includes, flags, memories, instructions, packings, unit, where, folder,
            architecture, features, extras, lengths, length, compiler, emulator, sources, stand_ins,
-           enable, present, present_includes, chosen_extras, vector_bits] = target;
+           enable, present, present_includes, gpu, chosen_extras, vector_bits] = target;
     all(name, includes, flags, memories, instructions, packings, where, folder, architecture,
         features, extras, lengths, length, compiler, emulator, sources, stand_ins, enable, present,
         present_includes, chosen_extras, vector_bits);
-    left_out(unit != nullptr);
+    left_out(unit != nullptr || gpu);
   }
 
   bool is_reading_ = false;

@@ -6,6 +6,7 @@
 
 #include "checker/coverage.h"
 #include "checker/flow.h"
+#include "ir/gpu.h"
 #include "ir/print.h"
 #include "rewrites/parse.h"
 #include "rewrites/tokens.h"
@@ -83,7 +84,8 @@ std::vector<Expr> inferred_shape(Rewrite& rw, const ir::Path& path, const Scoped
 }  // namespace
 
 void require_free_layout(const Rewrite& rw, const Scoped& scoped, bool moves_elements) {
-  if (scoped.buffer->memory || (moves_elements && is_operand(scoped.block, scoped.buffer))) {
+  if (!ir::is_plain(*scoped.buffer) ||
+      (moves_elements && is_operand(scoped.block, scoped.buffer))) {
     rw.unsupported("instructions rely on its present layout", scoped.block.front(),
                    "choose the layout before set_memory, replace and vectorize");
   }

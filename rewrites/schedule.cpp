@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "checker/gpu.h"
 #include "checker/prepare.h"
 #include "checker/program.h"
 #include "checker/unit.h"
@@ -73,8 +74,9 @@ Arguments Schedule::bound(const Primitive& primitive, List arguments) const {
 void Schedule::prove() const {
   if (kernel().body == state_.original.body) return;
   ir::verify(kernel().body, kernel().parameters);
-  require(checker::well_formed(entry(), kernel().body),
-          fmt::format("cannot accept the scheduled '{}'", kernel().name));
+  const std::string refusal = fmt::format("cannot accept the scheduled '{}'", kernel().name);
+  require(checker::fits_gpu(entry(), *target_, kernel().body), refusal);
+  require(checker::well_formed(entry(), kernel().body), refusal);
 }
 
 std::optional<ir::Site> Schedule::find(Handle handle) const {

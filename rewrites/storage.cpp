@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "checker/bounds.h"
+#include "checker/gpu.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -115,6 +116,12 @@ Scoped in_memory(Rewrite& rw, const Scoped& scoped, const std::string& memory) {
                      known.empty() ? "none" : fmt::format("{}", fmt::join(known, ", "))));
   }
   if (symbol.memory == scoped.buffer->memory) return scoped;
+  if (symbol.memory->is_plain) {
+    if (is_operand(scoped.block, scoped.buffer))
+      rw.unsupported("an instruction already uses it where it is", alloc);
+    rw.require(checker::fits_memory(rw.target(), symbol, alloc->origin.where));
+    return reshaped(scoped, std::move(symbol), unchanged);
+  }
   const ir::RegisterType* row = symbol.memory->type_for(symbol.type);
   if (row == nullptr)
     rw.unsupported(fmt::format("'{}' holds no {}", memory, ir::name(symbol.type)), alloc);

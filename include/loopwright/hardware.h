@@ -35,6 +35,20 @@ struct target {
   const char* present_includes = "";  ///< The headers that the condition needs.
 };
 
+/// A library for a GPU declares one. The limits are those of one multiprocessor.
+struct gpu {
+  int capability = 0;        ///< 80 for sm_80.
+  int block_threads = 1024;  ///< The most in one block, like `block_shared_bytes`.
+  int block_shared_bytes = 48 * 1024;
+  int threads = 2048;
+  int blocks = 32;
+  int shared_bytes = 48 * 1024;
+  int registers = 64 * 1024;
+};
+
+/// Threads of a GPU that act together.
+enum class team : unsigned char { none, thread, warp, warp_group, block };
+
 /// How the output names a register of a memory.
 enum naming {
   by_variable,  ///< As a variable, for the compiler to allocate.
@@ -53,6 +67,12 @@ struct memory {
   bool sizeless = false;
   /// Whether each row is several registers that only move together, and so is no vector.
   bool tuples = false;
+  team owner = team::none;  ///< On a GPU, each such team has its own.
+  /// On a GPU, whether any code may reach it, for any type. It then needs no `registers`.
+  bool plain = false;
+  /// 32, 64 or 128 for shared memory whose 16-byte pieces are permuted within rows of so many
+  /// bytes.
+  int swizzle = 0;
 };
 
 /// A string as a template argument.
@@ -137,6 +157,8 @@ struct details {
   double ulps = 0;  ///< For an approximation, the bound on its error.
   /// Its sums of floats are grouped and rounded in the unit's own way, so it needs `precision`.
   bool own_rounding = false;
+  lw::team team = lw::team::none;  ///< On a GPU, who runs it together; a single thread by default.
+  bool synchronizes = false;       ///< Its form ends in a barrier for that team.
 };
 
 /// How `loopwright hwcheck` gets values into and out of a row. Both are C expressions, in which

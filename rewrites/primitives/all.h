@@ -43,6 +43,7 @@ Primitive move_primitive();
 Primitive set_memory_primitive();
 Primitive replace_primitive();
 Primitive parallelize_primitive();
+Primitive distribute_primitive();
 Primitive partial_primitive();
 Primitive if_to_select_primitive();
 Primitive reduce_lanes_primitive();

@@ -1,27 +1,10 @@
-#include "checker/reduction.h"
-#include "checker/update.h"
 #include "ir/pragma.h"
+#include "rewrites/atomic.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
-#include "rewrites/tokens.h"
 
 namespace lw::rewrites {
 namespace {
-
-ir::Block with_atomic_updates(const Rewrite& rw, const ir::Block& body, std::string_view name) {
-  bool is_found = false;
-  ir::Block result = ir::transform_stmts(body, [&](const ir::Stmt& stmt) {
-    const auto* assign = ir::as<ir::Assign>(stmt);
-    if (assign == nullptr || assign->buffer->name != name) return stmt;
-    is_found = true;
-    const ir::Assign atomic{assign->buffer, assign->index,
-                            checker::wrapping(checker::with_extreme(assign->value)), true};
-    rw.require(checker::may_be_atomic(rw.kernel(), atomic, stmt->origin.where));
-    return ir::with_node(stmt, atomic);
-  });
-  if (!is_found) fail(Problem::BadInput, "the loop assigns nothing to '" + std::string(name) + "'");
-  return result;
-}
 
 List parallelize(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["loop"]);
@@ -43,10 +26,7 @@ List parallelize(Rewrite& rw, const Arguments& args) {
     pragma.is_required = true;
     loop.pragma = std::make_shared<const ir::Pragma>(std::move(pragma));
   }
-  const std::string atomic = args.text("atomic");
-  for (const std::string_view name : tokenize(atomic)) {
-    if (name != ",") loop.body = with_atomic_updates(rw, loop.body, name);
-  }
+  loop.body = with_atomic_updates(rw, loop.body, args.text("atomic"));
   rw.replace(site, {ir::with_node(site.stmt(), std::move(loop))});
   return {};
 }

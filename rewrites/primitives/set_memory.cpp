@@ -21,7 +21,8 @@ Primitive set_memory_primitive() {
   return Primitive{"set_memory", set_memory,
                    "Put a local in one of the target's memories. Its last dimension is cut into "
                    "whole registers; in an addressed memory, into panels that keep their rows. By "
-                   "the end of the schedule, only instructions may touch it."}
+                   "the end of the schedule, only instructions may touch it. A GPU's `shared` and "
+                   "`registers` are plain: the local keeps its shape, and any code may touch it."}
       .param("local", Kind::Local, "of constant size")
       .param("memory", Kind::Name, "its name in the hardware library");
 }

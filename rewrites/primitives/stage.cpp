@@ -6,6 +6,7 @@
 #include "checker/coverage.h"
 #include "checker/simplify.h"
 #include "ir/access.h"
+#include "ir/gpu.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "rewrites/primitives/all.h"
@@ -227,7 +228,7 @@ List stage(Rewrite& rw, const Arguments& args) {
   const ir::Stmt& stmt = site.stmt();
   const ir::Sym buffer = buffer_named(rw, site, args["buffer"]);
   rw.intend(fmt::format("stage '{}' around {}", buffer->name, quoted(stmt)));
-  if (buffer->memory) rw.unsupported("it is in registers already", stmt);
+  if (!ir::is_plain(*buffer)) rw.unsupported("it is in registers already", stmt);
   if (is_used_by_rows({stmt}, buffer)) rw.unsupported("instructions rely on its stride", stmt);
   if (ir::as<ir::Return>(stmt) != nullptr) rw.unsupported("nothing can follow a return", stmt);
 

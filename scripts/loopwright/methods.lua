@@ -331,12 +331,12 @@ function Kernel:move(local_, statement) end
 ---@param statement Name it is declared just before this
 function Handle:move(statement) end
 
----Put a local in one of the target's memories. Its last dimension is cut into whole registers; in an addressed memory, into panels that keep their rows. By the end of the schedule, only instructions may touch it.
+---Put a local in one of the target's memories. Its last dimension is cut into whole registers; in an addressed memory, into panels that keep their rows. By the end of the schedule, only instructions may touch it. A GPU's `shared` and `registers` are plain: the local keeps its shape, and any code may touch it.
 ---@param local_ Name of constant size
 ---@param memory string its name in the hardware library
 function Kernel:set_memory(local_, memory) end
 
----Put a local in one of the target's memories. Its last dimension is cut into whole registers; in an addressed memory, into panels that keep their rows. By the end of the schedule, only instructions may touch it.
+---Put a local in one of the target's memories. Its last dimension is cut into whole registers; in an addressed memory, into panels that keep their rows. By the end of the schedule, only instructions may touch it. A GPU's `shared` and `registers` are plain: the local keeps its shape, and any code may touch it.
 ---@param memory string its name in the hardware library
 function Handle:set_memory(memory) end
 
@@ -359,6 +359,17 @@ function Kernel:parallelize(loop, options) end
 ---Run a loop's iterations on OpenMP threads. Locals declared inside it are private.
 ---@param options? { atomic: string|integer? }
 function Handle:parallelize(options) end
+
+---Run a loop's iterations on the blocks, warps or lanes of a [GPU](gpu.md). Below blocks, it then counts from 0 to a constant, and spare iterations do nothing.
+---@param loop Name no iteration may write what another touches
+---@param level string `"blocks"`, `"warpgroups"`, `"warps"`, or `"lanes"` (also `"threads"`): the threads of the team around it
+---@param options? { atomic: string|integer? }
+function Kernel:distribute(loop, level, options) end
+
+---Run a loop's iterations on the blocks, warps or lanes of a [GPU](gpu.md). Below blocks, it then counts from 0 to a constant, and spare iterations do nothing.
+---@param level string `"blocks"`, `"warpgroups"`, `"warps"`, or `"lanes"` (also `"threads"`): the threads of the team around it
+---@param options? { atomic: string|integer? }
+function Handle:distribute(level, options) end
 
 ---Give a loop's iterations partial results of their own for a reduction over `+`, `*`, `&`, `|`, `^`, `min` or `max`, and merge them afterwards. `if (e > x) x = e` counts as a maximum. Signed integers accumulate unsigned, and floats need `reassociate`.
 ---@param loop Name it may touch the buffer only to update it

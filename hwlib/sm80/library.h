@@ -1,0 +1,12 @@
+// NVIDIA GPUs of compute capability 8.0, such as the A100.
+#pragma once
+
+#include <loopwright/hardware.h>
+
+#include "../cuda/memories.h"
+#include "../cuda/shuffles.h"
+
+constexpr lw::target sm80{.includes = "<cuda_runtime.h>", .flags = "-arch=sm_80"};
+
+constexpr lw::gpu multiprocessor{
+    .capability = 80, .block_shared_bytes = 163 * 1024, .shared_bytes = 164 * 1024};
