@@ -40,6 +40,7 @@ endfunction()
 
 lw_tool_test(accelerator accelerator_test.py Accelerator)
 lw_tool_test(sme-routines accelerator_test.py SmeRoutines)
+lw_tool_test(examples examples_test.py --quick)
 lw_tool_test(mca/avx512 ../bench/mca avx512 skylake-avx512)
 lw_tool_test(mca/neon ../bench/mca neon neoverse-n1)
 
