@@ -28,7 +28,7 @@ namespace bench {
 namespace {
 
 std::byte* map_shared(int file) {
-  struct stat status {};
+  struct stat status{};
   fstat(file, &status);
   void* memory =
       mmap(nullptr, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file, 0);
