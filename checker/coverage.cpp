@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "checker/digits.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
 
@@ -24,8 +25,8 @@ class Inverter {
     }
   }
 
-  /// Right whatever was guessed, since it states that the guessed iteration runs and hits.
-  Expr condition(const std::vector<Expr>& element) {
+  void guess(const std::vector<Expr>& element) {
+    solve_collapsed_counters(element);
     solve_split_subscripts(element);
     for (std::size_t d = 0; d < element.size(); ++d)
       solve(ir::substitute(access_.index[d], values_), element[d]);
@@ -34,6 +35,11 @@ class Inverter {
           loop->counter,
           ir::substitute(guess_.takes_last ? loop->upper - 1 : loop->lower, values_));
     }
+  }
+
+  /// Right whatever was guessed, since it states that the guessed iteration runs and hits.
+  Expr condition(const std::vector<Expr>& element) {
+    guess(element);
     std::vector<Expr> parts;
     parts.reserve(access_.path.size());
     for (const ir::Enclosure& enclosure : access_.path)
@@ -58,6 +64,18 @@ class Inverter {
     const bool is_open = std::ranges::any_of(
         open_, [&](const ir::For* loop) { return ir::mentions(bound, loop->counter); });
     return is_open ? Expr() : ir::substitute(bound, values_);
+  }
+
+  /// Where subscripts take a counter apart, as `t / 16` and `t % 16` do, solves for its digits.
+  void solve_collapsed_counters(const std::vector<Expr>& element) {
+    const std::optional<InDigits> apart = in_digits(access_);
+    if (!apart) return;
+    Inverter inverter(apart->access, guess_);
+    inverter.guess(element);
+    for (const ir::For* open : std::exchange(open_, {})) {
+      const Expr value = open->counter == apart->counter ? apart->value : ir::var(open->counter);
+      values_.emplace_back(open->counter, ir::substitute(value, inverter.values()));
+    }
   }
 
   /// Where a layout has cut x into the subscripts `a + x / c` and `x % c`, solves for x.
@@ -136,7 +154,7 @@ Expr touched(const std::vector<Access>& sources, const std::vector<Expr>& elemen
 
 ir::Substitution last_iteration_touching(const Access& access, const std::vector<Expr>& element) {
   Inverter inverter(access, {.takes_last = true});
-  inverter.condition(element);
+  inverter.guess(element);
   return inverter.values();
 }
 

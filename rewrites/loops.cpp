@@ -55,4 +55,10 @@ void require_early_bounds(const Rewrite& rw, const checker::Context& context, co
                       inner->origin.where}));
 }
 
+ir::Expr is_below(const ir::Expr& value, const ir::Expr& end) {
+  const ir::Op* least = ir::as_op(end, ir::OpKind::Min);
+  if (least == nullptr) return value < end;
+  return ir::all_of({is_below(value, least->operands[0]), is_below(value, least->operands[1])});
+}
+
 }  // namespace lw::rewrites

@@ -27,4 +27,7 @@ void require_neighbours(const Rewrite& rw, const ir::Site& first, const ir::Stmt
 void require_early_bounds(const Rewrite& rw, const checker::Context& context, const ir::For& outer,
                           const ir::Stmt& inner);
 
+/// That `value` is less than `end`, as one comparison for each operand of a minimum.
+ir::Expr is_below(const ir::Expr& value, const ir::Expr& end);
+
 }  // namespace lw::rewrites

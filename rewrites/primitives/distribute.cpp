@@ -6,6 +6,7 @@
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "rewrites/atomic.h"
+#include "rewrites/loops.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
 
@@ -41,7 +42,7 @@ ir::For with_constant_bounds(Rewrite& rw, const ir::Site& site, ir::For loop) {
   }
   const ir::Expr counter = ir::var(loop.counter);
   const ir::Block body = ir::substitute(loop.body, {{loop.counter, counter + loop.lower}});
-  loop.body = {rw.make(ir::If{counter < extent, body}, site.stmt())};
+  loop.body = {rw.make(ir::If{is_below(counter, extent), body}, site.stmt())};
   loop.lower = 0;
   loop.upper = std::max<std::int64_t>(most.value_or(limit), 1);
   return loop;

@@ -3,6 +3,7 @@
 #include "checker/eager.h"
 #include "checker/reduction.h"
 #include "checker/speculation.h"
+#include "rewrites/loops.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
 
@@ -59,6 +60,14 @@ List pad(Rewrite& rw, const Arguments& args) {
 
   ir::For padded = loop;
   padded.upper = loop.lower + count;
+  if (args.has("added")) {
+    if (args.text("added") != "idle" || args.has("fill") || args.has("keep"))
+      fail(Problem::BadInput, R"('added' can only be "idle", and excludes 'fill' and 'keep')");
+    if (ir::reads_memory(loop.upper)) rw.unsupported("its end is read from memory", stmt);
+    padded.body = {rw.make(ir::If{is_below(ir::var(loop.counter), loop.upper), loop.body}, stmt)};
+    rw.replace(site, {ir::with_node(stmt, std::move(padded))});
+    return {};
+  }
   ir::For added = padded;
   added.lower = ir::max(loop.lower, loop.upper);
   const auto* assign = loop.body.size() == 1 ? ir::as<ir::Assign>(loop.body[0]) : nullptr;
@@ -112,7 +121,9 @@ Primitive pad_primitive() {
       .option("keep", Kind::Name,
               "the buffer of that one assignment: added iterations store what it holds already")
       .option("to", Kind::Name,
-              R"(`"exactly"` (default) `count` iterations, or the next `"multiple"` of it)");
+              R"(`"exactly"` (default) `count` iterations, or the next `"multiple"` of it)")
+      .option("added", Kind::Name,
+              R"(`"idle"` puts the body under a condition, so that they do nothing)");
 }
 
 }  // namespace lw::rewrites

@@ -170,12 +170,12 @@ function Handle:unroll(options) end
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param loop Name for a constant trip count, one that never runs more often
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, to: string? }
+---@param options? { fill: number?, keep: string?, to: string?, added: string? }
 function Kernel:pad(loop, count, options) end
 
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, to: string? }
+---@param options? { fill: number?, keep: string?, to: string?, added: string? }
 function Handle:pad(count, options) end
 
 ---Copy a statement under a chain of conditions, and simplify each copy with what its branch knows.

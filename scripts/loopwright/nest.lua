@@ -30,6 +30,20 @@ function nest.innermost(statement)
   return found
 end
 
+---The declarations in a statement, at any depth.
+---@param statement Handle
+---@return Handle[]
+function nest.declarations(statement)
+  local found = statement:kind() == "declaration" and { statement } or {}
+  for _, branch in ipairs({ statement:body(), statement:otherwise() }) do
+    for _, inner in ipairs(branch) do
+      local own = nest.declarations(inner)
+      table.move(own, 1, #own, #found + 1, found)
+    end
+  end
+  return found
+end
+
 ---@param expression Expression
 ---@param loop Handle
 ---@return boolean
@@ -70,6 +84,29 @@ end
 ---@param loop Handle
 function nest.start_at_zero(loop)
   if loop:bounds() ~= 0 then loop:shift("-_first") end
+end
+
+---Gives a loop whose trip count has a constant limit that count; spare iterations do nothing.
+---@param loop Handle
+function nest.square(loop)
+  local count, most = loop:extent()
+  if most and count ~= most then loop:pad(most, { added = "idle" }) end
+end
+
+---Makes one loop of a perfect nest. All its loops but the first need a constant limit.
+---@param k Kernel
+---@param loops Handle[] outermost first
+---@param name string of the counter, if there are several
+---@return Handle
+function nest.flatten(k, loops, name)
+  local flat = loops[#loops]
+  nest.square(flat)
+  for n = #loops - 1, 1, -1 do
+    nest.square(loops[n])
+    if flat:parent() ~= loops[n] then flat = k:unswitch(flat:parent(), { into = flat }) end
+    flat = k:collapse(loops[n], flat, { name = name })
+  end
+  return flat
 end
 
 ---Moves `loop` inward until it holds no other loop, cutting its body apart where it must.

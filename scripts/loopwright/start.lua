@@ -26,6 +26,9 @@ methods.slide = require("loopwright.slide")
 methods.pipeline = require("loopwright.pipeline")
 methods.tensorize = require("loopwright.tensorize")
 methods.hoist_configuration = require("loopwright.hoist_configuration")
+methods.spread = require("loopwright.gpu.spread")
+methods.cache_in_registers = require("loopwright.gpu.cache_in_registers")
+methods.thread_tile = require("loopwright.gpu.thread_tile")
 
 local remedies = require("loopwright.remedies")
 for name, step in pairs(methods) do

@@ -54,12 +54,18 @@
 ---@field instructions InstructionNest[]
 ---@field configurations table<string, true> the instructions that write settings
 
+---@class Gpu
+---@field capability integer 80 for sm_80
+---@field threads integer the most in a block
+---@field shared_bytes integer the most for a block
+
 ---@class Target
 ---@field name string
 ---@field label string the name with its extras and length, as in "sve@256"
 ---@field vectors table<string, Vector>
 ---@field rows Vector[]
 ---@field unit Unit?
+---@field gpu Gpu?
 
 ---@type Target
 target = nil
