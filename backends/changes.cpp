@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/cuda/program.h"
+#include "ir/gpu.h"
 #include "support/diagnostic.h"
 
 namespace lw::backends {
@@ -50,7 +52,8 @@ std::vector<Change> find_changes(const std::vector<Version>& versions) {
   std::vector<Change> changes;
   for (const Version& version : versions) {
     for (const Scheduled& kernel : version.kernels) {
-      std::optional<Region> region = find_region(kernel);
+      std::optional<Region> region =
+          ir::uses_gpu(kernel.after.body) ? cuda::whole_function(kernel) : find_region(kernel);
       if (!region) continue;
       const auto found = std::ranges::find_if(changes, [&](const Change& change) {
         return change.back().version != &version && is_same_kernel(*change.back().kernel, kernel);

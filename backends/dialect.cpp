@@ -56,6 +56,10 @@ std::string Dialect::library(const std::string& name, const std::string& header)
 }
 
 std::string Dialect::type(Type type) const {
+  if (is_cuda_ && ir::is_half(type)) {
+    prelude_.include(type == Type::F16 ? "<cuda_fp16.h>" : "<cuda_bf16.h>");
+    return type == Type::F16 ? "__half" : "__nv_bfloat16";
+  }
   switch (type) {
     case Type::Bool: return is_c() ? "_Bool" : "bool";
     case Type::I32: return "int";
@@ -79,6 +83,9 @@ std::string Dialect::cast(const std::string& to, const Code& code) const {
 
 Code Dialect::convert(Type to, const Code& code) const {
   if (code.type == to) return code;
+  // CUDA's halves are classes with many conversions, of which that to `float` is exact.
+  if (is_cuda_ && ir::is_half(code.type) && to != Type::F32)
+    return convert(to, convert(Type::F32, code));
   if (!is_c() && to == Type::Index && code.type == Type::I32)
     return {fmt::format("{}{{{}}}", type(to), code.text), to};
   return {cast(type(to), code), to, is_c() ? Binding::Prefix : Binding::Postfix};
@@ -116,19 +123,28 @@ Code Dialect::zero(Type type) const {
 
 Code Dialect::extreme(OpKind kind, Type type, const Code& a, const Code& b) const {
   const std::string which = kind == OpKind::Min ? "min" : "max";
-  if (is_c() || std::ranges::count(kernel_.source->macros, which) > 0) {
+  if (is_c() || (!is_cuda_ && std::ranges::count(kernel_.source->macros, which) > 0)) {
     const std::string name = fmt::format("lw_{}_{}", which, ir::name(type));
     prelude_.define(
         fmt::format("static inline {0} ${1}({0} $a, {0} $b) {{ return {2} ? $b : $a; }}",
                     this->type(type), name, kind == OpKind::Min ? "$b < $a" : "$a < $b"));
     return {fmt::format("{}({}, {})", prelude_.spelling(name), a.text, b.text), type};
   }
-  prelude_.include("<algorithm>");
+  if (is_cuda_) {
+    // Device code has no `std::min`, and CUDA's own treats NaN otherwise.
+    prelude_.define(
+        fmt::format("template <class $T>\n__host__ __device__ __forceinline__ $T $lw_{}($T $a, "
+                    "$T $b) {{ return {} ? $b : $a; }}",
+                    which, kind == OpKind::Min ? "$b < $a" : "$a < $b"));
+  } else {
+    prelude_.include("<algorithm>");
+  }
+  const std::string name = is_cuda_ ? prelude_.spelling("lw_" + which) : "std::" + which;
   // Types such as `long` and `long long` are one to the IR, and two to template deduction.
   const bool is_one_type = type == Type::Index || ir::is_float(type) || ir::bytes(type) == 4;
   const bool deduces = is_one_type && a.type == type && b.type == type;
-  return {fmt::format("std::{}{}({}, {})", which, deduces ? "" : "<" + this->type(type) + ">",
-                      a.text, b.text),
+  return {fmt::format("{}{}({}, {})", name, deduces ? "" : "<" + this->type(type) + ">", a.text,
+                      b.text),
           type};
 }
 

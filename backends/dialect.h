@@ -1,4 +1,4 @@
-// Where C and C++ are spelled differently. Each spelling brings in the header that it needs.
+// Where C, C++ and CUDA are spelled differently. Each spelling brings in the header that it needs.
 #pragma once
 
 #include <string>
@@ -18,6 +18,9 @@ class Dialect {
 
   bool is_c() const { return kernel_.source->language == ir::Language::C; }
   bool is_c99() const;
+  /// From now on, spells code that nvcc compiles for the host and the device alike.
+  void use_cuda() { is_cuda_ = true; }
+  bool is_cuda() const { return is_cuda_; }
   Prelude& prelude() const { return prelude_; }
 
   /// A name from a header of the C library, such as "math".
@@ -48,6 +51,7 @@ class Dialect {
   const ir::Kernel& kernel_;
   const Words& surrounding_;
   Prelude& prelude_;
+  bool is_cuda_ = false;
 };
 
 }  // namespace lw::backends

@@ -4,6 +4,7 @@
 
 #include "backends/address.h"
 #include "ir/access.h"
+#include "ir/gpu.h"
 #include "ir/print.h"
 #include "ir/target.h"
 #include "support/diagnostic.h"
@@ -37,6 +38,11 @@ const Expr& without_cast(const Expr& expr) {
 
 }  // namespace
 
+std::size_t register_rank(const Symbol& buffer) {
+  if (is_plain(buffer)) return 0;
+  return buffer.memory->owner != Team::None && buffer.memory->rows > 1 ? 2 : 1;
+}
+
 Code ExpressionPrinter::print(const Expr& expr) const {
   const Type type = expr.type();
   if (type == Type::Index) {
@@ -67,6 +73,16 @@ std::string ExpressionPrinter::subscript(const Expr& index) const {
   return "[" + (may_be_char ? dialect_.convert(Type::I32, code) : code).text + "]";
 }
 
+std::string ExpressionPrinter::subscripts(const Load& element, std::size_t omitted) const {
+  const auto owner = owners_.find(element.buffer.get());
+  std::string text;
+  for (std::size_t d = owner == owners_.end() ? 0 : owner->second;
+       d + omitted < element.index.size(); ++d) {
+    text += subscript(element.index[d]);
+  }
+  return text;
+}
+
 std::size_t ExpressionPrinter::written_rank(const Symbol& buffer) const {
   const auto declared = ranks_.find(&buffer);
   return declared != ranks_.end() ? declared->second : buffer.written_rank;
@@ -74,7 +90,7 @@ std::size_t ExpressionPrinter::written_rank(const Symbol& buffer) const {
 
 Code ExpressionPrinter::element(const Load& element) const {
   const Symbol& buffer = *element.buffer;
-  if (buffer.memory) {
+  if (!is_plain(buffer)) {
     fail(Problem::Unsupported,
          fmt::format("'{}' is in the memory '{}', which only instructions can reach", buffer.name,
                      buffer.memory->name),
@@ -83,11 +99,11 @@ Code ExpressionPrinter::element(const Load& element) const {
   const std::size_t written = written_rank(buffer);
   std::string text = names_.of(element.buffer);
   if (has_parts(buffer)) {
-    std::vector<std::string> subscripts;
-    for (const Expr& index : element.index) subscripts.push_back(subscript(index));
-    text = interleave(buffer.access->parts, subscripts);
+    std::vector<std::string> each;
+    for (const Expr& index : element.index) each.push_back(subscript(index));
+    text = interleave(buffer.access->parts, each);
   } else if (written == buffer.rank() || (buffer.rank() == 0 && buffer.role == Role::Local)) {
-    for (const Expr& index : element.index) text += subscript(index);
+    text += subscripts(element, 0);
   } else if (written == 1) {
     text += subscript(flat_offset(element, ranges_));
   } else {
@@ -100,14 +116,13 @@ Code ExpressionPrinter::element(const Load& element) const {
 }
 
 std::string ExpressionPrinter::row(const Load& element) const {
+  if (element.buffer->memory && is_plain(*element.buffer)) return this->element(element).text;
   if (!element.buffer->memory || element.index.empty() || constant(element.index.back()) != 0) {
     fail(Problem::Unsupported,
          fmt::format("an instruction needs a whole register of '{}'", element.buffer->name),
          element.buffer->where);
   }
-  std::string text = names_.of(element.buffer);
-  for (std::size_t d = 0; d + 1 < element.index.size(); ++d) text += subscript(element.index[d]);
-  return text;
+  return names_.of(element.buffer) + subscripts(element, register_rank(*element.buffer));
 }
 
 Code ExpressionPrinter::operation(const Expr& expr, const Op& op) const {

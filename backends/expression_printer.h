@@ -12,6 +12,10 @@
 
 namespace lw::backends {
 
+/// How many last dimensions of a buffer make one variable: a register's lanes, or a fragment's rows
+/// and lanes. Plain memory has none.
+std::size_t register_rank(const ir::Symbol& buffer);
+
 /// Every index must fit in 64 bits, as `find_limits` shows. A conversion that keeps the value is
 /// printed only where an operation needs its type.
 class ExpressionPrinter {
@@ -32,6 +36,8 @@ class ExpressionPrinter {
   void set_written_rank(const ir::Sym& local, std::size_t rank) { ranks_[local.get()] = rank; }
 
   std::size_t written_rank(const ir::Symbol& buffer) const;
+  /// Says how many first subscripts of a local on a GPU name its owner, and so are left out.
+  void set_owner_rank(const ir::Sym& local, std::size_t rank) { owners_[local.get()] = rank; }
 
   /// Indices that print as the name of a constant, innermost scope last.
   std::vector<std::pair<ir::Expr, Code>> named;
@@ -43,6 +49,8 @@ class ExpressionPrinter {
   Code library_call(ir::Type type, const ir::Op& op) const;
   Code element(const ir::Load& element) const;
   std::string subscript(const ir::Expr& index) const;
+  /// Those that follow the owner's, but for the last `omitted`.
+  std::string subscripts(const ir::Load& element, std::size_t omitted) const;
   Code operation(const ir::Expr& expr, const ir::Op& op) const;
   Code conversion(ir::Type to, const ir::Expr& operand) const;
   Code unary(const ir::Expr& expr, const ir::Op& op) const;
@@ -57,6 +65,7 @@ class ExpressionPrinter {
   const Names& names_;
   const Ranges& ranges_;
   std::unordered_map<const ir::Symbol*, std::size_t> ranks_;
+  std::unordered_map<const ir::Symbol*, std::size_t> owners_;
 };
 
 }  // namespace lw::backends

@@ -4,10 +4,12 @@
 #include <map>
 
 #include "backends/banner.h"
+#include "backends/cuda/entries.h"
 #include "backends/dispatch.h"
 #include "backends/enclosure.h"
 #include "backends/region_code.h"
 #include "backends/uses.h"
+#include "ir/gpu.h"
 #include "ir/kernel_source.h"
 #include "ir/pragma.h"
 #include "ir/target.h"
@@ -98,11 +100,28 @@ Edit insertion(std::string_view text, std::size_t offset, std::string lines, con
   return {offset, offset, layout.with_line_ends(lines)};
 }
 
+/// Inserts whole `lines` after a function, and after the comment beside its last brace.
+Edit after_function(const SourceRange& body, const std::string& lines, const Layout& layout) {
+  const std::string_view text = body.file->text;
+  const std::size_t line_end = std::min(text.find_first_of("\r\n", body.end), text.size());
+  const std::string_view rest = text.substr(body.end, line_end - body.end);
+  const std::string_view beside = rest.substr(leading_space(rest).size());
+  const bool ends_line = beside.empty() || (beside.starts_with("//") && !beside.ends_with('\\'));
+  std::string added =
+      "\n\n" + reindent(lines, "", leading_space(text.substr(line_start(text, body.end))));
+  if (ends_line) added.pop_back();
+  const std::size_t offset = ends_line ? line_end : body.end;
+  return {offset, offset, layout.with_line_ends(added)};
+}
+
 class FilePrinter {
  public:
   FilePrinter(const SourceFile& file, const std::vector<Version>& versions, checker::Solver& solver,
               const PrintOptions& options)
-      : file_(file), regions_(file, versions, solver, options) {}
+      : file_(file),
+        solver_(solver),
+        options_(options),
+        regions_(file, versions, solver, options) {}
 
   /// Changes come in file order. Those that come together are instances of one piece of a template.
   void add(std::span<const Change> instances, const std::string& prelude_condition) {
@@ -139,7 +158,10 @@ class FilePrinter {
   /// The new lines, between the comments that mark them. Other instances run `otherwise`.
   std::string print_marked(const Change& change, const Excerpt& excerpt, const Layout& layout,
                            const Formatter& formatter, const std::string& otherwise) {
-    auto [opening, code] = regions_.print(change, excerpt, formatter);
+    const auto is_on_gpu = [](const Alternative& each) { return uses_gpu(each.region.after); };
+    auto [opening, code] = std::ranges::any_of(change, is_on_gpu)
+                               ? print_for_gpu(change, excerpt, layout, formatter)
+                               : regions_.print(change, excerpt, formatter);
     if (code.find(kFallbackMark) == std::string::npos) code += excerpt.markers();
     if (spares_instances(source_of(change))) code = with_fallback(code, otherwise, layout);
     while (code.find(kFallbackMark) != std::string::npos)
@@ -147,7 +169,18 @@ class FilePrinter {
     return reindent(opening, "", layout.margin) + code + reindent(kEndMark, "", layout.margin);
   }
 
+  RegionPrinter::Printed print_for_gpu(const Change& change, const Excerpt& excerpt,
+                                       const Layout& layout, const Formatter& formatter) {
+    const cuda::Entries entries =
+        cuda::print_entries(change, excerpt, formatter, solver_, options_, regions_.prelude());
+    const Edit edit = after_function(source_of(change).body, entries.beside, layout);
+    edits_.emplace(edit.begin, edit);
+    return {entries.banner, entries.code};
+  }
+
   const SourceFile& file_;
+  checker::Solver& solver_;
+  const PrintOptions& options_;
   RegionPrinter regions_;
   std::multimap<std::size_t, Edit> edits_;  ///< By where they begin.
 };
@@ -198,6 +231,11 @@ std::vector<std::string> compiler_flags(const std::vector<Version>& versions) {
     }
   }
   if (has_threads) flags.emplace_back("-fopenmp");
+  for (const Version& version : versions) {
+    const auto is_on_gpu = [](const Scheduled& kernel) { return uses_gpu(kernel.after.body); };
+    if (std::ranges::any_of(version.kernels, is_on_gpu))
+      return cuda::nvcc_flags(*version.target, has_threads);
+  }
   return flags;
 }
 

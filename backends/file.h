@@ -47,7 +47,7 @@ std::string print_file(const SourceFile& file, const std::vector<Version>& versi
                        checker::Solver& solver, const PrintOptions& options = {});
 
 /// What a compiler needs to build that text: "-ffp-contract=off", the flags of a sole target if an
-/// instruction is used, and "-fopenmp" if threads are.
+/// instruction is used, and "-fopenmp" if threads are. If a GPU is used, they are nvcc's.
 std::vector<std::string> compiler_flags(const std::vector<Version>& versions);
 
 }  // namespace lw::backends

@@ -57,7 +57,10 @@ bool can_absorb(const Stmt& stmt, const Sym& temporary) {
 
 }  // namespace
 
-bool is_variable(const Symbol& local) { return local.rank() == (local.memory ? 1 : 0); }
+bool is_variable(const Symbol& local) {
+  // On a GPU, folding a call into its use could move it past a barrier.
+  return local.memory ? local.rank() == 1 && local.memory->owner == Team::None : local.rank() == 0;
+}
 
 Treatment Locals::treatment(const Stmt& stmt) const {
   const auto found = treatments_.find(stmt);

@@ -46,7 +46,8 @@ void name_bounds_before(Printer& printer, const Stmt& stmt, std::vector<Sym> inn
     const auto is_used = [&](const Sym& counter) { return mentions(extreme, counter); };
     if (is_named(printer, extreme) || can_trap(extreme) || std::ranges::any_of(inner, is_used))
       continue;
-    name(printer, extreme, loop->counter->name + (same(extreme, loop->upper) ? "_end" : "_extent"));
+    name(printer, extreme, loop->counter->name + (same(extreme, loop->upper) ? "_end" : "_extent"),
+         printer.index_type(extreme));
   }
   inner.push_back(loop->counter);
   for (const Stmt& nested : loop->body) name_bounds_before(printer, nested, inner);

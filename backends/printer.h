@@ -32,6 +32,23 @@ struct Printer {
   Printer(const Printer&) = delete;
   Printer& operator=(const Printer&) = delete;
 
+  /// Of a variable that holds the index. On a GPU, 64 bits take two registers and more time.
+  ir::Type index_type(const ir::Expr& index) const {
+    const bool is_narrow = dialect.is_cuda() && ranges.of(index).fits(ir::Type::I32);
+    return is_narrow ? ir::Type::I32 : ir::Type::Index;
+  }
+  ir::Type counter_type(const ir::For& loop) const {
+    return index_type(loop.lower) == ir::Type::I32 ? index_type(loop.upper) : ir::Type::Index;
+  }
+  /// Bounds and names the loop's counter for the current block.
+  std::string declare_counter(const ir::For& loop) {
+    ranges.enter(loop);
+    std::string name = names.declare(loop.counter);
+    if (counter_type(loop) == ir::Type::I32)
+      expressions.named.emplace_back(ir::var(loop.counter), Code{name, ir::Type::I32});
+    return name;
+  }
+
   const ir::Kernel& kernel;
   Names names;
   Dialect dialect;

@@ -22,6 +22,7 @@ class RegionPrinter {
   };
   Printed print(const Change& change, const Excerpt& excerpt, const Formatter& formatter);
 
+  Prelude& prelude() { return prelude_; }
   /// The lines at file scope for all that was printed since the last call.
   std::string finish(const Formatter& formatter);
 

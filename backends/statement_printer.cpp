@@ -6,6 +6,7 @@
 #include "backends/named_indices.h"
 #include "backends/openmp.h"
 #include "backends/uses.h"
+#include "ir/gpu.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -200,7 +201,7 @@ void StatementPrinter::print_chain(const Stmt& stmt, const BranchPrinter& print_
 
 void StatementPrinter::print_loop(const Stmt& stmt, const For& loop) {
   name_bounds(printer_, stmt);
-  const std::string index_type = printer_.dialect.type(Type::Index);
+  const std::string index_type = printer_.dialect.type(printer_.counter_type(loop));
   const std::string lower = printer_.expressions.print_signed(loop.lower).text;
   Code upper = printer_.expressions.print_signed(loop.upper);
   // A compiler must reload a bound after each store, and g++ drops the hint of a loop whose
@@ -215,10 +216,8 @@ void StatementPrinter::print_loop(const Stmt& stmt, const For& loop) {
   print_pragma(stmt, loop);
 
   const BlockScope scope(printer_);
-  printer_.ranges.enter(loop);
   printer_.out.add("for ({0} {1} = {2}; {1} < {3}; ++{1}) {{{4}", index_type,
-                   printer_.names.declare(loop.counter), lower, upper.at(Binding::Sum),
-                   beside(stmt));
+                   printer_.declare_counter(loop), lower, upper.at(Binding::Sum), beside(stmt));
   if (const Sym flag = exits_.stopping_flag(loop))
     printer_.out.add("if ({}) break;", printer_.names.of(flag));
   counters_.push_back(loop.counter);
@@ -247,7 +246,7 @@ void StatementPrinter::print_pragma(const Stmt& stmt, const For& loop) {
 }
 
 std::string StatementPrinter::element_type(const Sym& local) const {
-  if (local->memory) {
+  if (!is_plain(*local)) {
     const RegisterType* row = local->memory->type_for(local->type);
     if (row == nullptr || local->rank() == 0 ||
         constant(simplify(local->shape.back())) != row->lanes || !element_count(*local)) {
@@ -314,7 +313,7 @@ std::string StatementPrinter::destination(const Stmt& stmt) {
 
 void StatementPrinter::print_assign(const Stmt& stmt, const Assign& assign) {
   if (exits_.is_break(assign)) return printer_.out.add("break;{}", beside(stmt));
-  if (assign.buffer->memory) {
+  if (!is_plain(*assign.buffer)) {
     fail(Problem::Unsupported,
          fmt::format("'{}' is in the memory '{}', which only instructions can reach",
                      assign.buffer->name, assign.buffer->memory->name),

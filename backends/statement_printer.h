@@ -24,6 +24,7 @@ class StatementPrinter {
         locals_(body, printer.in_place),
         exits_(body),
         outlines_(has_large_tile(body)) {}
+  virtual ~StatementPrinter() = default;
 
   /// `heap` holds the block's scratch, and is null if it needs none.
   void print(const ir::Block& block, const Heap* heap);
@@ -35,7 +36,7 @@ class StatementPrinter {
 
   void print_comment(const std::string& comment);
 
- private:
+ protected:
   void print_block(const ir::Block& flagged);
   /// Prints a call of a new function that runs `run`, unless some variable cannot be passed to it.
   bool try_outlining(const ir::Block& run);
@@ -45,17 +46,17 @@ class StatementPrinter {
   void print_enabled(const ir::Block& block);
   /// The same, unless some variable cannot be passed to it.
   bool try_enabling(const ir::Block& block);
-  void print_loop_body(const ir::For& loop);
+  virtual void print_loop_body(const ir::For& loop);
   /// Prints the visit to a unit that starts there, if one does, and gives its length.
   std::size_t print_visit(const ir::Block& block, std::size_t position);
   void print_placement(const ir::Stmt& stmt, const ir::Sym& local);
   void print_commented(const ir::Stmt& stmt, const ir::Block& block);
-  void print_statement(const ir::Stmt& stmt);
+  virtual void print_statement(const ir::Stmt& stmt);
   void print_chain(const ir::Stmt& stmt, const BranchPrinter& print_branch,
                    const std::function<bool(const ir::Stmt&)>& chains);
   void print_function(const ir::Stmt& stmt, const ir::For& loop);
   void print_loop(const ir::Stmt& stmt, const ir::For& loop);
-  void print_pragma(const ir::Stmt& stmt, const ir::For& loop);
+  virtual void print_pragma(const ir::Stmt& stmt, const ir::For& loop);
   void print_alloc(const ir::Stmt& stmt, const ir::Sym& local);
   void print_assign(const ir::Stmt& stmt, const ir::Assign& assign);
   void print_instruction(const ir::Stmt& stmt, const ir::Call& call);
