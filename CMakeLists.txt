@@ -10,7 +10,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Component.cmake)
 enable_testing()
 
-foreach(folder support ir frontend checker rewrites backends engine runner cli tests)
+foreach(folder support ir frontend checker rewrites backends engine emulator runner cli tests)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

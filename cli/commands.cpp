@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "rewrites/registry.h"
 #include "rewrites/stubs.h"
+#include "runner/gpu/compilers.h"
 
 namespace lw::cli {
 namespace {
@@ -37,6 +38,7 @@ void dispatch(const Options& options) {
     case Command::Verify: verify(options); break;
     case Command::Bench: bench(options); break;
     case Command::Hwcheck: hwcheck(options); break;
+    case Command::Emulate: runner::gpu::stand_in_for_nvcc(options.job.compiler_flags); break;
     case Command::Reference: reference(options); break;
     case Command::Help:
     case Command::Version:

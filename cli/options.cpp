@@ -45,7 +45,8 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
                       const std::string& summary) {
   CLI::App& sub = *app.add_subcommand(name, summary);
   sub.callback([&options, command] { options.command = command; });
-  const bool reads_source = command != Command::Reference && command != Command::Hwcheck;
+  const bool reads_source =
+      command != Command::Reference && command != Command::Hwcheck && command != Command::Emulate;
   if (reads_source) {
     add_text(sub, "-p,--build", options.build, "BUILD",
              "Take compiler flags from the compile_commands.json in this folder");
@@ -150,9 +151,11 @@ Options parse_options(const Words& arguments) {
            "-k,--kernel", options.kernel, "NAME", "Only this function");
   add_command(app, options, Command::Scan, "scan",
               "List each loop nest as readable, or with what is in its way");
-  add_run_options(add_command(app, options, Command::Verify, "verify",
-                              "Compile both versions, and compare them on generated inputs"),
-                  options);
+  CLI::App& verify = add_command(app, options, Command::Verify, "verify",
+                                 "Compile both versions, and compare them on generated inputs");
+  add_text(add_run_options(verify, options), "--edited", options.edited, "FILE",
+           "A .cu file to run in the place of the output")
+      ->excludes("--driver");
   add_run_options(add_command(app, options, Command::Bench, "bench", "Time both versions"), options)
       .add_option("--size", sizes, "A value for a scalar parameter; may be repeated")
       ->type_name("NAME=NUMBER")
@@ -161,6 +164,8 @@ Options parse_options(const Words& arguments) {
   add_hwcheck_options(add_command(app, options, Command::Hwcheck, "hwcheck",
                                   "Run a library's instructions against their descriptions"),
                       options);
+  add_command(app, options, Command::Emulate, "emulate", "Build a CUDA program to run on the CPU")
+      .footer("The arguments that nvcc would take go last, after '--'.");
   add_command(app, options, Command::Reference, "reference", "Describe the scheduling primitives")
       .add_flag("--lua", options.lua_stubs, "As definitions for the Lua language server");
   app.footer(overview());

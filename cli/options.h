@@ -17,6 +17,7 @@ enum class Command : std::uint8_t {
   Verify,
   Bench,
   Hwcheck,
+  Emulate,
   Reference,
   Help,
   Version
@@ -42,6 +43,8 @@ struct Options {
   runner::GivenSizes sizes;
   runner::Tools tools;
   std::vector<std::string> drivers;
+  std::string edited;
+  std::string export_folder;
   std::string only;
   int effort = 1;
   bool quiet = false;

@@ -5,7 +5,10 @@
 #include <algorithm>
 
 #include "backends/machine.h"
+#include "ir/gpu.h"
 #include "ir/premises.h"
+#include "runner/entry.h"
+#include "support/files.h"
 #include "support/processor.h"
 
 namespace lw::cli {
@@ -22,6 +25,24 @@ ir::Kernel with_source_permissions(ir::Kernel kernel) {
                           ir::OptIn::Reassociate);
   }
   return kernel;
+}
+
+/// A GPU's entries say which path they took, so without probes the lines keep their numbers.
+void choose_cuda_text(const Options& options, const engine::Outcome& outcome,
+                      runner::Subject& subject) {
+  const bool is_all_gpu =
+      runner::uses_gpu(subject) &&
+      std::ranges::all_of(subject.kernels, [](const runner::KernelPair& kernel) {
+        return ir::uses_gpu(kernel.after.body) || kernel.before.body == kernel.after.body;
+      });
+  if (options.edited.empty()) {
+    if (is_all_gpu && subject.drivers.empty()) subject.scheduled = outcome.text({});
+    return;
+  }
+  if (!is_all_gpu)
+    fail(Problem::BadInput, "--edited needs a script that puts its kernels on a GPU");
+  subject.scheduled = read_file(options.edited)->text;
+  subject.scheduled_path = options.edited;
 }
 
 }  // namespace
@@ -55,6 +76,7 @@ std::vector<runner::Subject> make_subjects(const Options& options) {
                         .drivers = options.drivers});
     for (const backends::Scheduled& kernel : version->kernels)
       subject.kernels.push_back({kernel.before, with_source_permissions(kernel.after)});
+    choose_cuda_text(options, outcome, subject);
     // Stand-ins run on a processor that would answer no.
     const bool is_stood_in = !version->target->stand_ins.empty() && !runs_here(*version->target);
     if (version->is_one_of_several && is_stood_in)

@@ -25,6 +25,7 @@ std::string as_text(const runner::Verified& report) {
   };
   line(report.fast_path, fmt::format("inputs took the new code, and reached {} of its {} branches",
                                      report.branches_reached, report.branches));
+  line(report.fallbacks, "inputs also ran without a GPU, and with too little of its memory");
   line(report.overlapping, "inputs had overlapping arrays");
   line(report.skipped,
        "more were skipped, as undefined in the original, too large or too close to call");
@@ -34,6 +35,11 @@ std::string as_text(const runner::Verified& report) {
            "results lay within 2 n u sum|terms| of a long double run (at worst {:.0f}% of that)",
            100 * report.elements.worst_share));
   line(report.elements.unjudged, "results differed where no error bound is known");
+  if (report.fallbacks != 0) {
+    text += report.passed_nvcc
+                ? "  the emulation found no race, and nvcc compiles the file\n"
+                : "  the emulation found no race; there is no nvcc to compile the file\n";
+  }
   return text;
 }
 
@@ -43,6 +49,8 @@ Json as_json(const runner::Verified& report) {
           {"machines", to_json(report.machines)},
           {"inputs", report.inputs},
           {"fast_path", report.fast_path},
+          {"fallbacks", report.fallbacks},
+          {"nvcc", report.passed_nvcc},
           {"overlapping", report.overlapping},
           {"skipped", report.skipped},
           {"branches", report.branches},

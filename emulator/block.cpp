@@ -62,7 +62,8 @@ std::string Block::name(std::uint32_t number) const {
 }
 
 bool Block::is_argument(const void* pointer) const {
-  return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(request_.closure) <
+  return reinterpret_cast<std::uintptr_t>(pointer) -
+             reinterpret_cast<std::uintptr_t>(request_.closure) <
          request_.closure_bytes;
 }
 
@@ -104,7 +105,8 @@ void Block::run_block() {
     resume_next(host_);
     ready_.swap(polling_);
   }
-  if (!std::all_of(threads_.begin(), threads_.begin() + size_, [](const Thread& t) { return t.has_exited; }))
+  if (!std::all_of(threads_.begin(), threads_.begin() + size_,
+                   [](const Thread& t) { return t.has_exited; }))
     report_deadlock();
   require_finished_work();
 }
@@ -126,11 +128,13 @@ void Block::require_finished_work() {
     if (thread->products != threads_[thread->number / kGroupThreads * kGroupThreads].products)
       report("the warps of a warp group did not all run each wgmma", {"see " + thread->name()});
     if (!thread->knowledge.knows(thread->last_bulk_read))
-      report("a thread ends before its bulk store has read shared memory", {"see " + thread->name()});
+      report("a thread ends before its bulk store has read shared memory",
+             {"see " + thread->name()});
   }
   for (const auto& [address, barrier] : transaction_barriers) {
     const Event last{Role::TensorLoads, barrier.number, barrier.loads};
-    if (std::none_of(threads_.begin(), end, [&](const Thread& t) { return t.knowledge.knows(last); })) {
+    if (std::none_of(threads_.begin(), end,
+                     [&](const Thread& t) { return t.knowledge.knows(last); })) {
       report("a block ends without waiting for a bulk load",
              {"in " + name(number_) + ", issued at " + source_line(barrier.last_load)});
     }
@@ -145,9 +149,10 @@ void Block::report_deadlock() {
     const Site site = thread.has_exited ? 0 : thread.site;
     if (std::ranges::count(seen, site) != 0) continue;
     seen.push_back(site);
-    lines.push_back(thread.name() + (thread.has_exited ? " has exited"
-                                                       : formatted(" waits for %s at %s", thread.waits_for,
-                                                                   source_line(site).c_str())));
+    lines.push_back(thread.name() + (thread.has_exited
+                                         ? " has exited"
+                                         : formatted(" waits for %s at %s", thread.waits_for,
+                                                     source_line(site).c_str())));
   }
   report("a deadlock: some threads wait for what never comes", lines);
 }
@@ -217,7 +222,8 @@ const Parts* Block::join_meeting(unsigned mask, const void* operation, void* par
   Thread& thread = *running;
   const unsigned first = thread.number - thread.lane();
   if (size_ - first < kLanes) mask &= (1U << (size_ - first)) - 1;
-  if ((mask >> thread.lane() & 1) == 0) fault("a thread is not in the mask that it gives", thread.site);
+  if ((mask >> thread.lane() & 1) == 0)
+    fault("a thread is not in the mask that it gives", thread.site);
   Warp& warp = warps_[first / kLanes];
   auto meeting = std::ranges::find(warp.meetings, mask, &Meeting::mask);
   if (meeting == warp.meetings.end()) meeting = warp.meetings.insert(meeting, {mask, 0, operation});

@@ -29,7 +29,7 @@ struct Thread {
   std::array<unsigned, 3> index{};
   Fiber fiber;
   Knowledge knowledge;
-  Site site = 0;                     ///< Of its latest call into the emulator.
+  Site site = 0;                    ///< Of its latest call into the emulator.
   const char* waits_for = nullptr;  ///< In words.
   bool has_exited = false;
 

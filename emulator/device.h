@@ -15,8 +15,9 @@ struct Device {
   Device();
 
   bool is_visible = true;
-  /// How many more allocations succeed; negative for all.
+  /// How many more allocations may be live at once; negative for any number.
   long allocations_left = -1;
+  bool has_launched = false;
   std::mutex lock;
   GlobalMemory memory;
   Block block{memory, lw_emulator_capability};

@@ -25,10 +25,13 @@ void touch_elsewhere(const void* at, std::size_t bytes, Use use, Site site) {
   Thread& thread = *running;
   Block& block = *thread.block;
   const Access access{use, thread.knowledge.now(Role::Thread), site, block.number()};
-  if (thread.fiber.holds(at)) return touch_registers(thread, static_cast<const char*>(at), bytes, use, site);
-  if (block.shared.spans(at)) return block.shared.touch(block.shared.address_of(at), bytes, access, thread);
+  if (thread.fiber.holds(at))
+    return touch_registers(thread, static_cast<const char*>(at), bytes, use, site);
+  if (block.shared.spans(at))
+    return block.shared.touch(block.shared.address_of(at), bytes, access, thread);
   if (block.global.spans(at)) return block.global.touch(at, bytes, access, thread);
-  if (use == Use::Read && (block.is_argument(at) || (at >= __executable_start && at < _end))) return;
+  if (use == Use::Read && (block.is_argument(at) || (at >= __executable_start && at < _end)))
+    return;
   fault("device code touches memory that is not the device's", site);
 }
 
@@ -56,7 +59,9 @@ void* set_from(Site site, void* to, int value, std::size_t bytes) {
 
 }  // namespace
 
-void* copy_bytes(void* to, const void* from, size_t bytes) { return copy_from(LW_CALLER, to, from, bytes); }
+void* copy_bytes(void* to, const void* from, size_t bytes) {
+  return copy_from(LW_CALLER, to, from, bytes);
+}
 void* set_bytes(void* to, int value, size_t bytes) { return set_from(LW_CALLER, to, value, bytes); }
 
 void begin_atomic(void* pointer, size_t bytes) {
@@ -65,24 +70,24 @@ void begin_atomic(void* pointer, size_t bytes) {
   touch(pointer, bytes, Use::Atomic, site);
 }
 
-#define LW_ACCESS_HOOKS(kind, bytes)                                                            \
-  void __tsan_##kind##read##bytes(void* at) { touch(at, bytes, Use::Read, LW_CALLER); }         \
+#define LW_ACCESS_HOOKS(kind, bytes)                                                    \
+  void __tsan_##kind##read##bytes(void* at) { touch(at, bytes, Use::Read, LW_CALLER); } \
   void __tsan_##kind##write##bytes(void* at) { touch(at, bytes, Use::Write, LW_CALLER); }
 #define LW_ACCESS_HOOKS_OF_SIZE(bytes) LW_ACCESS_HOOKS(, bytes) LW_ACCESS_HOOKS(unaligned_, bytes)
 // One thread of the host at a time runs device code, so these serve the host's own atomics alone.
-#define LW_ATOMIC_HOOK(bits, name)                                                              \
-  std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* at,                     \
-                                                   std::uint##bits##_t value, int) {            \
-    return __atomic_##name(at, value, __ATOMIC_SEQ_CST);                                        \
+#define LW_ATOMIC_HOOK(bits, name)                                                   \
+  std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* at,          \
+                                                   std::uint##bits##_t value, int) { \
+    return __atomic_##name(at, value, __ATOMIC_SEQ_CST);                             \
   }
-#define LW_ATOMIC_HOOKS(bits)                                                                   \
-  std::uint##bits##_t __tsan_atomic##bits##_load(const std::uint##bits##_t* at, int) {          \
-    return __atomic_load_n(at, __ATOMIC_SEQ_CST);                                               \
-  }                                                                                             \
-  void __tsan_atomic##bits##_store(std::uint##bits##_t* at, std::uint##bits##_t value, int) {   \
-    __atomic_store_n(at, value, __ATOMIC_SEQ_CST);                                              \
-  }                                                                                             \
-  LW_ATOMIC_HOOK(bits, fetch_add)                                                               \
+#define LW_ATOMIC_HOOKS(bits)                                                                 \
+  std::uint##bits##_t __tsan_atomic##bits##_load(const std::uint##bits##_t* at, int) {        \
+    return __atomic_load_n(at, __ATOMIC_SEQ_CST);                                             \
+  }                                                                                           \
+  void __tsan_atomic##bits##_store(std::uint##bits##_t* at, std::uint##bits##_t value, int) { \
+    __atomic_store_n(at, value, __ATOMIC_SEQ_CST);                                            \
+  }                                                                                           \
+  LW_ATOMIC_HOOK(bits, fetch_add)                                                             \
   LW_ATOMIC_HOOK(bits, fetch_sub)
 #define LW_UNDEFINED_HOOK(name, what) \
   void __ubsan_handle_##name##_abort() { fault(what, LW_CALLER); }
@@ -96,9 +101,15 @@ void __tsan_vptr_read(void**) {}
 void __tsan_vptr_update(void**, void*) {}
 void __tsan_read_range(void* at, std::size_t bytes) { touch(at, bytes, Use::Read, LW_CALLER); }
 void __tsan_write_range(void* at, std::size_t bytes) { touch(at, bytes, Use::Write, LW_CALLER); }
-void* __tsan_memcpy(void* to, const void* from, std::size_t bytes) { return copy_from(LW_CALLER, to, from, bytes); }
-void* __tsan_memmove(void* to, const void* from, std::size_t bytes) { return copy_from(LW_CALLER, to, from, bytes); }
-void* __tsan_memset(void* to, int value, std::size_t bytes) { return set_from(LW_CALLER, to, value, bytes); }
+void* __tsan_memcpy(void* to, const void* from, std::size_t bytes) {
+  return copy_from(LW_CALLER, to, from, bytes);
+}
+void* __tsan_memmove(void* to, const void* from, std::size_t bytes) {
+  return copy_from(LW_CALLER, to, from, bytes);
+}
+void* __tsan_memset(void* to, int value, std::size_t bytes) {
+  return set_from(LW_CALLER, to, value, bytes);
+}
 
 LW_ACCESS_HOOKS(, 1)
 LW_ACCESS_HOOKS_OF_SIZE(2)

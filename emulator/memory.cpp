@@ -51,7 +51,8 @@ void touch_cells(Shadow& shadow, Cell* cells, std::size_t offset, std::size_t by
   for (const std::size_t end = offset + bytes; offset < end;) {
     const std::size_t count = std::min(end - offset, kCellBytes - offset % kCellBytes);
     const auto mask = static_cast<std::uint16_t>(((1U << count) - 1) << offset % kCellBytes);
-    if (const Access* earlier = shadow.touch(cells[offset / kCellBytes], mask, access, thread.knowledge))
+    if (const Access* earlier =
+            shadow.touch(cells[offset / kCellBytes], mask, access, thread.knowledge))
       report_race(place(offset), *earlier, access, thread);
     offset += count;
   }
@@ -97,7 +98,8 @@ GlobalMemory::Allocation& GlobalMemory::find(const void* pointer, std::size_t by
   Allocation* owner = owners_[distance(pointer) / kSlotBytes].get();
   if (owner == nullptr) fault("an access to global memory that is not allocated", site);
   const std::ptrdiff_t offset = static_cast<const char*>(pointer) - owner->start;
-  if (offset < 0 || bytes > owner->bytes || static_cast<std::size_t>(offset) > owner->bytes - bytes) {
+  if (offset < 0 || bytes > owner->bytes ||
+      static_cast<std::size_t>(offset) > owner->bytes - bytes) {
     fault(formatted("an access out of bounds: %zu bytes at byte %td of an allocation of %zu", bytes,
                     offset, owner->bytes),
           site);
@@ -110,7 +112,8 @@ void GlobalMemory::touch(const void* pointer, std::size_t bytes, const Access& a
   Allocation& owner = find(pointer, bytes, access.site);
   touch_cells(shadow_, owner.cells.data(), distance(pointer) - distance(owner.start), bytes, access,
               thread, [&](std::size_t offset) {
-                return formatted("global memory, at byte %zu of an allocation of %zu", offset, owner.bytes);
+                return formatted("global memory, at byte %zu of an allocation of %zu", offset,
+                                 owner.bytes);
               });
 }
 
@@ -128,7 +131,9 @@ char* SharedMemory::variable(int number, std::size_t bytes, std::size_t alignmen
   const std::size_t address = (end_ + alignment - 1) / alignment * alignment;
   end_ = address + bytes;
   if (end_ - kFirstAddress > capacity)
-    fault(formatted("a block needs more than the %zu bytes of shared memory that it may have", capacity), site);
+    fault(formatted("a block needs more than the %zu bytes of shared memory that it may have",
+                    capacity),
+          site);
   start = at(address);
   std::memset(start, kPoison, bytes);
   return start;

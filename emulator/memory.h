@@ -56,11 +56,13 @@ class SharedMemory {
 
   /// Fills it with NaN.
   void begin_block(std::size_t dynamic_bytes);
-  char* variable(int number, std::size_t bytes, std::size_t alignment, std::size_t capacity, Site site);
+  char* variable(int number, std::size_t bytes, std::size_t alignment, std::size_t capacity,
+                 Site site);
 
   char* at(std::uint64_t address) { return window_.data() + address % window_.size(); }
   std::size_t address_of(const void* pointer) const {
-    return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(window_.data());
+    return reinterpret_cast<std::uintptr_t>(pointer) -
+           reinterpret_cast<std::uintptr_t>(window_.data());
   }
   bool spans(const void* pointer) const { return address_of(pointer) < window_.size(); }
   void touch(std::uint64_t address, std::size_t bytes, const Access& access, const Thread& thread);

@@ -26,7 +26,8 @@ float cut_to_float(double value) {
 }  // namespace
 
 std::optional<Format> format_named(std::string_view name) {
-  constexpr std::array<std::string_view, 7> kNames = {"f16", "bf16", "tf32", "f32", "s8", "u8", "s32"};
+  constexpr std::array<std::string_view, 7> kNames = {"f16", "bf16", "tf32", "f32",
+                                                      "s8",  "u8",   "s32"};
   for (std::size_t n = 0; n < kNames.size(); ++n) {
     if (kNames[n] == name) return static_cast<Format>(n);
   }
@@ -56,7 +57,8 @@ std::uint32_t encode(Format format, double value) {
   if (format == Format::F16) return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
   const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
   if (format == Format::F32) return bits;
-  if (format == Format::BF16) return std::isnan(value) ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+  if (format == Format::BF16)
+    return std::isnan(value) ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
   return std::isnan(value) ? 0x7FFFE000 : (bits + 0xFFF + (bits >> 13 & 1)) & ~0x1FFFU;
 }
 
@@ -69,10 +71,12 @@ void multiply(unsigned m, unsigned n, unsigned k, const double* a, const double*
       double sums[kWidth];
       for (std::size_t j = 0; j < kWidth; ++j) sums[j] = target[j];
       for (std::size_t step = 0; step < k; ++step) {
-        for (std::size_t j = 0; j < kWidth; ++j) sums[j] += a[row * k + step] * b[step * n + first + j];
+        for (std::size_t j = 0; j < kWidth; ++j)
+          sums[j] += a[row * k + step] * b[step * n + first + j];
       }
       for (std::size_t j = 0; j < kWidth; ++j)
-        target[j] = is_integer ? decode(Format::S32, encode(Format::S32, sums[j])) : cut_to_float(sums[j]);
+        target[j] =
+            is_integer ? decode(Format::S32, encode(Format::S32, sums[j])) : cut_to_float(sums[j]);
     }
   }
 }

@@ -34,7 +34,10 @@ struct Statement {
   }
 };
 
-bool is_in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '%' || c == '.' || c == '$' || c == '='; }
+bool is_in_word(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '%' || c == '.' ||
+         c == '$' || c == '=';
+}
 
 class Parser {
  public:
@@ -56,7 +59,8 @@ class Parser {
       if (!step.label.empty() && !statement_.labels.contains(step.label))
         syntax_.reject("there is no label " + step.label);
     }
-    if (statement_.operands() + statement_.initial.size() > kMostSlots) syntax_.reject("it has too many registers");
+    if (statement_.operands() + statement_.initial.size() > kMostSlots)
+      syntax_.reject("it has too many registers");
     return std::move(statement_);
   }
 
@@ -101,9 +105,11 @@ class Parser {
   }
 
   std::uint64_t number(const std::string& digits) const {
-    const bool is_real = digits.size() > 2 && digits[0] == '0' && std::strchr("fFdD", digits[1]) != nullptr;
+    const bool is_real =
+        digits.size() > 2 && digits[0] == '0' && std::strchr("fFdD", digits[1]) != nullptr;
     char* end = nullptr;
-    const std::uint64_t value = std::strtoull(digits.c_str() + (is_real ? 2 : 0), &end, is_real ? 16 : 0);
+    const std::uint64_t value =
+        std::strtoull(digits.c_str() + (is_real ? 2 : 0), &end, is_real ? 16 : 0);
     if (*end != '\0' && std::strcmp(end, "U") != 0) syntax_.reject("'" + digits + "' is not known");
     return value;
   }
@@ -112,7 +118,8 @@ class Parser {
     if (accept('-')) return add_slot(-number(word()));
     const std::string name = word();
     if (const auto found = slots_.find(name); found != slots_.end()) return found->second;
-    if (name == "%%laneid" || name == "%laneid") return slots_[name] = statement_.lane.emplace(add_slot(0));
+    if (name == "%%laneid" || name == "%laneid")
+      return slots_[name] = statement_.lane.emplace(add_slot(0));
     return add_slot(name == "_" ? 0 : number(name));
   }
 
@@ -135,7 +142,8 @@ class Parser {
       if (accept('|')) result.slots.push_back(value());
       return result;
     }
-    if (accept('+')) result.offset = static_cast<std::int64_t>(accept('-') ? -number(word()) : number(word()));
+    if (accept('+'))
+      result.offset = static_cast<std::int64_t>(accept('-') ? -number(word()) : number(word()));
     if (accept(',')) {
       expect('{');
       add_list(result.slots);
@@ -186,10 +194,12 @@ class Parser {
         syntax_.operands.push_back(operand());
       } while (accept(','));
     }
-    for (const auto family : {decode_matrix, decode_warp_group, decode_copy, decode_barrier, decode_scalar}) {
+    for (const auto family :
+         {decode_matrix, decode_warp_group, decode_copy, decode_barrier, decode_scalar}) {
       Action action = family(syntax_);
       if (!action) continue;
-      if (!syntax_.modifiers.empty()) syntax_.reject("." + syntax_.modifiers.front() + " is not emulated there");
+      if (!syntax_.modifiers.empty())
+        syntax_.reject("." + syntax_.modifiers.front() + " is not emulated there");
       return action;
     }
     syntax_.reject_unknown();
@@ -241,7 +251,8 @@ void Syntax::need(std::initializer_list<std::string_view> all) {
 }
 
 void Syntax::need_operands(std::size_t least, std::size_t most) const {
-  if (operands.size() < least || operands.size() > most) reject(formatted("it has %zu operands", operands.size()));
+  if (operands.size() < least || operands.size() > most)
+    reject(formatted("it has %zu operands", operands.size()));
 }
 
 void Syntax::need_capability(int capability) const {
@@ -249,15 +260,18 @@ void Syntax::need_capability(int capability) const {
 }
 
 const Slots& Syntax::registers(std::size_t position, std::size_t count) const {
-  if (position >= operands.size() || operands[position].is_address || operands[position].slots.size() != count)
-    reject(formatted("operand %zu must be %zu register%s", position + 1, count, count == 1 ? "" : "s"));
+  if (position >= operands.size() || operands[position].is_address ||
+      operands[position].slots.size() != count)
+    reject(formatted("operand %zu must be %zu register%s", position + 1, count,
+                     count == 1 ? "" : "s"));
   return operands[position].slots;
 }
 
 const Operand& Syntax::address(std::size_t position, std::size_t coordinates) const {
   if (position >= operands.size() || !operands[position].is_address ||
       operands[position].slots.size() != coordinates + 1)
-    reject(formatted("operand %zu must be in brackets, with %zu coordinates", position + 1, coordinates));
+    reject(formatted("operand %zu must be in brackets, with %zu coordinates", position + 1,
+                     coordinates));
   return operands[position];
 }
 

@@ -32,7 +32,8 @@ struct BarrierPlace {
 
   std::uint64_t address(const Frame& frame) const {
     const std::uint64_t given = place.address(frame);
-    return is_generic ? frame.thread.block->shared.address_of(reinterpret_cast<void*>(given)) : given;
+    return is_generic ? frame.thread.block->shared.address_of(reinterpret_cast<void*>(given))
+                      : given;
   }
 };
 
@@ -44,17 +45,23 @@ Action decode_initialization(const BarrierPlace& place, Slot count) {
     auto& all = frame.thread.block->transaction_barriers;
     const TransactionBarrier fresh{.number = static_cast<std::uint16_t>(all.size())};
     TransactionBarrier& barrier = all.try_emplace(address, fresh).first->second;
-    if (all.size() > kMostTransactionBarriers) frame.fail("a block has too many mbarriers to emulate");
+    if (all.size() > kMostTransactionBarriers)
+      frame.fail("a block has too many mbarriers to emulate");
     const std::int64_t expected = frame.word(count);
-    if (expected == 0 || expected > kLargestCount) frame.fail("an mbarrier's count is out of range");
-    barrier = {.number = barrier.number, .expected = expected, .pending = expected, .loads = barrier.loads};
+    if (expected == 0 || expected > kLargestCount)
+      frame.fail("an mbarrier's count is out of range");
+    barrier = {.number = barrier.number,
+               .expected = expected,
+               .pending = expected,
+               .loads = barrier.loads};
   };
 }
 
 Action decode_arrival(Syntax& syntax, const BarrierPlace& place) {
   const bool expects = syntax.take("expect_tx");
   syntax.need_operands(expects ? 3 : 2, 3);
-  const std::optional<Slot> amount = syntax.operands.size() == 3 ? std::optional(syntax.scalar(2)) : std::nullopt;
+  const std::optional<Slot> amount =
+      syntax.operands.size() == 3 ? std::optional(syntax.scalar(2)) : std::nullopt;
   return [=, state = syntax.scalar(0)](Frame& frame) {
     TransactionBarrier& barrier = barrier_at(frame, place.address(frame));
     if (expects) barrier.bytes += frame.word(*amount);
@@ -83,8 +90,10 @@ Action decode_transaction_barrier(Syntax& syntax) {
   syntax.take_any({"release", "acquire"});
   syntax.take_any({"cta", "cluster"});
   const bool is_generic = syntax.take_any({"shared", "shared::cta", "shared::cluster"}).empty();
-  const std::string verb = syntax.take_any({"init", "inval", "arrive", "expect_tx", "test_wait", "try_wait"});
-  if (verb == "init") return decode_initialization({syntax.address(0), is_generic}, syntax.scalar(1));
+  const std::string verb =
+      syntax.take_any({"init", "inval", "arrive", "expect_tx", "test_wait", "try_wait"});
+  if (verb == "init")
+    return decode_initialization({syntax.address(0), is_generic}, syntax.scalar(1));
   if (verb == "arrive") return decode_arrival(syntax, {syntax.address(1), is_generic});
   if (verb.ends_with("wait")) return decode_test(syntax, {syntax.address(1), is_generic});
   if (verb.empty()) syntax.reject_unknown();
@@ -109,10 +118,12 @@ Action decode_named_barrier(Syntax& syntax) {
   const bool waits = !syntax.take("arrive");
   if (waits) syntax.need({"sync"});
   syntax.need_operands(waits ? 1 : 2, 2);
-  const std::optional<Slot> count = syntax.operands.size() == 2 ? std::optional(syntax.scalar(1)) : std::nullopt;
+  const std::optional<Slot> count =
+      syntax.operands.size() == 2 ? std::optional(syntax.scalar(1)) : std::nullopt;
   return [=, number = syntax.scalar(0)](Frame& frame) {
     Block& block = *frame.thread.block;
-    if (count && frame.word(*count) % kLanes != 0) frame.fail("a barrier's count is not a multiple of 32");
+    if (count && frame.word(*count) % kLanes != 0)
+      frame.fail("a barrier's count is not a multiple of 32");
     block.arrive(frame.word(number), count ? frame.word(*count) : block.size(), waits);
   };
 }
@@ -133,14 +144,17 @@ Action decode_fence(Syntax& syntax) {
 Access begin_bulk_load(Frame& frame, std::uint64_t address) {
   TransactionBarrier& barrier = barrier_at(frame, address);
   barrier.last_load = frame.thread.site;
-  return {Use::Write, {Role::TensorLoads, barrier.number, ++barrier.loads}, frame.thread.site,
+  return {Use::Write,
+          {Role::TensorLoads, barrier.number, ++barrier.loads},
+          frame.thread.site,
           frame.thread.block->number()};
 }
 
 void end_bulk_load(Frame& frame, std::uint64_t address, std::size_t bytes) {
   TransactionBarrier& barrier = barrier_at(frame, address);
   barrier.bytes -= static_cast<std::int64_t>(bytes);
-  barrier.handover.add({Role::TensorLoads, barrier.number, barrier.loads}, frame.thread.block->size());
+  barrier.handover.add({Role::TensorLoads, barrier.number, barrier.loads},
+                       frame.thread.block->size());
   settle(frame, barrier);
 }
 

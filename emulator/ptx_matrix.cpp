@@ -23,7 +23,8 @@ struct Fragment {
     for (void* frame : frames) {
       for (const Slot slot : slots) {
         const std::uint32_t word = static_cast<Frame*>(frame)->word(slot);
-        for (unsigned shift = 0; shift < 32; shift += bits) matrix[*place++] = decode(format, word >> shift);
+        for (unsigned shift = 0; shift < 32; shift += bits)
+          matrix[*place++] = decode(format, word >> shift);
       }
     }
   }
@@ -34,7 +35,8 @@ struct Fragment {
     for (void* frame : frames) {
       for (const Slot slot : slots) {
         std::uint32_t word = 0;
-        for (unsigned shift = 0; shift < 32; shift += bits) word |= encode(format, matrix[*place++]) << shift;
+        for (unsigned shift = 0; shift < 32; shift += bits)
+          word |= encode(format, matrix[*place++]) << shift;
         (*static_cast<Frame*>(frame))[slot] = word;
       }
     }
@@ -42,7 +44,8 @@ struct Fragment {
 };
 
 Format take_format(Syntax& syntax) {
-  const auto format = format_named(syntax.take_any({"f16", "bf16", "tf32", "f32", "s8", "u8", "s32"}));
+  const auto format =
+      format_named(syntax.take_any({"f16", "bf16", "tf32", "f32", "s8", "u8", "s32"}));
   if (!format) syntax.reject_unknown();
   return *format;
 }
@@ -87,7 +90,8 @@ Action decode_product(Syntax& syntax) {
   };
 }
 
-/// Up to four matrices of 8 by 8 halfwords. Each lane gives the address of one row, and accesses it.
+/// Up to four matrices of 8 by 8 halfwords. Each lane gives the address of one row, and accesses
+/// it.
 struct MatrixMove {
   bool is_load;
   bool transposes;
@@ -107,7 +111,8 @@ struct MatrixMove {
         char* held = reinterpret_cast<char*>(&part(lane).frame[slots[matrix]]);
         for (std::size_t half = 0; half < 2; ++half) {
           const std::size_t along = lane % 4 * 2 + half;
-          char* stored = part(8 * matrix + (transposes ? along : lane / 4)).row + 2 * (transposes ? lane / 4 : along);
+          char* stored = part(8 * matrix + (transposes ? along : lane / 4)).row +
+                         2 * (transposes ? lane / 4 : along);
           std::memcpy(is_load ? held + 2 * half : stored, is_load ? stored : held + 2 * half, 2);
         }
       }
@@ -134,7 +139,8 @@ Action decode_matrix_move(Syntax& syntax) {
   syntax.need({"sync", "aligned", "m8n8", "b16"});
   const std::string count = syntax.take_any({"x1", "x2", "x4"});
   if (count.empty()) syntax.reject_unknown();
-  return MatrixMove{is_load, syntax.take("trans"), syntax.take_any({"shared", "shared::cta"}).empty(),
+  return MatrixMove{is_load, syntax.take("trans"),
+                    syntax.take_any({"shared", "shared::cta"}).empty(),
                     syntax.registers(is_load ? 0 : 1, static_cast<std::size_t>(count[1] - '0')),
                     syntax.address(is_load ? 1 : 0)};
 }

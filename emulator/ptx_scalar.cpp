@@ -17,12 +17,14 @@ struct Word {
   std::uint64_t cut(std::uint64_t value) const { return value & (UINT64_MAX >> (64 - bits)); }
   std::uint64_t extended(std::uint64_t value) const {
     if (kind != 's') return cut(value);
-    return static_cast<std::uint64_t>(static_cast<std::int64_t>(value << (64 - bits)) >> (64 - bits));
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(value << (64 - bits)) >>
+                                      (64 - bits));
   }
 };
 
 Word take_word(Syntax& syntax, bool may_be_real) {
-  const std::string name = syntax.take_any({"b8", "u8", "s8", "b16", "u16", "s16", "b32", "u32", "s32", "b64", "u64", "s64", "f32", "f64"});
+  const std::string name = syntax.take_any({"b8", "u8", "s8", "b16", "u16", "s16", "b32", "u32",
+                                            "s32", "b64", "u64", "s64", "f32", "f64"});
   if (name.empty() || (name[0] == 'f' && !may_be_real)) syntax.reject_unknown();
   return {name[0], static_cast<unsigned>(std::atoi(name.c_str() + 1))};
 }
@@ -37,7 +39,8 @@ Action decode_move(Syntax& syntax) {
     const Word given{'b', type.bits / static_cast<unsigned>(from.size())};
     const Word taken{'b', type.bits / static_cast<unsigned>(to.size())};
     std::uint64_t whole = 0;
-    for (std::size_t n = 0; n < from.size(); ++n) whole |= given.cut(frame[from[n]]) << n * given.bits;
+    for (std::size_t n = 0; n < from.size(); ++n)
+      whole |= given.cut(frame[from[n]]) << n * given.bits;
     for (std::size_t n = 0; n < to.size(); ++n) frame[to[n]] = taken.cut(whole >> n * taken.bits);
   };
 }
@@ -47,7 +50,8 @@ using Operation = std::uint64_t (*)(std::uint64_t, std::uint64_t);
 Action decode_arithmetic(Syntax& syntax, Operation operation) {
   if (syntax.name == "mul") syntax.need({"lo"});
   const Word type = take_word(syntax, false);
-  return [type, operation, to = syntax.scalar(0), a = syntax.scalar(1), b = syntax.scalar(2)](Frame& frame) {
+  return [type, operation, to = syntax.scalar(0), a = syntax.scalar(1),
+          b = syntax.scalar(2)](Frame& frame) {
     frame[to] = type.cut(operation(type.extended(frame[a]), type.extended(frame[b])));
   };
 }
@@ -84,7 +88,8 @@ Action decode_conversion(Syntax& syntax) {
     const double value = decode(*given, bits);
     return goes_away && !std::isnan(value) ? (bits + 0x1000) & ~0x1FFFU : encode(wanted, value);
   };
-  if (!target.ends_with("x2")) return [=](Frame& frame) { frame[to] = converted(frame.word(from)); };
+  if (!target.ends_with("x2"))
+    return [=](Frame& frame) { frame[to] = converted(frame.word(from)); };
   return [=, low = syntax.scalar(2)](Frame& frame) {
     frame[to] = converted(frame.word(from)) << 16 | converted(frame.word(low));
   };
@@ -96,7 +101,8 @@ Action decode_address_conversion(Syntax& syntax) {
   if (!is_shared) syntax.need({"global"});
   syntax.need({"u64"});
   return [=, to = syntax.scalar(0), from = syntax.scalar(1)](Frame& frame) {
-    const auto base = is_shared ? reinterpret_cast<std::uint64_t>(frame.thread.block->shared.at(0)) : 0;
+    const auto base =
+        is_shared ? reinterpret_cast<std::uint64_t>(frame.thread.block->shared.at(0)) : 0;
     frame[to] = is_from_generic ? frame[from] - base : frame[from] + base;
   };
 }
@@ -110,7 +116,8 @@ Action decode_transfer(Syntax& syntax) {
   }
   const std::size_t count = syntax.take("v4") ? 4 : syntax.take("v2") ? 2 : 1;
   const Word type = take_word(syntax, true);
-  return [=, slots = syntax.registers(is_load ? 0 : 1, count), place = syntax.address(is_load ? 1 : 0)](Frame& frame) {
+  return [=, slots = syntax.registers(is_load ? 0 : 1, count),
+          place = syntax.address(is_load ? 1 : 0)](Frame& frame) {
     const std::size_t bytes = type.bits / 8;
     const std::uint64_t address = place.address(frame);
     frame.require_aligned(address, count * bytes, "an access");
@@ -132,9 +139,13 @@ Action decode_transfer(Syntax& syntax) {
 /// Rounded correctly here, which a GPU's are not.
 Action decode_approximation(Syntax& syntax, double (*function)(double)) {
   syntax.need({"approx", "f32"});
-  return [function, flushes = syntax.take("ftz"), to = syntax.scalar(0), from = syntax.scalar(1)](Frame& frame) {
-    const auto flushed = [&](float x) { return flushes && std::abs(x) < 0x1p-126F ? std::copysign(0.0F, x) : x; };
-    frame[to] = std::bit_cast<std::uint32_t>(flushed(static_cast<float>(function(flushed(real_in(frame, from))))));
+  return [function, flushes = syntax.take("ftz"), to = syntax.scalar(0),
+          from = syntax.scalar(1)](Frame& frame) {
+    const auto flushed = [&](float x) {
+      return flushes && std::abs(x) < 0x1p-126F ? std::copysign(0.0F, x) : x;
+    };
+    frame[to] = std::bit_cast<std::uint32_t>(
+        flushed(static_cast<float>(function(flushed(real_in(frame, from))))));
   };
 }
 
@@ -142,10 +153,14 @@ Action decode_shuffle(Syntax& syntax) {
   syntax.need({"sync", "b32"});
   const std::string mode = syntax.take_any({"idx", "up", "down", "bfly"});
   if (mode.empty()) syntax.reject_unknown();
-  const Shuffle kind = mode == "idx" ? Shuffle::Index : mode == "up" ? Shuffle::Up : mode == "down" ? Shuffle::Down : Shuffle::Butterfly;
+  const Shuffle kind = mode == "idx"    ? Shuffle::Index
+                       : mode == "up"   ? Shuffle::Up
+                       : mode == "down" ? Shuffle::Down
+                                        : Shuffle::Butterfly;
   return [kind, to = syntax.scalar(0), from = syntax.scalar(1), operand = syntax.scalar(2),
           bounds = syntax.scalar(3), mask = syntax.scalar(4)](Frame& frame) {
-    if ((frame.word(bounds) & 31) != (kind == Shuffle::Up ? 0 : 31)) frame.fail("this clamp of shfl is not emulated");
+    if ((frame.word(bounds) & 31) != (kind == Shuffle::Up ? 0 : 31))
+      frame.fail("this clamp of shfl is not emulated");
     frame[to] = shuffle(frame.thread, frame.word(mask), frame[from], kind, frame.word(operand),
                         kLanes - (frame.word(bounds) >> 8 & 31));
   };
@@ -182,14 +197,17 @@ Action decode_scalar(Syntax& syntax) {
   if (name == "lg2") return decode_approximation(syntax, [](double x) { return std::log2(x); });
   if (name == "tanh") return decode_approximation(syntax, [](double x) { return std::tanh(x); });
   if (name == "sqrt") return decode_approximation(syntax, [](double x) { return std::sqrt(x); });
-  if (name == "rsqrt") return decode_approximation(syntax, [](double x) { return 1 / std::sqrt(x); });
+  if (name == "rsqrt")
+    return decode_approximation(syntax, [](double x) { return 1 / std::sqrt(x); });
   if (name == "rcp") return decode_approximation(syntax, [](double x) { return 1 / x; });
   if (name == "shfl") return decode_shuffle(syntax);
   if (name == "elect") return decode_election(syntax);
   if (name == "selp") {
     take_word(syntax, true);
     return [to = syntax.scalar(0), a = syntax.scalar(1), b = syntax.scalar(2),
-            choice = syntax.scalar(3)](Frame& frame) { frame[to] = frame[frame[choice] != 0 ? a : b]; };
+            choice = syntax.scalar(3)](Frame& frame) {
+      frame[to] = frame[frame[choice] != 0 ? a : b];
+    };
   }
   if (name == "prefetch" || name == "setmaxnreg" || name == "nanosleep") {
     syntax.modifiers.clear();

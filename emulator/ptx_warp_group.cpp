@@ -35,7 +35,8 @@ struct Descriptor {
   std::uint64_t along_outer(std::uint64_t piece, std::uint64_t k) const {
     if (span == kPieceBytes) return start + piece * stride + k % 8 * kPieceBytes + k / 8 * leading;
     const std::uint64_t byte = piece * kPieceBytes;
-    return swizzled(start + byte % span + byte / span * leading + k % 8 * span + k / 8 * stride, span);
+    return swizzled(start + byte % span + byte / span * leading + k % 8 * span + k / 8 * stride,
+                    span);
   }
 };
 
@@ -52,7 +53,8 @@ struct GroupProduct {
   std::array<std::optional<Slot>, 2> transposes;
 
   /// Reads `count` outer indices from `first` on, of A (side 0) or B, into a row-major matrix.
-  void read(const Frame& frame, std::size_t side, unsigned first, unsigned count, double* matrix) const {
+  void read(const Frame& frame, std::size_t side, unsigned first, unsigned count,
+            double* matrix) const {
     const std::uint64_t bits = frame[side == 0 ? left[0] : right];
     if ((bits >> 49 & 7) != 0) frame.fail("a base offset in a matrix descriptor is not emulated");
     const Descriptor descriptor(bits);
@@ -62,8 +64,9 @@ struct GroupProduct {
     const bool is_transposed = transposes[side] && frame.word(*transposes[side]) != 0;
     for (unsigned outer = 0; outer < count; outer += is_transposed ? each : 1) {
       for (unsigned k = 0; k < depth; k += is_transposed ? 1 : each) {
-        const std::uint64_t address = is_transposed ? descriptor.along_outer((first + outer) / each, k)
-                                                    : descriptor.along_k(first + outer, k / each);
+        const std::uint64_t address = is_transposed
+                                          ? descriptor.along_outer((first + outer) / each, k)
+                                          : descriptor.along_k(first + outer, k / each);
         char piece[kPieceBytes + 3] = {};
         std::memcpy(piece, frame.thread.shared(address, kPieceBytes, access), kPieceBytes);
         for (unsigned e = 0; e < each; ++e) {
@@ -87,7 +90,8 @@ struct GroupProduct {
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       for (unsigned e = 0; e < 4 * packed; ++e) {
         const Position at = left_position(lane, e, packed);
-        a[at.row * depth + at.column] = element(*static_cast<Frame*>(frames[lane]), left, formats[0], e);
+        a[at.row * depth + at.column] =
+            element(*static_cast<Frame*>(frames[lane]), left, formats[0], e);
       }
     }
   }
@@ -118,13 +122,15 @@ struct GroupProduct {
         first.fail("the lanes of a warp disagree on a matrix descriptor");
     }
     if (first[accumulates] != 0)
-      for_sums([&](Frame& frame, unsigned e, double& value) { value = element(frame, sums, sum, e); });
+      for_sums(
+          [&](Frame& frame, unsigned e, double& value) { value = element(frame, sums, sum, e); });
     multiply(kWarpRows, columns, depth, a.data(), b.data(), c.data(), sum == Format::S32);
     for_sums([&](Frame& frame, unsigned e, double value) {
       if (sum != Format::F16) {
         frame[sums[e]] = encode(sum, value);
       } else {
-        frame[sums[e / 2]] = e % 2 == 0 ? encode(sum, value) : frame[sums[e / 2]] | encode(sum, value) << 16;
+        frame[sums[e / 2]] =
+            e % 2 == 0 ? encode(sum, value) : frame[sums[e / 2]] | encode(sum, value) << 16;
       }
     });
   }
@@ -133,10 +139,12 @@ struct GroupProduct {
   void hold_sums(Frame& frame) const {
     Thread& thread = frame.thread;
     for (std::size_t s = 0; s < sums.size();) {
-      if (sums[s] >= frame.outputs) frame.fail("the sums of a wgmma must be outputs of its asm statement");
+      if (sums[s] >= frame.outputs)
+        frame.fail("the sums of a wgmma must be outputs of its asm statement");
       HeldRegisters run{frame.variables[sums[s]], frame.variables[sums[s]],
                         thread.knowledge.now(Role::Products), thread.site};
-      for (; s < sums.size() && sums[s] < frame.outputs && frame.variables[sums[s]] == run.end; ++s) run.end += 4;
+      for (; s < sums.size() && sums[s] < frame.outputs && frame.variables[sums[s]] == run.end; ++s)
+        run.end += 4;
       const auto known = std::ranges::find(thread.held, run.begin, &HeldRegisters::begin);
       if (!thread.has_fenced_registers || (known != thread.held.end() && known->needs_fence))
         frame.fail("no wgmma.fence lies between a wgmma and the last write to its registers");
@@ -158,12 +166,14 @@ Action decode_group_product(Syntax& syntax) {
   GroupProduct product;
   const std::string shape = syntax.take_prefixed("m64n");
   const auto sum = format_named(syntax.take_any({"f32", "f16", "s32"}));
-  if (std::sscanf(shape.c_str(), "m64n%uk%u", &product.columns, &product.depth) != 2 || !sum) syntax.reject_unknown();
+  if (std::sscanf(shape.c_str(), "m64n%uk%u", &product.columns, &product.depth) != 2 || !sum)
+    syntax.reject_unknown();
   for (Format& format : product.formats) {
     const auto named = format_named(syntax.take_any({"f16", "bf16", "tf32", "s8", "u8"}));
     if (!named) syntax.reject_unknown();
     format = *named;
-    if (product.depth * bytes_of(format) != 2 * kPieceBytes || product.columns % 8 != 0 || product.columns > 256)
+    if (product.depth * bytes_of(format) != 2 * kPieceBytes || product.columns % 8 != 0 ||
+        product.columns > 256)
       syntax.reject("there is no such shape for these types");
   }
   product.sum = *sum;
@@ -189,7 +199,8 @@ Action decode_warp_group(Syntax& syntax) {
   syntax.need_capability(90);
   syntax.need({"sync", "aligned"});
   if (syntax.take("mma_async")) return decode_group_product(syntax);
-  if (syntax.take("commit_group")) return [](Frame& frame) { frame.thread.knowledge.commit(Role::Products); };
+  if (syntax.take("commit_group"))
+    return [](Frame& frame) { frame.thread.knowledge.commit(Role::Products); };
   if (syntax.take("wait_group")) {
     return [pending = syntax.scalar(0)](Frame& frame) {
       frame.thread.knowledge.wait(Role::Products, frame.word(pending));

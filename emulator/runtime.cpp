@@ -45,7 +45,8 @@ void require_launchable(const LaunchRequest& request, Device& gpu, Site site) {
   if (threads == 0 || threads > 1024 || depth > 64)
     fault(formatted("a launch has blocks of %u by %u by %u threads", width, height, depth), site);
   const auto allowance = gpu.shared_allowances.find(request.kernel);
-  const std::size_t most = allowance == gpu.shared_allowances.end() ? kSharedBytesUnasked : allowance->second;
+  const std::size_t most =
+      allowance == gpu.shared_allowances.end() ? kSharedBytesUnasked : allowance->second;
   if (request.shared_bytes > most) {
     fault(formatted("a launch takes %zu bytes of shared memory, and its kernel is allowed %zu",
                     request.shared_bytes, most),
@@ -63,7 +64,8 @@ void require_side(Device& gpu, const void* pointer, std::size_t bytes, bool is_d
 Device::Device() {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   is_visible = visible == nullptr || (*visible != '\0' && *visible != '-');
-  if (const char* count = std::getenv("LOOPWRIGHT_GPU_ALLOCATIONS")) allocations_left = std::atol(count);
+  if (const char* count = std::getenv("LOOPWRIGHT_GPU_ALLOCATIONS"))
+    allocations_left = std::atol(count);
 }
 
 Device& device() {
@@ -77,8 +79,19 @@ void launch(const LaunchRequest& request) {
   if (running != nullptr) fault("a launch from device code is not emulated", site);
   on_device([&](Device& gpu) {
     require_launchable(request, gpu, site);
+    gpu.has_launched = true;
     gpu.block.run_grid(request);
   });
+}
+
+bool audit_use(bool is_claimed) {
+  Device& gpu = device();
+  const bool has_launched = std::exchange(gpu.has_launched, false);
+  if (is_claimed && !gpu.is_visible)
+    report("the function says that it used a GPU, and there is none", {});
+  if (has_launched && !is_claimed && gpu.allocations_left < 0)
+    report("the function launches a kernel, and says that it used no GPU", {});
+  return has_launched && is_claimed;
 }
 
 extern "C" {
@@ -116,7 +129,7 @@ cudaError_t cudaSetDevice(int number) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
   return on_device([&](Device& gpu) {
     *properties = {"an emulated GPU", gpu.block.capability() / 10, gpu.block.capability() % 10, 2,
-                   1 << 16, gpu.block.shared_capacity()};
+                   1 << 16,           gpu.block.shared_capacity()};
   });
 }
 
@@ -125,8 +138,9 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int num
   if (const cudaError_t error = cudaGetDeviceProperties(&all, number)) return error;
   *value = attribute == cudaDevAttrComputeCapabilityMajor   ? all.major
            : attribute == cudaDevAttrComputeCapabilityMinor ? all.minor
-           : attribute == cudaDevAttrMultiProcessorCount    ? all.multiProcessorCount
-                                                            : static_cast<int>(all.sharedMemPerBlockOptin);
+           : attribute == cudaDevAttrMultiProcessorCount
+               ? all.multiProcessorCount
+               : static_cast<int>(all.sharedMemPerBlockOptin);
   return cudaSuccess;
 }
 
@@ -143,7 +157,8 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void*) {
-  return on_device([&](Device& gpu) { *attributes = {1024, gpu.block.capability(), gpu.block.capability()}; });
+  return on_device(
+      [&](Device& gpu) { *attributes = {1024, gpu.block.capability(), gpu.block.capability()}; });
 }
 
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned,
@@ -162,7 +177,9 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
     *pointer = bytes == 0 || gpu.allocations_left == 0 ? nullptr : gpu.memory.allocate(bytes);
     if (*pointer != nullptr && gpu.allocations_left > 0) --gpu.allocations_left;
   });
-  return error == cudaSuccess && bytes != 0 && *pointer == nullptr ? failed(cudaErrorMemoryAllocation) : error;
+  return error == cudaSuccess && bytes != 0 && *pointer == nullptr
+             ? failed(cudaErrorMemoryAllocation)
+             : error;
 }
 
 cudaError_t cudaFree(void* pointer) {
@@ -185,7 +202,8 @@ cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t fro
                          size_t width, size_t height, cudaMemcpyKind kind) {
   return on_device([&, site = LW_CALLER](Device& gpu) {
     if (width == 0 || height == 0) return;
-    if (width > to_pitch || width > from_pitch) fault("a copy's rows are wider than their pitch", site);
+    if (width > to_pitch || width > from_pitch)
+      fault("a copy's rows are wider than their pitch", site);
     const bool is_inferred = kind == cudaMemcpyDefault;
     require_side(gpu, to, (height - 1) * to_pitch + width,
                  is_inferred ? gpu.memory.spans(to) : (kind & cudaMemcpyHostToDevice) != 0, site);

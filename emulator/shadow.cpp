@@ -7,7 +7,8 @@ bool is_ordered(const Access& earlier, const Access& later, const Knowledge& kno
   if (earlier.block != later.block) return false;
   const bool changes_proxy = earlier.use != Use::Read && earlier.event.role < Role::Products &&
                              later.event.role >= Role::Products;
-  return changes_proxy ? knowledge.knows_through_fence(earlier.event) : knowledge.knows(earlier.event);
+  return changes_proxy ? knowledge.knows_through_fence(earlier.event)
+                       : knowledge.knows(earlier.event);
 }
 
 }  // namespace
@@ -66,7 +67,8 @@ const Access* Shadow::touch(Cell& cell, std::uint16_t mask, const Access& access
     if (use == own && access.use != Use::Write) continue;
     for (std::uint32_t at = cell.lists[use]; at != 0; at = entries_[at].next) {
       const Entry& entry = entries_[at];
-      if ((entry.mask & mask) != 0 && !is_ordered(entry.access, access, knowledge)) return &entry.access;
+      if ((entry.mask & mask) != 0 && !is_ordered(entry.access, access, knowledge))
+        return &entry.access;
     }
   }
   if (access.use == Use::Write) {

@@ -34,7 +34,8 @@ class Shadow {
 
   /// Returns an earlier access that conflicts and is not ordered before this one, or records this
   /// one and returns null. `mask` has a bit for each byte of the cell.
-  const Access* touch(Cell& cell, std::uint16_t mask, const Access& access, const Knowledge& knowledge);
+  const Access* touch(Cell& cell, std::uint16_t mask, const Access& access,
+                      const Knowledge& knowledge);
 
  private:
   struct Entry {
@@ -45,7 +46,8 @@ class Shadow {
 
   void unlink(std::uint32_t& link);
   void forget(std::uint32_t& list, std::uint16_t mask);
-  void drop_implied(std::uint32_t& list, std::uint16_t mask, const Access& access, const Knowledge& knowledge);
+  void drop_implied(std::uint32_t& list, std::uint16_t mask, const Access& access,
+                    const Knowledge& knowledge);
 
   std::uint32_t era_ = 0;
   std::vector<Entry> entries_;  ///< The first is unused, so that 0 ends a list.

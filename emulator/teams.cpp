@@ -12,7 +12,8 @@ namespace {
 /// Calls `visit` with each lane in `mask` that the running thread's warp has.
 template <class Visit>
 void for_lanes(unsigned mask, const Visit& visit) {
-  const unsigned count = std::min(kLanes, running->block->size() - (running->number - running->lane()));
+  const unsigned count =
+      std::min(kLanes, running->block->size() - (running->number - running->lane()));
   for (unsigned lane = 0; lane < count; ++lane) {
     if ((mask >> lane & 1) != 0) visit(lane);
   }
@@ -32,17 +33,21 @@ unsigned source_lane(unsigned lane, Shuffle kind, unsigned operand, unsigned wid
 void require_launch_bounds(int threads, int, int) {
   const Thread& thread = enter(LW_CALLER);
   if (thread.block->size() > static_cast<unsigned>(threads))
-    fault(formatted("a block has more than the %d threads of its __launch_bounds__", threads), thread.site);
+    fault(formatted("a block has more than the %d threads of its __launch_bounds__", threads),
+          thread.site);
 }
 
 void* dynamic_shared() { return device().block.shared.at(SharedMemory::kFirstAddress); }
 
 void* static_shared(int number, size_t bytes, size_t alignment) {
   const Thread& thread = enter(LW_CALLER);
-  return thread.block->shared.variable(number, bytes, alignment, thread.block->shared_capacity(), thread.site);
+  return thread.block->shared.variable(number, bytes, alignment, thread.block->shared_capacity(),
+                                       thread.site);
 }
 
-size_t shared_address(const void* pointer) { return enter(LW_CALLER).block->shared.address_of(pointer); }
+size_t shared_address(const void* pointer) {
+  return enter(LW_CALLER).block->shared.address_of(pointer);
+}
 void* shared_pointer(size_t address) { return enter(LW_CALLER).block->shared.at(address); }
 
 int synchronize_block(int line, bool vote) {
@@ -61,7 +66,8 @@ void synchronize_warp(unsigned mask) {
 }
 
 uint64_t shuffle(unsigned mask, uint64_t value, Shuffle kind, int operand, int width) {
-  return shuffle(enter(LW_CALLER), mask, value, kind, static_cast<unsigned>(operand), static_cast<unsigned>(width));
+  return shuffle(enter(LW_CALLER), mask, value, kind, static_cast<unsigned>(operand),
+                 static_cast<unsigned>(width));
 }
 
 std::uint64_t shuffle(Thread& thread, unsigned mask, std::uint64_t value, Shuffle kind,
@@ -78,7 +84,8 @@ std::uint64_t shuffle(Thread& thread, unsigned mask, std::uint64_t value, Shuffl
     for_lanes(mask, [&](unsigned lane) { present |= 1U << lane; });
     for_lanes(mask, [&](unsigned lane) {
       Part& part = *static_cast<Part*>(parts[lane]);
-      if ((present >> part.source & 1) != 0) part.taken = static_cast<Part*>(parts[part.source])->given;
+      if ((present >> part.source & 1) != 0)
+        part.taken = static_cast<Part*>(parts[part.source])->given;
     });
   });
   return own.taken;

@@ -57,10 +57,10 @@ Command command_for(const std::string& program, const Setting& setting) {
   const auto& [mode, threads, locates_faults, machine] = setting;
   const bool may_be_slow = mode == Mode::Time || machine.evidence != Evidence::Hardware;
   return {
-      .words = joined(
-          {machine.launcher,
-           {program, mode == Mode::Time ? "time" : (mode == Mode::GuardEnd ? "end" : "start")}}),
-      .environment = test_environment(threads, locates_faults),
+      .words = joined({machine.launcher,
+                       {program + machine.suffix,
+                        mode == Mode::Time ? "time" : (mode == Mode::GuardEnd ? "end" : "start")}}),
+      .environment = joined({test_environment(threads, locates_faults), machine.environment}),
       .limit = std::chrono::minutes(may_be_slow ? 30 : 2),
       .input = "requests",
       .output = "replies"};

@@ -121,7 +121,7 @@ class Harness {
         workspace_, "probe", workspace_.write("probe.c", driver_probe_text()), {"-O1"}));
     std::vector<Build> builds = {
         version("original", located(subject.original->text, subject.original->path), {}),
-        version("scheduled", kDeclaration + located(scheduled, "<output>"), subject.output_flags)};
+        version("scheduled", kDeclaration + located(scheduled, kOutputName), subject.output_flags)};
     for (const std::string& driver : subject.drivers) {
       if (driver == holder_) continue;
       objects.push_back(toolchain_.compile(workspace_, fmt::format("driver{}", objects.size()),
@@ -146,7 +146,9 @@ class Harness {
   Run run(const std::string& version, const Machine& machine, std::optional<int> threads) const {
     const Exit exit =
         Child(workspace_, "run",
-              {.words = joined({machine.launcher, {workspace_.path(version)}}),
+              {.words = joined(
+                   {machine.launcher,
+                    {workspace_.path(version + (version == "original" ? "" : machine.suffix))}}),
                .environment =
                    purpose_ == Purpose::Checking ? test_environment(threads, true) : Words{},
                .limit = std::chrono::minutes(30),
@@ -193,14 +195,16 @@ class Harness {
 
   /// Its source is the file itself, or the driver that includes it.
   Build version(const std::string& name, const std::string& text, const Words& extra_flags) {
-    const std::string file = workspace_.write(name + (is_c(subject_) ? ".c" : ".cpp"), text);
+    const auto ending = [&](bool in_c) {
+      return name == "scheduled" && uses_gpu(subject_) ? ".cu" : in_c ? ".c" : ".cpp";
+    };
+    const std::string file = workspace_.write(name + ending(is_c(subject_)), text);
     for (const std::string& driver : subject_.drivers) {
       std::string source = file;
       if (!is_same_file(driver, subject_.original->path)) {
         const std::optional<std::string> including = redirected(subject_, driver, file);
         if (!including) continue;
-        source = workspace_.write(name + (driver.ends_with(".c") ? "_driver.c" : "_driver.cpp"),
-                                  *including);
+        source = workspace_.write(name + "_driver" + ending(driver.ends_with(".c")), *including);
       }
       holder_ = driver;
       return {name, source, joined({flags(source), extra_flags})};

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
+#include "ir/gpu.h"
 #include "ir/kernel_source.h"
 #include "ir/target.h"
 
@@ -23,6 +25,14 @@ template <class lw_type> struct lw_argument<lw_type*> {
 template <class lw_type> struct lw_argument<lw_type&> {
   static lw_type& get(void* lw_at) { return *static_cast<lw_type*>(lw_at); }
 };
+)";
+
+constexpr std::string_view kAudit = R"(
+#ifdef LW_EMULATED_CUDA
+#define lw_audited ::lw::emulator::audit_use
+#else
+#define lw_audited
+#endif
 )";
 
 /// Spelled without headers, which the user's macros could break.
@@ -97,9 +107,21 @@ bool is_c(const Subject& subject) {
   return subject.kernels.front().before.source->language == ir::Language::C;
 }
 
-std::string with_entry(const Subject& subject, std::string_view text, std::string_view name) {
-  const bool in_c = is_c(subject);
+bool uses_gpu(const Subject& subject) {
+  return std::ranges::any_of(
+      subject.kernels, [](const KernelPair& kernel) { return ir::uses_gpu(kernel.after.body); });
+}
+
+std::string companion_of(const ir::Kernel& kernel, std::string_view suffix) {
+  std::string name = kernel.name;
+  return name.insert(std::min(name.find('<'), name.size()), suffix);
+}
+
+std::string with_entry(const Subject& subject, std::string_view text, std::string_view name,
+                       bool is_cuda) {
+  const bool in_c = is_c(subject) && !is_cuda;
   std::string declarations(in_c ? "" : kUnpacking);
+  if (is_cuda) declarations += kAudit;
   std::string calls;
   for (std::size_t number = 0; number < subject.kernels.size(); ++number) {
     const ir::Kernel& kernel = subject.kernels[number].before;
@@ -110,6 +132,10 @@ std::string with_entry(const Subject& subject, std::string_view text, std::strin
                       : "";
     declarations += invocation.declaration;
     calls += fmt::format("  if (lw_number == {}) {}{};\n", number, store, invocation.call);
+    if (is_cuda && ir::uses_gpu(subject.kernels[number].after.body)) {
+      calls += fmt::format("  if (lw_number == {}) lw_took_fast_path = lw_audited({}());\n", number,
+                           companion_of(kernel, "_used_gpu"));
+    }
   }
   return fmt::format(
       "static int lw_took_fast_path;\n"

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "runner/gpu/reports.h"
 #include "runner/programs.h"
 #include "support/checked.h"
 #include "support/diagnostic.h"
@@ -16,7 +17,7 @@ namespace {
 using Lines = std::vector<std::string>;
 
 [[noreturn]] void mismatch(const KernelPair& kernel, const Trial& trial, const std::string& what,
-                           const Lines& evidence) {
+                           const Lines& evidence, const char* rule = "mismatch") {
   const std::vector<ir::Sym>& parameters = kernel.before.parameters;
   const std::string sizes = describe(kernel.before, trial.arguments);
   Lines details = {
@@ -33,7 +34,7 @@ using Lines = std::vector<std::string>;
   throw Failure({.problem = Problem::Unsafe,
                  .message = fmt::format("the scheduled '{}' {}", kernel.before.name, what),
                  .where = kernel.before.where,
-                 .rule = "mismatch",
+                 .rule = rule,
                  .details = details});
 }
 
@@ -170,7 +171,13 @@ void compare_replies(const KernelPair& kernel, const Trial& trial, const Reply& 
   }
 }
 
-void report_crash(const KernelPair& kernel, const Trial& trial, const Crash& crash) {
+void report_crash(const Subject& subject, const KernelPair& kernel, const Trial& trial,
+                  const Crash& crash) {
+  if (const auto report =
+          gpu::find_report(crash.exit.log, subject.scheduled_path, subject.scheduled)) {
+    if (report->is_race()) mismatch(kernel, trial, "has " + report->what, report->details, "race");
+    mismatch(kernel, trial, "fails: " + report->what, report->details);
+  }
   if (crash.exit.timed_out) mismatch(kernel, trial, "does not finish", {});
   Lines evidence = gist(crash.exit.log);
   if (crash.exit.signal != 0) evidence.emplace_back(::strsignal(crash.exit.signal));

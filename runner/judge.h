@@ -18,6 +18,7 @@ struct Tally {
 void compare_replies(const KernelPair& kernel, const Trial& trial, const Reply& original,
                      const Reply& scheduled, Tally& tally);
 
-[[noreturn]] void report_crash(const KernelPair& kernel, const Trial& trial, const Crash& crash);
+[[noreturn]] void report_crash(const Subject& subject, const KernelPair& kernel, const Trial& trial,
+                               const Crash& crash);
 
 }  // namespace lw::runner

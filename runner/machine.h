@@ -23,6 +23,8 @@ struct Machine {
   int vector_bits = 0;  ///< What is asked for, and after a run what the program saw; or 0.
   /// It has a length that the library does not list, so the emulator may not offer it.
   bool is_optional = false;
+  std::string suffix;  ///< On the path of a CUDA program that is built for it alone.
+  Words environment;
 };
 
 /// "hardware", "emulation" or "launcher".

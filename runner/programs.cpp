@@ -33,14 +33,21 @@ Toolchain toolchain_for(const Subject& subject, Purpose purpose) {
       is_c(subject) && std::ranges::all_of(subject.drivers, [](const std::string& path) {
         return path.ends_with(".c");
       });
-  Toolchain toolchain(subject.target ? subject.target : std::make_shared<const ir::Target>(),
-                      subject.tools, {.is_c = is_all_c});
+  const bool is_cuda = uses_gpu(subject);
+  Toolchain toolchain(
+      subject.target ? subject.target : std::make_shared<const ir::Target>(), subject.tools,
+      {.is_c = is_all_c && !is_cuda,
+       .clang = is_cuda && subject.original->text.find("__bf16") != std::string::npos,
+       .cuda = is_cuda,
+       .only_gpu = purpose == Purpose::Timing});
   const Machine machine = toolchain.machines(1).front();
   if (purpose == Purpose::Timing && machine.evidence == Evidence::Emulation) {
     throw Failure({.problem = Problem::Unsupported,
                    .message = fmt::format("cannot time '{}' here: it would run {}",
                                           subject.target->label(), describe({machine})),
-                   .help = "run on a machine that has it, or name one with --launcher"});
+                   .help = is_cuda
+                               ? "--export DIR writes a folder for a machine with a GPU and nvcc"
+                               : "run on a machine that has it, or name one with --launcher"});
   }
   return toolchain;
 }
@@ -107,7 +114,7 @@ std::vector<std::string> gist(const std::string& log) {
   for (std::string line; std::getline(stream, line);) lines.push_back(line.substr(0, kLongestLine));
   const auto error = std::ranges::find_if(lines, [](const std::string& line) {
     return std::ranges::any_of(
-        Words{"error:", "ERROR:", "undefined reference"},
+        Words{"error:", "error #", "error   :", "ERROR:", "undefined reference"},
         [&](const std::string& word) { return line.find(word) != line.npos; });
   });
   if (error != lines.end()) lines.erase(lines.begin(), error);
@@ -122,11 +129,24 @@ std::vector<std::string> gist(const std::string& log) {
   return lines;
 }
 
+std::string scheduled_program(const Subject& subject) {
+  if (uses_gpu(subject)) {
+    return with_entry(subject, subject.scheduled, subject.scheduled_path, true) +
+           "extern \"C\" long lw_vector_bits() { return 0; }\n";
+  }
+  const bool has_length = subject.target && !subject.target->length.empty();
+  return with_entry(subject, subject.scheduled, subject.scheduled_path) +
+         length_function(subject, has_length ? subject.target.get() : nullptr);
+}
+
 Programs build_programs(const Workspace& workspace, const Subject& subject, Purpose purpose) {
   const Toolchain toolchain = toolchain_for(subject, purpose);
-  const Programs programs{toolchain.compiler(), workspace.path("original"),
-                          workspace.path("scheduled"), toolchain.machines(kVerifiedLengths),
-                          purpose == Purpose::Checking && toolchain.is_native()};
+  const Programs programs{toolchain.compiler(),
+                          workspace.path("original"),
+                          workspace.path("scheduled"),
+                          toolchain.machines(kVerifiedLengths),
+                          purpose == Purpose::Checking && toolchain.is_native(),
+                          toolchain.has_nvcc()};
   Words objects = toolchain.library_objects(workspace);
   objects.push_back(toolchain.compile(
       workspace, "worker", workspace.write("worker.c", worker_text()),
@@ -134,7 +154,12 @@ Programs build_programs(const Workspace& workspace, const Subject& subject, Purp
 
   const auto version = [&](const std::string& name, const std::string& text,
                            const Words& extra_flags) {
-    return Build{name, workspace.write(name + (is_c(subject) ? ".c" : ".cpp"), text),
+    const bool is_cuda = name == "scheduled" && uses_gpu(subject);
+    return Build{name,
+                 workspace.write(name + (is_cuda         ? ".cu"
+                                         : is_c(subject) ? ".c"
+                                                         : ".cpp"),
+                                 text),
                  joined({flags_for(subject, toolchain, purpose, is_c(subject)), extra_flags}),
                  objects};
   };
@@ -144,15 +169,16 @@ Programs build_programs(const Workspace& workspace, const Subject& subject, Purp
       version("original",
               with_entry(subject, subject.original->text, path) + length_function(subject, nullptr),
               {}),
-      version("scheduled",
-              with_entry(subject, subject.scheduled, "<output>") +
-                  length_function(subject, has_length ? subject.target.get() : nullptr),
+      version("scheduled", scheduled_program(subject),
               joined({has_length ? subject.target->flags : Words{}, subject.output_flags}))};
   const std::vector<Exit> exits = toolchain.build(workspace, builds);
   require_built(exits[0], Problem::Unsupported,
                 fmt::format("'{}' cannot build a test program from '{}'", programs.compiler, path));
-  require_built(exits[1], Problem::Internal,
-                fmt::format("'{}' cannot compile the output", programs.compiler));
+  const bool is_edited = subject.scheduled_path != kOutputName;
+  require_built(exits[1], is_edited ? Problem::BadInput : Problem::Internal,
+                fmt::format("'{}'{} cannot compile {}", programs.compiler,
+                            programs.passed_nvcc ? " or nvcc" : "",
+                            is_edited ? "'" + subject.scheduled_path + "'" : "the output"));
   return programs;
 }
 

@@ -25,9 +25,12 @@ struct Programs {
   std::string scheduled;
   std::vector<Machine> machines;
   bool has_address_sanitizer = false;
+  bool passed_nvcc = false;
 };
 
 Programs build_programs(const Workspace& workspace, const Subject& subject, Purpose purpose);
+/// The new text with all that the worker calls.
+std::string scheduled_program(const Subject& subject);
 
 /// Timing under emulation is refused.
 Toolchain toolchain_for(const Subject& subject, Purpose purpose);

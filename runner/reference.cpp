@@ -29,10 +29,12 @@ struct Buffer {
 /// Once `rejected_` is set, values are arbitrary and the run winds down.
 class Machine {
  public:
-  Machine(const Bytecode& code, const std::vector<Contents>& contents, bool tracks)
+  Machine(const Bytecode& code, const std::vector<Contents>& contents, bool tracks,
+          float factor_unit)
       : code_(code),
         contents_(contents),
         tracks_(tracks),
+        factor_unit_(factor_unit),
         variables_(code.variables),
         buffers_(code.buffers.size()) {}
 
@@ -236,6 +238,10 @@ class Machine {
     }
     if (term.kind == OpKind::Copysign && std::isnan(b.rounded) && !has_fixed_bits(x[1], b))
       reject();
+    if (factor_unit_ != 0 && term.type == Type::F32 &&
+        (term.kind == OpKind::Mul || term.kind == OpKind::Fma))
+      return tracked_operation(term.kind, term.type, shortened(a, factor_unit_),
+                               shortened(b, factor_unit_), c);
     if (tracks_) return tracked_operation(term.kind, term.type, a, b, c);
     if (term.kind == OpKind::Cast) return {.rounded = as_scalar(a.rounded, term.type).real};
     return {.rounded = real_operation(term.kind, term.type, a.rounded, b.rounded, c.rounded)};
@@ -281,6 +287,7 @@ class Machine {
   const Bytecode& code_;
   const std::vector<Contents>& contents_;
   bool tracks_;
+  float factor_unit_;
   std::vector<Scalar> variables_;
   std::vector<Buffer> buffers_;
   Tracked result_;
@@ -294,8 +301,8 @@ class Machine {
 std::optional<Reference> run_reference(const ir::Kernel& kernel, const Bytecode& code,
                                        const Arguments& arguments,
                                        const std::vector<Contents>& contents,
-                                       bool rounding_may_change) {
-  return Machine(code, contents, rounding_may_change).run(kernel, arguments);
+                                       bool rounding_may_change, float factor_unit) {
+  return Machine(code, contents, rounding_may_change, factor_unit).run(kernel, arguments);
 }
 
 }  // namespace lw::runner

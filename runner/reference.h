@@ -27,10 +27,11 @@ struct Reference {
 
 /// Nothing if the kernel is undefined on this input, breaks a declared fact, or needs too much time
 /// or memory. With `rounding_may_change` it finds tolerances, and also gives nothing if rounding
-/// could decide a condition.
+/// could decide a condition. The factors of a product of floats may be off by `factor_unit` of
+/// their size.
 std::optional<Reference> run_reference(const ir::Kernel& kernel, const Bytecode& code,
                                        const Arguments& arguments,
                                        const std::vector<Contents>& contents,
-                                       bool rounding_may_change);
+                                       bool rounding_may_change, float factor_unit = 0);
 
 }  // namespace lw::runner

@@ -1,11 +1,14 @@
 #include "runner/sizes.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <tuple>
 
+#include "ir/gpu.h"
 #include "runner/edges.h"
 #include "runner/facts.h"
+#include "runner/gpu/sizes.h"
 
 namespace lw::runner {
 namespace {
@@ -16,6 +19,7 @@ constexpr double kEdgeBudget = 1 << 23;
 constexpr double kThresholdBudget = 1 << 24;
 constexpr double kMixtureBudget = 1 << 22;
 constexpr double kBranchBudget = 1 << 26;
+constexpr double kEmulatedBudget = 1 << 24;
 
 /// Two vectors of the widest kind and a bit: every remainder, whatever offsets the bounds have.
 constexpr int kLongestSweep = 35;
@@ -50,10 +54,16 @@ class Planner {
 
   SizePlan plan() {
     add_degenerate();
-    add_edges();
-    add_thresholds();
-    add_mixtures();
-    add_missed_branches();
+    if (ir::uses_gpu(kernel_.body)) {
+      add_tiles();
+      add_thresholds(kEmulatedBudget / 8);
+      add_missed_branches(kEmulatedBudget);
+    } else {
+      add_edges();
+      add_thresholds(kThresholdBudget);
+      add_mixtures();
+      add_missed_branches(kBranchBudget);
+    }
     sort_by_work(chosen_);
     return {std::move(chosen_), edges_.steers};
   }
@@ -151,7 +161,23 @@ class Planner {
     for (const auto& [size, p] : wanted) choose_value(p, size, budget);
   }
 
-  void add_thresholds() {
+  /// An emulated launch costs a whole block however small the sizes, so a GPU gets few.
+  void add_tiles() {
+    double budget = kEmulatedBudget;
+    for (Arguments arguments : gpu::sizes_around_tiles(edges_, modest())) {
+      std::optional<Sizes> sizes = settle(arguments, {});
+      // The largest size gives up half its length, and keeps its remainder.
+      while (sizes && sizes->work > kEmulatedBudget / 4) {
+        double& largest = *std::ranges::max_element(arguments);
+        if (largest < 64) break;
+        largest -= 32 * std::floor(largest / 64);
+        sizes = settle(arguments, {});
+      }
+      choose(sizes, budget);
+    }
+  }
+
+  void add_thresholds(double budget) {
     std::vector<Sizes> wanted;
     for (const ir::Expr& threshold : edges_.thresholds) {
       const std::vector<std::size_t> moving = parameters_in(kernel_, threshold);
@@ -166,7 +192,6 @@ class Planner {
       }
     }
     sort_by_work(wanted);
-    double budget = kThresholdBudget;
     for (const Sizes& sizes : wanted) choose(sizes, budget);
   }
 
@@ -217,7 +242,7 @@ class Planner {
     return found;
   }
 
-  void add_missed_branches() {
+  void add_missed_branches(double budget) {
     if (scalars_.empty() || chosen_.empty() || std::ranges::count(reached_, false) == 0) return;
     std::vector<Sizes> found = search_for_missed_marks();
     const auto gain = [&](const Sizes& sizes) {
@@ -225,7 +250,7 @@ class Planner {
       for (std::size_t m = 0; m < reached_.size(); ++m) marks += sizes.marks[m] && !reached_[m];
       return marks / (sizes.work + kCheapWork);
     };
-    for (double budget = kBranchBudget; !found.empty();) {
+    while (!found.empty()) {
       const auto best = std::ranges::max_element(found, {}, gain);
       if (gain(*best) == 0) break;
       choose(*best, budget);

@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "ir/target.h"
+#include "runner/gpu/compilers.h"
 #include "runner/lowering.h"
 #include "runner/programs.h"
 #include "support/diagnostic.h"
@@ -73,6 +74,18 @@ std::vector<Machine> at_each_length(const Machine& pattern, const ir::Target& ta
   return machines;
 }
 
+std::vector<Machine> machines_for_cuda(const ir::Target& target, const Words& launcher,
+                                       bool has_nvcc, bool only_gpu) {
+  const Machine emulation{Evidence::Emulation,
+                          fmt::format("CUDA for sm_{} on the CPU", target.gpu->capability)};
+  Machine real{Evidence::Launcher, fmt::format("'{}'", fmt::join(launcher, " ")), launcher};
+  if (!launcher.empty() && !has_nvcc) fail_missing("nvcc", "put it on PATH, or name it in $NVCC");
+  if (launcher.empty()) real = {.means = has_nvcc ? gpu::find_gpu(target.gpu->capability) : ""};
+  if (real.means.empty()) return {emulation};
+  real.suffix = ".gpu";
+  return only_gpu ? std::vector{real} : std::vector{emulation, real};
+}
+
 }  // namespace
 
 Toolchain::Toolchain(std::shared_ptr<const ir::Target> given, const Tools& tools,
@@ -84,7 +97,11 @@ Toolchain::Toolchain(std::shared_ptr<const ir::Target> given, const Tools& tools
     is_foreign_ = target.architecture != processor.architecture;
     missing_ = processor.lacks(needs.features.value_or(target.features));
   }
-  if (!launcher_.empty()) {
+  if (needs.cuda) {
+    route_ = Route::Cuda;
+    nvcc_ = gpu::find_nvcc();
+    cuda_machines_ = machines_for_cuda(target, launcher_, has_nvcc(), needs.only_gpu);
+  } else if (!launcher_.empty()) {
     route_ = Route::Launched;
   } else if (is_foreign_ || !missing_.empty()) {
     const bool can_lower = !is_foreign_ && target.architecture == "x86_64";
@@ -134,6 +151,7 @@ std::vector<Machine> Toolchain::machines(std::size_t lengths) const {
       return at_each_length(
           {Evidence::Launcher, fmt::format("'{}'", fmt::join(launcher_, " ")), launcher_}, *target_,
           lengths);
+    case Route::Cuda: return cuda_machines_;
     case Route::Native: break;
   }
   if (target_->architecture.empty() && !target_->sources.empty())
@@ -200,6 +218,38 @@ Words Toolchain::library_objects(const Workspace& workspace) const {
 std::vector<Exit> Toolchain::build(const Workspace& workspace,
                                    std::span<const Build> builds) const {
   if (route_ == Route::Lowered) return build_lowered(workspace, builds);
+  if (route_ != Route::Cuda) return build_plainly(workspace, builds);
+  std::vector<Exit> exits;
+  for (const Build& build : builds) {
+    exits.push_back(build.source.ends_with(".cu") ? build_cuda(workspace, build)
+                                                  : build_plainly(workspace, {&build, 1}).front());
+  }
+  return exits;
+}
+
+Exit Toolchain::build_cuda(const Workspace& workspace, const Build& build) const {
+  const std::string& suffix = cuda_machines_.back().suffix;
+  std::optional<Child> real;
+  if (has_nvcc()) {
+    const Words result = suffix.empty()
+                             ? Words{"-c", "-o", workspace.path(build.name + "_nvcc.o")}
+                             : joined({build.objects, {"-o", workspace.path(build.name + suffix)}});
+    real.emplace(
+        workspace, build.name,
+        Command{
+            joined({nvcc_, {"-O2", build.source}, gpu::nvcc_flags(usable(build.flags)), result})});
+  }
+  Exit emulated;
+  if (cuda_machines_.front().suffix.empty()) {
+    emulated = gpu::build_emulated(workspace, {compiler_, target_->gpu->capability, build.name,
+                                               build.source, usable(build.flags), build.objects});
+  }
+  const Exit exit = real ? real->wait() : Exit{};
+  return exit.succeeded() ? emulated : exit;
+}
+
+std::vector<Exit> Toolchain::build_plainly(const Workspace& workspace,
+                                           std::span<const Build> builds) const {
   return run_all(workspace, builds, [&](const Build& build) {
     Words flags = usable(build.flags);
     Words libraries = flags;

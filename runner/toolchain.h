@@ -31,6 +31,9 @@ class Toolchain {
     bool clang = false;  ///< Even if the target does not ask for it.
     /// If the caller avoids what this processor lacks, the features that it needs all the same.
     std::optional<Words> features;
+    /// A source that ends in ".cu" is built for the emulation, and for a GPU if one can be had.
+    bool cuda = false;
+    bool only_gpu = false;  ///< It is not built for the emulation if there is a GPU.
   };
 
   /// A compiler or emulator that is not installed is bad input.
@@ -42,7 +45,10 @@ class Toolchain {
   bool is_native() const { return route_ == Route::Native; }
   /// Whether they are built for another architecture.
   bool is_foreign() const { return is_foreign_; }
-  /// The best first. A length-agnostic target gets `lengths` or more, where they can be had.
+  /// Whether nvcc, too, compiles CUDA sources.
+  bool has_nvcc() const { return !nvcc_.empty(); }
+  /// The best first, but the emulation of CUDA before a GPU. A length-agnostic target gets
+  /// `lengths` or more, where they can be had.
   std::vector<Machine> machines(std::size_t lengths) const;
 
   /// Compiles a file without the target's instructions to `name`.o, in C if it ends in ".c".
@@ -55,13 +61,15 @@ class Toolchain {
   std::vector<Exit> build(const Workspace& workspace, std::span<const Build> builds) const;
 
  private:
-  enum class Route : std::uint8_t { Native, Emulated, Lowered, Launched };
+  enum class Route : std::uint8_t { Native, Emulated, Lowered, Launched, Cuda };
 
   Words find_compiler(bool is_c, bool needs_clang) const;
   Words usable(const Words& flags) const;
   Words host_flags() const;
   Words link_flags() const;
   std::vector<Exit> build_lowered(const Workspace& workspace, std::span<const Build> builds) const;
+  std::vector<Exit> build_plainly(const Workspace& workspace, std::span<const Build> builds) const;
+  Exit build_cuda(const Workspace& workspace, const Build& build) const;
 
   std::shared_ptr<const ir::Target> target_;
   Words launcher_;
@@ -70,6 +78,8 @@ class Toolchain {
   Route route_ = Route::Native;
   Words compiler_;
   bool is_cross_clang_ = false;
+  Words nvcc_;
+  std::vector<Machine> cuda_machines_;
 };
 
 }  // namespace lw::runner

@@ -160,6 +160,13 @@ Tracked tracked_operation(OpKind kind, Type type, const Tracked& a, const Tracke
   return result;
 }
 
+Tracked shortened(Tracked factor, float unit) {
+  if (factor.is_whole && !(factor.magnitude * unit > 1)) return factor;
+  factor.is_whole = false;
+  factor.roundings += unit;
+  return factor;
+}
+
 bool is_clear_cut(const Tracked& a, const Tracked& b) {
   const double slack = a.bound() + b.bound();
   return slack == 0 || std::abs(a.precise - b.precise) > slack;

@@ -27,6 +27,9 @@ struct Tracked {
 Tracked tracked_operation(ir::OpKind kind, ir::Type type, const Tracked& a, const Tracked& b,
                           const Tracked& c);
 
+/// A factor after a matrix unit may have cut it by up to `unit` of its size.
+Tracked shortened(Tracked factor, float unit);
+
 /// Whether every permitted evaluation orders the two alike.
 bool is_clear_cut(const Tracked& a, const Tracked& b);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/target.h"
 #include "ir/traverse.h"
 
 namespace lw::runner {
@@ -33,6 +34,20 @@ std::vector<std::pair<std::size_t, std::size_t>> pairs_that_may_overlap(const Ke
   return pairs;
 }
 
+/// A GPU's matrix unit that rounds in its own way and takes nothing but floats cuts them to tf32.
+float factor_unit(const ir::Kernel& kernel) {
+  float unit = 0;
+  ir::walk(kernel.body, [&](const ir::Stmt& stmt) {
+    const auto* call = ir::as<ir::Call>(stmt);
+    if (call == nullptr || !call->instruction->own_rounding ||
+        call->instruction->team == ir::Team::None)
+      return;
+    if (std::ranges::none_of(call->instruction->parameters, ir::is_half, &ir::Symbol::type))
+      unit = 0x1p-10F;
+  });
+  return unit;
+}
+
 }  // namespace
 
 TrialMaker::TrialMaker(const KernelPair& kernel, std::size_t number, std::vector<bool> steers)
@@ -40,6 +55,7 @@ TrialMaker::TrialMaker(const KernelPair& kernel, std::size_t number, std::vector
       number_(number),
       steers_(std::move(steers)),
       code_(to_bytecode(kernel.before)),
+      factor_unit_(factor_unit(kernel.after)),
       may_overlap_(pairs_that_may_overlap(kernel)) {}
 
 /// The most telling comes first: where rounding may change, that is the one compared exactly.
@@ -75,8 +91,9 @@ std::optional<Trial> TrialMaker::make(const Sizes& sizes, const Recipe& recipe, 
       trial.arguments[p] = contents[p].at(0).real;
     }
   }
-  std::optional<Reference> reference = run_reference(kernel_.before, code_, trial.arguments,
-                                                     contents, !kernel_.after.allowed.empty());
+  std::optional<Reference> reference =
+      run_reference(kernel_.before, code_, trial.arguments, contents,
+                    !kernel_.after.allowed.empty(), factor_unit_);
   if (!reference) {
     ++dropped_;
     return std::nullopt;

@@ -39,6 +39,7 @@ class TrialMaker {
   std::size_t number_;
   std::vector<bool> steers_;
   Bytecode code_;
+  float factor_unit_;
   std::vector<std::pair<std::size_t, std::size_t>> may_overlap_;
   Random random_;
   std::size_t dropped_ = 0;

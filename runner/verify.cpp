@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/gpu.h"
 #include "ir/print.h"
 #include "runner/inventable.h"
 #include "runner/programs.h"
@@ -16,6 +17,7 @@ constexpr std::size_t kBatchBytes = std::size_t{16} << 20;
 /// A kernel with few sizes to choose from gets this many rounds of data in all.
 constexpr std::size_t kFewestRounds = 24;
 constexpr std::size_t kFewestUsefulInputs = 8;
+constexpr double kFallbackWork = 1 << 13;
 
 std::vector<const Request*> requests_of(std::span<const Trial> trials) {
   std::vector<const Request*> requests;
@@ -25,8 +27,10 @@ std::vector<const Request*> requests_of(std::span<const Trial> trials) {
 
 class Verifier {
  public:
-  Verifier(const Workspace& workspace, const Programs& programs, const KernelPair& kernel)
+  Verifier(const Workspace& workspace, const Subject& subject, const Programs& programs,
+           const KernelPair& kernel)
       : workspace_(workspace),
+        subject_(subject),
         programs_(programs),
         kernel_(kernel),
         outline_(kernel.after.body),
@@ -35,7 +39,8 @@ class Verifier {
                 .compiler = programs.compiler,
                 .branches = outline_.branches(),
                 .machines = programs.machines,
-                .has_address_sanitizer = programs.has_address_sanitizer} {}
+                .has_address_sanitizer = programs.has_address_sanitizer,
+                .passed_nvcc = programs.passed_nvcc} {}
 
   Verified verify(std::size_t number) {
     const SizePlan plan = plan_sizes(kernel_, outline_);
@@ -86,20 +91,34 @@ class Verifier {
     return replies;
   }
 
-  Replies run_scheduled(const std::vector<Trial>& trials, const std::vector<Reply>& expected,
+  Replies run_scheduled(std::span<const Trial> trials, const std::vector<Reply>& expected,
                         const Setting& setting, Tally& tally) {
     Replies actual = call(workspace_, programs_.scheduled, requests_of(trials), setting);
     try {
       for (std::size_t t = 0; t < actual.replies.size(); ++t) {
         compare_replies(kernel_, trials[t], expected[t], actual.replies[t], tally);
       }
-      if (actual.crash) report_crash(kernel_, trials[actual.replies.size()], *actual.crash);
+      if (actual.crash)
+        report_crash(subject_, kernel_, trials[actual.replies.size()], *actual.crash);
     } catch (Failure& failure) {
       if (setting.machine.evidence != Evidence::Hardware)
         failure.diagnostic.details.push_back("it ran " + describe({setting.machine}));
       throw;
     }
     return actual;
+  }
+
+  /// On a GPU, the fallback would hide a launch that fails.
+  void require_same_path(const Reply& emulated, const Reply& real, const Trial& trial,
+                         const Machine& machine) const {
+    if (real.took_fast_path || !emulated.took_fast_path) return;
+    throw Failure({.problem = Problem::Unsafe,
+                   .message = fmt::format("the scheduled '{}' falls back to the original code {}",
+                                          report_.kernel, describe({machine})),
+                   .where = kernel_.before.where,
+                   .rule = "unverified",
+                   .details = {"with " + describe(kernel_.before, trial.arguments),
+                               "under emulation it uses the GPU, so a call of CUDA has failed"}});
   }
 
   /// Returns the replies of the first machine.
@@ -113,13 +132,36 @@ class Verifier {
           run_scheduled(trials, expected, {Mode::GuardEnd, kVerifiedThreads, true, machine},
                         usable.empty() ? report_.elements : repeated);
       if (!actual.has_started) continue;
+      for (std::size_t t = 0; t < first.size() && !machine.suffix.empty(); ++t)
+        require_same_path(first[t], actual.replies[t], trials[t], machine);
       if (usable.empty()) first = std::move(actual.replies);
       machine.vector_bits = actual.vector_bits;
       usable.push_back(machine);
     }
     report_.machines = usable;
-    run_scheduled(trials, expected, {Mode::GuardStart, 1, true, usable.back()}, repeated);
+    if (ir::uses_gpu(kernel_.after.body)) {
+      run_without_gpu(trials, expected, usable.front());
+    } else {
+      run_scheduled(trials, expected, {Mode::GuardStart, 1, true, usable.back()}, repeated);
+    }
     return first;
+  }
+
+  /// The host entry must fall back where the emulation has no device, or fails its first or its
+  /// second allocation.
+  void run_without_gpu(std::span<const Trial> trials, const std::vector<Reply>& expected,
+                       Machine machine) {
+    const auto is_cheap = [](const Trial& trial) { return trial.sizes->work <= kFallbackWork; };
+    trials = trials.first(std::ranges::find_if_not(trials, is_cheap) - trials.begin());
+    const std::string means = machine.means;
+    Tally repeated;
+    for (const char* setting : {"CUDA_VISIBLE_DEVICES=", "LOOPWRIGHT_GPU_ALLOCATIONS=0",
+                                "LOOPWRIGHT_GPU_ALLOCATIONS=1"}) {
+      machine.environment = {setting};
+      machine.means = fmt::format("{}, with {}", means, setting);
+      run_scheduled(trials, expected, {Mode::GuardStart, 1, true, machine}, repeated);
+    }
+    report_.fallbacks += trials.size();
   }
 
   void run(std::vector<Trial> trials) {
@@ -175,6 +217,7 @@ class Verifier {
   }
 
   const Workspace& workspace_;
+  const Subject& subject_;
   const Programs& programs_;
   const KernelPair& kernel_;
   Outline outline_;
@@ -193,7 +236,8 @@ std::vector<Verified> verify(const Subject& subject) {
   const Programs programs = build_programs(workspace, subject, Purpose::Checking);
   std::vector<Verified> reports;
   for (std::size_t number = 0; number < subject.kernels.size(); ++number) {
-    reports.push_back(Verifier(workspace, programs, subject.kernels[number]).verify(number));
+    reports.push_back(
+        Verifier(workspace, subject, programs, subject.kernels[number]).verify(number));
   }
   return reports;
 }

@@ -22,6 +22,9 @@ struct Verified {
   Tally elements;
   std::vector<Machine> machines;  ///< The scheduled version ran on each.
   bool has_address_sanitizer = false;
+  bool passed_nvcc = false;
+  std::size_t fallbacks =
+      0;  ///< Inputs that also ran without a GPU, and with too little of its memory.
 };
 
 /// One entry for each kernel. A difference, a fault or a fast path that never ran is thrown as

@@ -65,6 +65,10 @@ endforeach()
 
 lw_tool_test(targets/Several several_targets_test.py)
 
+foreach(class Programs)
+  lw_tool_test(emulation/${class} emulator_test.py ${class})
+endforeach()
+
 file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/hwlib
   ${PROJECT_SOURCE_DIR}/hwlib/*/library.h)
 list(TRANSFORM libraries REPLACE "/library.h" "")

@@ -22,6 +22,7 @@ The tool is $LOOPWRIGHT, or build/bin/loopwright. A case is a comment and `--- N
   expected      the exact output or message. --update rewrites it once all else has passed.
 
 A changed output must also compile without warnings, and its trace must replay to the same bytes.
+CUDA runs under the emulation, and is compiled by nvcc where that is installed.
 """
 
 import argparse
@@ -154,8 +155,23 @@ class Case:
             found = [[f"{triple}-{gcc}"], [clang, f"--target={triple}"]]
         return found[1:] if library["compiler"] == "clang" else found
 
+    def check_cuda(self, needed_flags: list[str]) -> None:
+        if shutil.which("nvcc"):
+            flags = ["-std=c++20", "-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra,-Werror"]
+            flags += [*INCLUDES, *needed_flags, *(f for f in self.flags if f[:2] in ("-D", "-I"))]
+            self.must(["nvcc", *flags, "-x", "cu", "-c", self.output, "-o", "out.o"])
+        self.environment = {**self.environment, "NVCC": ""}
+        if "main.cpp" not in self.sections:
+            self.must(self.tool("verify", "schedule.lua"))
+            return
+        self.write_driver(self.kernel)
+        self.must([*self.tool("verify", "schedule.lua", "--driver", "driver.cpp"), *INCLUDES])
+
     def check_behaviour(self, needed_flags: list[str], library: dict[str, Any]) -> None:
         needed_flags = [*needed_flags, f"-I{library['folder']}"]
+        if "-fmad=false" in needed_flags:
+            self.check_cuda(needed_flags)
+            return
         uses_intrinsics = "intrin.h" in self.sections[self.kernel]
         strict = [*STRICT, *needed_flags, *(SOURCE_FLAGS if uses_intrinsics else [])]
         for compiler, *machine in self.compilers(library):

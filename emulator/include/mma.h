@@ -1,4 +1,5 @@
-// Stands in for CUDA's header. Which lane has which elements is unspecified there, and differs here.
+// Stands in for CUDA's header. Which lane has which elements is unspecified there, and differs
+// here.
 #pragma once
 
 #include "cuda_bf16.h"
@@ -42,7 +43,8 @@ struct fragment {
 
   /// Where this lane's element lies in a tile in memory.
   static size_t offset(int element, size_t stride, bool by_columns) {
-    const unsigned lane = (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
+    const unsigned lane =
+        (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
     const unsigned row = (lane * num_elements + element) / columns;
     const unsigned column = (lane * num_elements + element) % columns;
     return by_columns ? column * stride + row : row * stride + column;
@@ -71,7 +73,8 @@ inline void load_matrix_sync(Fragment& tile, const typename Fragment::storage_el
 template <class Use, int m, int n, int k, class T, class Layout>
 inline void load_matrix_sync(fragment<Use, m, n, k, T, Layout>& tile,
                              const typename lw_element<T>::Stored* from, unsigned stride) {
-  load_matrix_sync(tile, from, stride, __is_same(Layout, col_major) ? mem_col_major : mem_row_major);
+  load_matrix_sync(tile, from, stride,
+                   __is_same(Layout, col_major) ? mem_col_major : mem_row_major);
 }
 
 template <int m, int n, int k, class T>

@@ -17,6 +17,9 @@ struct LaunchRequest {
 };
 
 void launch(const LaunchRequest& request);
+/// Reports a claim about the use of the device that is false of the calls since the last audit.
+/// Returns whether those launched anything.
+bool audit_use(bool is_claimed);
 void require_launch_bounds(int threads, int blocks = 0, int cluster = 0);
 
 void* dynamic_shared();

@@ -63,15 +63,15 @@ __attribute__((noinline, no_sanitize("thread", "undefined"))) T replace(T* at, T
 
 }  // namespace lw::emulator
 
-#define LW_ATOMIC(name, result)                                          \
-  template <class T>                                                     \
-  inline T name(T* at, typename lw::emulator::Same<T>::Type value,       \
-                typename lw::emulator::Same<T>::Type other = {}) {       \
-    struct Change {                                                      \
+#define LW_ATOMIC(name, result)                                                               \
+  template <class T>                                                                          \
+  inline T name(T* at, typename lw::emulator::Same<T>::Type value,                            \
+                typename lw::emulator::Same<T>::Type other = {}) {                            \
+    struct Change {                                                                           \
       __attribute__((no_sanitize("undefined"))) static T of(T a, T b, T c) { return result; } \
-    };                                                                   \
-    lw::emulator::begin_atomic(at, sizeof(T));                           \
-    return lw::emulator::replace(at, value, other, Change{});            \
+    };                                                                                        \
+    lw::emulator::begin_atomic(at, sizeof(T));                                                \
+    return lw::emulator::replace(at, value, other, Change{});                                 \
   }
 LW_ATOMIC(atomicAdd, a + b)
 LW_ATOMIC(atomicSub, a - b)
@@ -92,15 +92,15 @@ inline void* __cvta_shared_to_generic(size_t address) {
 }
 inline size_t __cvta_generic_to_global(const void* pointer) { return (size_t)pointer; }
 
-#define LW_LOAD(name)           \
-  template <class T>            \
-  inline T name(const T* at) {  \
-    return *at;                 \
+#define LW_LOAD(name)          \
+  template <class T>           \
+  inline T name(const T* at) { \
+    return *at;                \
   }
-#define LW_STORE(name)                                                   \
-  template <class T>                                                     \
-  inline void name(T* at, typename lw::emulator::Same<T>::Type value) {  \
-    *at = value;                                                         \
+#define LW_STORE(name)                                                  \
+  template <class T>                                                    \
+  inline void name(T* at, typename lw::emulator::Same<T>::Type value) { \
+    *at = value;                                                        \
   }
 LW_LOAD(__ldg)
 LW_LOAD(__ldca)

@@ -23,10 +23,10 @@ struct Narrow {
 };
 
 // A float has more than twice the digits, so rounding twice does no harm.
-#define LW_OPERATOR(sign)                                                    \
-  template <class Format>                                                    \
-  inline Narrow<Format> operator sign(Narrow<Format> a, Narrow<Format> b) {  \
-    return (float)a sign(float) b;                                           \
+#define LW_OPERATOR(sign)                                                   \
+  template <class Format>                                                   \
+  inline Narrow<Format> operator sign(Narrow<Format> a, Narrow<Format> b) { \
+    return (float)a sign(float) b;                                          \
   }
 LW_OPERATOR(+)
 LW_OPERATOR(-)
@@ -40,18 +40,32 @@ struct alignas(4) NarrowPair {
 };
 
 template <class Format>
-inline Narrow<Format> __hadd(Narrow<Format> a, Narrow<Format> b) { return a + b; }
+inline Narrow<Format> __hadd(Narrow<Format> a, Narrow<Format> b) {
+  return a + b;
+}
 template <class Format>
-inline Narrow<Format> __hsub(Narrow<Format> a, Narrow<Format> b) { return a - b; }
+inline Narrow<Format> __hsub(Narrow<Format> a, Narrow<Format> b) {
+  return a - b;
+}
 template <class Format>
-inline Narrow<Format> __hmul(Narrow<Format> a, Narrow<Format> b) { return a * b; }
+inline Narrow<Format> __hmul(Narrow<Format> a, Narrow<Format> b) {
+  return a * b;
+}
 template <class Format>
-inline Narrow<Format> __hneg(Narrow<Format> a) { return -a; }
+inline Narrow<Format> __hneg(Narrow<Format> a) {
+  return -a;
+}
 template <class Format>
-inline Narrow<Format> __habs(Narrow<Format> a) { return value_of<Narrow<Format>>(a.bits & 0x7FFFu); }
+inline Narrow<Format> __habs(Narrow<Format> a) {
+  return value_of<Narrow<Format>>(a.bits & 0x7FFFu);
+}
 template <class Format>
-inline float __low2float(NarrowPair<Format> pair) { return pair.x; }
+inline float __low2float(NarrowPair<Format> pair) {
+  return pair.x;
+}
 template <class Format>
-inline float __high2float(NarrowPair<Format> pair) { return pair.y; }
+inline float __high2float(NarrowPair<Format> pair) {
+  return pair.y;
+}
 
 }  // namespace lw::emulator
