@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/coverage.h"
+#include "checker/reroll.h"
 #include "ir/simplify.h"
 
 namespace lw::checker {
@@ -50,18 +51,43 @@ Expr written_in_earlier_iteration(Access write, const Access& read, std::size_t 
   return ir::substitute(ir::any_of(options), {{now, ir::var(counter)}});
 }
 
+/// Whether `writes`, which share the first `depth` of the path of `read`, fill the whole row that
+/// it reads from. That leaves out how the read is tiled and masked, so it is easier to decide.
+bool fill_row(const Context& context, Access read, const std::vector<Access>& writes,
+              std::size_t depth) {
+  if (read.buffer->memory || read.index.size() < 2 || !ir::constant(read.buffer->shape.back()))
+    return false;
+  const Expr column = ir::var(ir::make_counter("column"));
+  read.index.back() = column;
+  const auto picks_row = [&](const ir::Enclosure& enclosure) {
+    const auto* loop = ir::as<ir::For>(enclosure.owner);
+    return loop != nullptr && std::ranges::any_of(read.index, [&](const Expr& subscript) {
+             return ir::mentions(subscript, loop->counter);
+           });
+  };
+  while (read.path.size() > depth && !picks_row(read.path.back())) read.path.pop_back();
+  return context.inside(read.path)
+      .assuming(ir::all_of({column >= 0, column < read.buffer->shape.back()}))
+      .surely(touched(writes, read.index, false));
+}
+
 Verdict prove_read(const Context& context, const Access& read, const std::vector<Access>& writes) {
   const Concern concern{"initialisation",
                         "'" + read.buffer->name + "' would be read before it is set",
                         read.stmt->origin.where};
   std::vector<Access> same_iteration;
+  std::size_t deepest = 0;
   for (const Access& write : writes) {
     if (write.order > read.order || !may_meet(write, read)) continue;
     const std::size_t shared = common_depth(write.path, read.path);
     const bool is_other_branch = shared < std::min(write.path.size(), read.path.size()) &&
                                  write.path[shared].owner == read.path[shared].owner;
-    if (!is_other_branch) same_iteration.push_back(seen_from(write, shared));
+    if (is_other_branch) continue;
+    same_iteration.push_back(seen_from(write, shared));
+    deepest = std::max(deepest, shared);
   }
+  // Accesses to scratch are proved to stay in its shape.
+  if (same_iteration.size() > 1 && fill_row(context, read, same_iteration, deepest)) return {};
   Verdict verdict = covered(context, read, same_iteration, concern);
   if (verdict) return verdict;
 
@@ -80,7 +106,7 @@ Verdict prove_read(const Context& context, const Access& read, const std::vector
 Verdict always_initialised(const Context& context, const ir::Block& scope) {
   std::vector<Access> reads;
   std::vector<Access> writes;
-  for (Access& access : accesses_to(scope, ir::as<ir::Alloc>(scope.front())->buffer)) {
+  for (Access& access : rerolled(accesses_to(scope, ir::as<ir::Alloc>(scope.front())->buffer))) {
     // Loaded bounds and subscripts are unknowns, about which nothing could be concluded.
     const bool is_known =
         std::ranges::none_of(access.path,

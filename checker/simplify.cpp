@@ -52,6 +52,27 @@ Expr settle_division(const Context& context, const Expr& expr, const ir::Op& div
   return is_quotient ? whole + part : part;
 }
 
+void gather(const Expr& expr, OpKind kind, std::vector<Expr>& operands) {
+  if (ir::as_op(expr, kind) == nullptr) return operands.push_back(expr);
+  for (const Expr& part : ir::children(expr)) gather(part, kind, operands);
+}
+
+/// Of a minimum (or maximum) of three or more, drops an operand that the last one always beats.
+Expr without_loser(const Context& context, const Expr& expr, OpKind kind) {
+  std::vector<Expr> operands;
+  gather(expr, kind, operands);
+  if (operands.size() < 3) return expr;
+  Expr last = operands.back();
+  operands.pop_back();
+  const auto loses = [&](const Expr& other) {
+    return context.surely(kind == OpKind::Min ? last <= other : last >= other);
+  };
+  if (std::erase_if(operands, loses) == 0) return expr;
+  for (auto other = operands.rbegin(); other != operands.rend(); ++other)
+    last = ir::op(kind, {*other, last});
+  return last;
+}
+
 Expr settle(const Context& context, const Expr& expr) {
   if (!is_decidable(expr)) return expr;
   const ir::Op& operation = *expr.as<ir::Op>();
@@ -65,7 +86,8 @@ Expr settle(const Context& context, const Expr& expr) {
     return settle_division(context, expr, operation);
   const bool is_min = operation.kind == OpKind::Min;
   if (context.surely(is_min ? a <= b : a >= b)) return a;
-  return context.surely(is_min ? b <= a : b >= a) ? b : expr;
+  return context.surely(is_min ? b <= a : b >= a) ? b
+                                                  : without_loser(context, expr, operation.kind);
 }
 
 /// A bound, as a constant if it has only one value.

@@ -17,6 +17,25 @@ Expr simplify_factors(const Expr& expr) {
   return is_ring_operation(expr) ? map_children(expr, simplify_factors) : simplify(expr);
 }
 
+/// Puts x back for `c * (x / c) + x % c`, which a collapsed loop leaves in a flat subscript.
+Polynomial rejoined(const Polynomial& sum) {
+  for (const Term& low : sum.terms()) {
+    const Op* remainder = low.factors.size() == 1 ? as_op(low.factors[0], OpKind::Rem) : nullptr;
+    const std::int64_t divisor =
+        remainder != nullptr ? constant(remainder->operands[1]).value_or(0) : 0;
+    if (divisor <= 0) continue;
+    const Expr quotient = remainder->operands[0] / remainder->operands[1];
+    for (const Term& high : sum.terms()) {
+      if (high.coefficient % divisor == 0 && high.coefficient / divisor == low.coefficient &&
+          same(high.factors, {quotient})) {
+        return rejoined(sum - Polynomial(low) - Polynomial(high) +
+                        Polynomial(remainder->operands[0]) * low.coefficient);
+      }
+    }
+  }
+  return sum;
+}
+
 Expr fold_division(const Expr& expr, const Op& division) {
   const auto divisor = constant(division.operands[1]);
   if (!divisor || *divisor == 0) return expr;
@@ -141,7 +160,7 @@ Expr simplify(const Expr& expr) {
   if (children(expr).empty()) return expr;
   Expr result;
   if (is_ring_operation(expr)) {
-    result = Polynomial(simplify_factors(expr)).expr();
+    result = rejoined(Polynomial(simplify_factors(expr))).expr();
   } else {
     result = map_children(expr, simplify);
     if (const auto* operation = result.as<Op>()) result = fold(Expr(result), *operation);

@@ -80,11 +80,12 @@ bool contains(const Expr& expr, const std::function<bool(const Expr&)>& test) {
 }
 
 bool mentions(const Expr& expr, const Sym& symbol) {
-  return contains(expr, [&](const Expr& part) {
-    if (const auto* scalar = part.as<Var>()) return scalar->symbol == symbol;
-    const auto* element = part.as<Load>();
-    return element != nullptr && element->buffer == symbol;
-  });
+  if (const auto* scalar = expr.as<Var>()) return scalar->symbol == symbol;
+  if (const auto* element = expr.as<Load>(); element && element->buffer == symbol) return true;
+  for (const Expr& child : children(expr)) {
+    if (mentions(child, symbol)) return true;
+  }
+  return false;
 }
 
 bool reads_memory(const Expr& expr) {
