@@ -43,6 +43,10 @@ struct Speller {
   Expr sum(const Expr& a, const Expr& b) const {
     for (const auto& [x, y] : {std::pair(a, b), std::pair(b, a)}) {
       if (is_number(y, -0.0) || (is_finite && is_zero(y))) return x;
+      if (is_approximate && is_number(y, 1) && ir::as_op(x, OpKind::Tanh) != nullptr) {
+        const Expr power = product(ir::real(x.type(), -2), ir::children(x)[0]);
+        return quotient(ir::real(x.type(), 2), sum(y, exponential(power)));
+      }
     }
     if (is_finite && ir::same(a, negated(b)) && !has_infinite_literal(a))
       return ir::real(a.type(), 0);

@@ -6,6 +6,7 @@
 #include "checker/equivalence.h"
 #include "checker/modular.h"
 #include "ir/index_form.h"
+#include "ir/math_function.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -275,6 +276,13 @@ std::optional<ir::Call> match(const std::shared_ptr<const ir::Instruction>& inst
   return ir::Call{instruction, unifier.arguments()};
 }
 
+bool is_optional_approximation(const ir::Instruction& instruction) {
+  const Expr value = instruction.ulps > 0 ? formula(instruction) : Expr();
+  return value && !ir::contains(value, [](const Expr& part) {
+           return part.as<ir::Op>() != nullptr && ir::is_inexact(part.as<ir::Op>()->kind);
+         });
+}
+
 bool has_immediates(const ir::Instruction& instruction, const std::vector<Expr>& arguments) {
   ir::Substitution values;
   for (const std::size_t i : instruction.immediates) {
@@ -286,14 +294,15 @@ bool has_immediates(const ir::Instruction& instruction, const std::vector<Expr>&
 }
 
 std::optional<std::vector<Expr>> register_operands(const ir::Target& target, const Expr& value,
-                                                   std::int64_t lanes, bool may_fuse) {
+                                                   std::int64_t lanes, const ir::Kernel& kernel) {
   std::optional<std::vector<Expr>> best;
   int least_left = INT32_MAX;
   for (const auto& instruction : target.instructions) {
     if (!instruction->returns || instruction->parameters.back()->type != value.type()) continue;
     const Expr pattern = lane_value(*instruction, lanes);
     if (!pattern) continue;
-    Unifier unifier(*instruction, true, may_fuse);
+    if (is_optional_approximation(*instruction) && !kernel.allows(ir::OptIn::Approximate)) continue;
+    Unifier unifier(*instruction, true, kernel.allows(ir::OptIn::Contract));
     if (!unifier.unify(pattern, value) || !has_usual_rows(target, *instruction) ||
         !has_immediates(*instruction, unifier.arguments()))
       continue;

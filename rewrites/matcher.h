@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "ir/kernel.h"
 #include "ir/target.h"
 
 namespace lw::rewrites {
@@ -13,6 +14,10 @@ namespace lw::rewrites {
 std::optional<ir::Call> match(const std::shared_ptr<const ir::Instruction>& instruction,
                               const ir::Stmt& stmt);
 
+/// Whether it approximates what exact instructions can compute, so that scripts should see it only
+/// under `approximate`.
+bool is_optional_approximation(const ir::Instruction& instruction);
+
 /// Whether each immediate is given a constant that the preconditions do not rule out.
 bool has_immediates(const ir::Instruction& instruction, const std::vector<ir::Expr>& arguments);
 
@@ -20,7 +25,7 @@ bool has_immediates(const ir::Instruction& instruction, const std::vector<ir::Ex
 /// Nothing if the target has none of that many lanes for its outermost operation.
 std::optional<std::vector<ir::Expr>> register_operands(const ir::Target& target,
                                                        const ir::Expr& value, std::int64_t lanes,
-                                                       bool may_fuse);
+                                                       const ir::Kernel& kernel);
 
 /// An instruction from registers to a register, and what it gives each lane.
 struct Formula {

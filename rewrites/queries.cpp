@@ -226,6 +226,10 @@ List parts(Rewrite& rw, const Arguments& args) {
   return {{std::move(found)}};
 }
 
+List siblings(Rewrite& rw, const Arguments& args) {
+  return {handles(rw.site(args["statement"]).siblings)};
+}
+
 List condition(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
   const auto* branch = ir::as<ir::If>(site.stmt());
@@ -235,9 +239,8 @@ List condition(Rewrite& rw, const Arguments& args) {
 
 List operands(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
-  const auto found =
-      register_operands(rw.target(), assignment_sides(site.stmt())[1], args.integer("lanes"),
-                        rw.kernel().allows(ir::OptIn::Contract));
+  const auto found = register_operands(rw.target(), assignment_sides(site.stmt())[1],
+                                       args.integer("lanes"), rw.kernel());
   if (!found) return {Value()};
   List described;
   for (const Expr& operand : *found) described.push_back(describe(operand, site.path));
@@ -254,6 +257,8 @@ List instructions(Rewrite& rw, const Arguments& args) {
       return buffer->memory == result.memory && buffer->type == result.type;
     };
     if (instruction->returns && std::ranges::none_of(written, is_its_result)) continue;
+    if (is_optional_approximation(*instruction) && !rw.kernel().allows(ir::OptIn::Approximate))
+      continue;
     const auto call = match(instruction, loop);
     const auto is_in_place = [](const Expr& argument, const ir::Sym& parameter) {
       return parameter->role != ir::Role::Array ||
@@ -333,6 +338,8 @@ const std::vector<Primitive>& queries() {
       about(Kind::Statement, "parent", parent, "The loop or `if` around it, or nil"),
       about(Kind::Statement, "body", body<0>,
             "The statements of a loop, or of an `if`'s first branch"),
+      about(Kind::Statement, "siblings", siblings,
+            "The statements of the block that holds it, itself included"),
       about(Kind::Statement, "otherwise", body<1>, "The statements of an `else`"),
       about(Kind::Loop, "bounds", bounds,
             "A loop's first counter value and the one after its last: integers, or else text"),

@@ -12,20 +12,21 @@ namespace lw::rewrites {
 
 const std::vector<Primitive>& primitives() {
   static const std::vector<Primitive> all = {
-      allow_primitive(),        assume_primitive(),        disjoint_primitive(),
-      range_primitive(),        shape_primitive(),         split_primitive(),
-      reorder_primitive(),      fission_primitive(),       fuse_primitive(),
-      reindex_primitive(),      cut_primitive(),           join_primitive(),
-      collapse_primitive(),     unswitch_primitive(),      add_loop_primitive(),
-      recompute_primitive(),    unroll_primitive(),        pad_primitive(),
-      specialize_primitive(),   hoist_primitive(),         bind_primitive(),
-      swap_primitive(),         remove_primitive(),        substitute_primitive(),
-      reuse_primitive(),        unroll_buffer_primitive(), set_precision_primitive(),
-      prefetch_primitive(),     inline_primitive(),        outline_primitive(),
-      stage_primitive(),        layout_primitive(),        expand_primitive(),
-      move_primitive(),         set_memory_primitive(),    replace_primitive(),
-      parallelize_primitive(),  distribute_primitive(),    partial_primitive(),
-      if_to_select_primitive(), rewrite_primitive(),       reduce_lanes_primitive(),
+      allow_primitive(),         assume_primitive(),       disjoint_primitive(),
+      range_primitive(),         shape_primitive(),        split_primitive(),
+      reorder_primitive(),       fission_primitive(),      fuse_primitive(),
+      fuse_online_primitive(),   reindex_primitive(),      cut_primitive(),
+      join_primitive(),          collapse_primitive(),     unswitch_primitive(),
+      add_loop_primitive(),      recompute_primitive(),    unroll_primitive(),
+      pad_primitive(),           specialize_primitive(),   hoist_primitive(),
+      bind_primitive(),          swap_primitive(),         remove_primitive(),
+      substitute_primitive(),    reuse_primitive(),        unroll_buffer_primitive(),
+      set_precision_primitive(), prefetch_primitive(),     inline_primitive(),
+      outline_primitive(),       stage_primitive(),        layout_primitive(),
+      expand_primitive(),        move_primitive(),         set_memory_primitive(),
+      replace_primitive(),       parallelize_primitive(),  distribute_primitive(),
+      partial_primitive(),       if_to_select_primitive(), rewrite_primitive(),
+      reduce_lanes_primitive(),
   };
   return all;
 }

@@ -153,6 +153,11 @@ void lw_avx512_mask_scalef_ps_512(float* r, const float* a, const float* b, cons
   }
 }
 
+// The manual promises only 14 bits, and one of the estimates that it allows is as good as another.
+void lw_avx512_rsqrt14_ps_512(float* r, const float* a, const float* idle, const uint16_t* mask) {
+  EACH(16) r[l] = ON(mask) ? (float)((1 + 0x1p-15) / sqrt(a[l])) : idle[l];
+}
+
 // VNNI.
 
 #define DOT_PRODUCTS(bits)                                                         \

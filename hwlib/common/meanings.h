@@ -208,6 +208,13 @@ V hyperbolic_tangent(V a) {
   return r;
 }
 
+template <class V>
+V reciprocal_root(V a) {
+  V r;
+  for (lw::index l = 0; l < V::lanes; ++l) r[l] = 1 / lw::sqrt(a[l]);
+  return r;
+}
+
 // Integers. The hardware wraps, which C does only for unsigned types.
 
 template <class Element>

@@ -62,3 +62,13 @@ V add_dot_fours(V c, A a, B b) {
   LW_EACH_LANE(V, unsigned(c[l]) + LW_PRODUCT(4, 0) + LW_PRODUCT(4, 1) + LW_PRODUCT(4, 2) +
                       LW_PRODUCT(4, 3));
 }
+
+/// The `Group` elements at `p`, for each lane of a dot product.
+template <class V, int Group>
+V load_group(const element_of<V>* p) {
+  LW_EACH_LANE(V, p[l % Group]);
+}
+
+constexpr const char* load_word =
+    "static inline int lw_load_word(const void* p) {"
+    "int word; __builtin_memcpy(&word, p, 4); return word; }";

@@ -207,6 +207,12 @@ LW_HIGH_PRODUCT(high_product, i16x8, s16, s32, vshrn, 16)
 LW_HIGH_PRODUCT(unsigned_high_product, u16x8, u16, u32, vshrn, 16)
 LW_HIGH_PRODUCT(rounding_high_product, i16x8, s16, s32, vrshrn, 15)
 
+#define LW_GROUP_LOAD(V, t)                               \
+  LW_INSTRUCTION(load_group_##V, (load_group<V, 4>), 0.5, \
+                 "vreinterpretq_" #t "_s32(vdupq_n_s32(lw_load_word({0})))", load_word)
+LW_GROUP_LOAD(u8x16, u8)
+LW_GROUP_LOAD(i8x16, s8)
+
 // Armv8.0's dot products of bytes.
 #ifndef LW_EXTRA_dotprod
 #define LW_FOURS(t, h, w)                                                        \

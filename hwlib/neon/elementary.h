@@ -1,4 +1,4 @@
-// Approximations of exp, log and tanh. docs/hardware.md states their error bounds.
+// Approximations of exp, log, tanh and 1 / sqrt. docs/targets.md states their error bounds.
 #pragma once
 
 #include "meanings/approximations.h"
@@ -36,3 +36,16 @@ LW_INSTRUCTION(lw_logq_f32, logarithm<f32x4>, 18, "",
                LW_LOG("float32x4_t lw_logq_f32(float32x4_t x)"), 2)
 LW_INSTRUCTION(lw_tanhq_f32, hyperbolic_tangent<f32x4>, 16, "",
                LW_TANH("float32x4_t lw_tanhq_f32(float32x4_t x)"), 3)
+
+// The estimate has 8 bits. Zero and infinity make `e` NaN, and their estimates are exact.
+LW_INSTRUCTION(
+    lw_rsqrtq_f32, reciprocal_root<f32x4>, 5, "",
+    "/* 1 / sqrt to within 2 ulp: y (1 + e / 2 + 3 e^2 / 8 + 5 e^3 / 16), where\n"
+    "   e = 1 - x y^2. */\n" LW_TEXT(static inline float32x4_t lw_rsqrtq_f32(float32x4_t x) {
+      const float32x4_t y = vrsqrteq_f32(x);
+      const float32x4_t e = LW_FMS(LW_MUL(x, y), y, LW_SET(1.0f));
+      float32x4_t p = LW_FMA(e, LW_SET(0.3125f), LW_SET(0.375f));
+      p = LW_FMA(e, p, LW_SET(0.5f));
+      return LW_IF_EQUAL(e, e, LW_FMA(LW_MUL(y, e), p, y), y);
+    }),
+    2)

@@ -187,6 +187,18 @@ V saturating_dot_pairs(A a, B b) {
   LW_EACH_LANE(V, LW_SATURATED(V, a[2 * l] * b[2 * l] + a[2 * l + 1] * b[2 * l + 1]));
 }
 
+#define LW_SATURATED_PAIR(first)                                                      \
+  unsigned(lw::min<int>(lw::max<int>(a[4 * l + first] * b[4 * l + first] +            \
+                                         a[4 * l + first + 1] * b[4 * l + first + 1], \
+                                     -32768),                                         \
+                        32767))
+
+/// A dot product of fours, wherever the factors are too small for a pair to saturate.
+template <class V, class A, class B>
+V add_dot_saturated_pairs(V c, A a, B b) {
+  LW_EACH_LANE(V, unsigned(c[l]) + LW_SATURATED_PAIR(0) + LW_SATURATED_PAIR(2));
+}
+
 template <class V, class W>
 V sum_distances(W a, W b) {
   V r;

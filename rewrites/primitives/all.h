@@ -15,6 +15,7 @@ Primitive split_primitive();
 Primitive reorder_primitive();
 Primitive fission_primitive();
 Primitive fuse_primitive();
+Primitive fuse_online_primitive();
 Primitive reindex_primitive();
 Primitive cut_primitive();
 Primitive join_primitive();

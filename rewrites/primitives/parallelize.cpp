@@ -6,6 +6,13 @@
 namespace lw::rewrites {
 namespace {
 
+void deal_out(ir::Pragma& pragma, std::int64_t chunk) {
+  if (chunk < 1 || chunk > INT32_MAX)
+    fail(Problem::BadInput, "the chunk must be from 1 to " + std::to_string(INT32_MAX));
+  std::erase_if(pragma.clauses, [](const ir::Clause& clause) { return clause.name == "schedule"; });
+  pragma.clauses.push_back({"schedule", {{"dynamic, " + std::to_string(chunk)}}});
+}
+
 List parallelize(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["loop"]);
   rw.intend("parallelize " + quoted(site.stmt()));
@@ -21,9 +28,10 @@ List parallelize(Rewrite& rw, const Arguments& args) {
   ir::For loop = *ir::as<ir::For>(site.stmt());
   loop.level = ir::Level::Threads;
   loop.unroll_hint = 0;
-  if (loop.pragma) {
-    ir::Pragma pragma = *loop.pragma;
+  if (loop.pragma || args.has("chunk")) {
+    ir::Pragma pragma = loop.pragma ? *loop.pragma : ir::Pragma{};
     pragma.is_required = true;
+    if (args.has("chunk")) deal_out(pragma, args.integer("chunk"));
     loop.pragma = std::make_shared<const ir::Pragma>(std::move(pragma));
   }
   loop.body = with_atomic_updates(rw, loop.body, args.text("atomic"));
@@ -40,7 +48,10 @@ Primitive parallelize_primitive() {
       .param("loop", Kind::Loop, "no iteration may write what another touches")
       .option("atomic", Kind::Text,
               "buffers, parted by commas, that iterations may all update with one operator, as in "
-              "`partial`; floats need `reassociate` and `nondeterministic`");
+              "`partial`; floats need `reassociate` and `nondeterministic`")
+      .option("chunk", Kind::Integer,
+              "threads take this many iterations at a time, as they become free; by default each "
+              "gets an equal share");
 }
 
 }  // namespace lw::rewrites

@@ -30,7 +30,7 @@ checker::Verdict mismatch(const ir::Stmt& stmt, const ir::Instruction& instructi
 
 /// No machine has the very bits of the C library's exp, sin and their kin.
 bool is_approximate(const ir::Instruction& instruction) {
-  bool found = false;
+  bool found = instruction.ulps > 0;
   ir::transform(instruction.body, [&](const ir::Expr& part) {
     const auto* operation = part.as<ir::Op>();
     found = found || (operation != nullptr && ir::is_inexact(operation->kind));

@@ -264,7 +264,7 @@ Check plan(const Target& target, const InstructionRef& subject) {
     if (check.operands[o].declared->rank() == 2) flatten(target, o, check);
     if (check.operands[o].elements > kMostElements) throw Unfit{"an operand is too large"};
   }
-  check.is_approximate = calls_inexact_function(instruction.body);
+  check.is_approximate = instruction.ulps > 0 || calls_inexact_function(instruction.body);
   if (check.is_approximate) keep_result_exact(check);
   for (const Operand& operand : check.operands)
     check.description.parameters.push_back(operand.symbol);

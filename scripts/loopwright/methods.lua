@@ -73,6 +73,19 @@ function Kernel:fuse(first, second, options) end
 ---@return Handle ... the merged loop, which both handles now name, then any loops that were cut off
 function Handle:fuse(second, options) end
 
+---Merge a loop that finds a maximum with one that sums `exp(x - maximum)` times anything, by rescaling the sums as the maximum rises: [online softmax](algebra.md#online-softmax). It needs `approximate`.
+---@param first Name keeps its counter
+---@param second Name directly follows the first, and has its range
+---@param maximum Name a scalar that the first loop raises
+---@return Handle ... the merged loop, which both handles now name
+function Kernel:fuse_online(first, second, maximum) end
+
+---Merge a loop that finds a maximum with one that sums `exp(x - maximum)` times anything, by rescaling the sums as the maximum rises: [online softmax](algebra.md#online-softmax). It needs `approximate`.
+---@param second Name directly follows the first, and has its range
+---@param maximum Name a scalar that the first loop raises
+---@return Handle ... the merged loop, which both handles now name
+function Handle:fuse_online(second, maximum) end
+
 ---Put an expression in the place of a loop's counter. If that is the counter or its negation plus an offset, the bounds follow. Any other must be proved to permute the loop's range.
 ---@param loop Name runs the same iterations, perhaps in another order
 ---@param value string|integer the old counter in terms of the new, such as `"i - 2"` or `"i % 4 * 4 + i / 4"`; `_first` and `_last` are the old counter's first and last values
@@ -353,11 +366,11 @@ function Handle:replace(instruction) end
 
 ---Run a loop's iterations on OpenMP threads. Locals declared inside it are private.
 ---@param loop Name no iteration may write what another touches
----@param options? { atomic: string|integer? }
+---@param options? { atomic: string|integer?, chunk: integer? }
 function Kernel:parallelize(loop, options) end
 
 ---Run a loop's iterations on OpenMP threads. Locals declared inside it are private.
----@param options? { atomic: string|integer? }
+---@param options? { atomic: string|integer?, chunk: integer? }
 function Handle:parallelize(options) end
 
 ---Run a loop's iterations on the blocks, warps or lanes of a [GPU](gpu.md). Below blocks, it then counts from 0 to a constant, and spare iterations do nothing.
@@ -493,6 +506,13 @@ function Kernel:body(statement) end
 
 ---The statements of a loop, or of an `if`'s first branch
 function Handle:body() end
+
+---The statements of the block that holds it, itself included
+---@param statement Name
+function Kernel:siblings(statement) end
+
+---The statements of the block that holds it, itself included
+function Handle:siblings() end
 
 ---The statements of an `else`
 ---@param statement Name

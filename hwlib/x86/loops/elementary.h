@@ -1,5 +1,5 @@
-// Approximations of exp, log and tanh on floats at this width. docs/targets.md states their error
-// bounds. They keep infinities, NaN and denormals.
+// Approximations of exp, log, tanh and 1 / sqrt on floats at this width. docs/targets.md states
+// their error bounds. They keep infinities, NaN and denormals.
 
 #define ALL(x) MM(set1_ps)(x)
 #define FMADD(a, b, c) \
@@ -30,22 +30,51 @@
   p = FMADD(p, r, ALL(0.5f))
 
 /// Multiplies by 2^n in two halves, so that the result can be denormal or infinite.
-#define LW_SCALED_IN_HALVES                                   \
+#define LW_EXP_BY_SERIES                                      \
+  LW_REDUCED(x);                                              \
+  p = FMADD(p, r, ALL(1.0f));                                 \
+  p = FMADD(p, r, ALL(1.0f));                                 \
   const PI half = MM(slli_epi32)(MM(srai_epi32)(n, 1), 23);   \
   const PI rest = MM(sub_epi32)(MM(slli_epi32)(n, 23), half); \
   const PI one = MM(set1_epi32)(0x3F800000);                  \
   p = MM(mul_ps)(p, AS_FLOATS(ps, MM(add_epi32)(one, half))); \
   return MM(mul_ps)(p, AS_FLOATS(ps, MM(add_epi32)(one, rest)))
-#define LW_SCALED return _mm512_scalef_ps(p, _mm512_cvtepi32_ps(n))
+
+/// Declares `n`, a multiple of 1/8, and `q` such that exp(x) = 2^n (1 + q). Adding 1.5 * 2^20
+/// rounds to eighths, and leaves their number in the low bits of `eighths`.
+#define LW_IN_EIGHTHS                                                          \
+  const PS raised = FMADD(x, ALL(1.44269504f), ALL(1572864.0f));               \
+  const PI eighths = AS_INTEGERS(ps, raised);                                  \
+  const PS n = MM(sub_ps)(raised, ALL(1572864.0f));                            \
+  const PS r = FMADD(n, ALL(1.90465430e-9f), FNMADD(n, ALL(0.693147182f), x)); \
+  const PS q = FMADD(MM(mul_ps)(r, r), FMADD(r, ALL(0.16668f), ALL(0.50006478f)), r)
+
+/// Entry j has the bits of 2^(j/8) and of 1, less j << 20. `last` is a factor of 2^32 or 2^-32 that
+/// is kept for the end, so that the result can be denormal or infinite.
+#define LW_EXP_BY_TABLE                                                                          \
+  LW_IN_EIGHTHS;                                                                                 \
+  const PI table = _mm256_setr_epi32(0x7F000000, 0x7EFB95C2, 0x7EF837F0, 0x7EF5FED7, 0x7EF504F3, \
+                                     0x7EF5672A, 0x7EF744FD, 0x7EFAC0C7);                        \
+  const PS last = _mm256_blendv_ps(ALL(4294967296.0f), ALL(2.32830644e-10f), x);                 \
+  const PI exponent = MM(sub_epi32)(MM(slli_epi32)(eighths, 20), AS_INTEGERS(ps, last));         \
+  const PS power =                                                                               \
+      AS_FLOATS(ps, MM(add_epi32)(_mm256_permutevar8x32_epi32(table, eighths), exponent));       \
+  return MM(mul_ps)(FMADD(power, q, power), last)
+
+#define LW_EIGHTH_ROOTS \
+  1.0f, 1.09050775f, 1.18920708f, 1.29683959f, 1.41421354f, 1.54221082f, 1.68179286f, 1.8340081f
+#define LW_EXP_BY_TABLE_512                                                 \
+  LW_IN_EIGHTHS;                                                            \
+  const PS table = _mm512_broadcast_f32x8(_mm256_setr_ps(LW_EIGHTH_ROOTS)); \
+  const PS root = _mm512_permutexvar_ps(eighths, table);                    \
+  return _mm512_scalef_ps(FMADD(root, q, root), n)
 
 LW_HELPER(
-    TAGGED(exp_ps), "/* exp to within 2 ulp: 2^n exp(r), where |r| <= ln(2) / 2. */\n",
+    TAGGED(exp_ps),
+    "/* exp to within 2 ulp: 2^n exp(r), where x = n ln(2) + r and r is small. */\n",
     PS TAGGED(lw_exp_ps)(PS x) {
       x = MM(min_ps)(ALL(89.0f), MM(max_ps)(ALL(-104.0f), x));
-      LW_REDUCED(x);
-      p = FMADD(p, r, ALL(1.0f));
-      p = FMADD(p, r, ALL(1.0f));
-      PICK(LW_SCALED_IN_HALVES, LW_SCALED_IN_HALVES, LW_SCALED);
+      PICK(LW_EXP_BY_SERIES, LW_EXP_BY_TABLE, LW_EXP_BY_TABLE_512);
     });
 
 // In the last lines, infinity stays, zero gives -inf, and negative numbers and NaN give NaN.
@@ -88,12 +117,39 @@ LW_HELPER(
       return MM(or_ps)(MM(div_ps)(t, MM(add_ps)(t, ALL(2.0f))), sign);
     });
 
+/// Improves an estimate `y` of 12 bits, from any vendor. Zero and infinity make `e` NaN, and their
+/// estimates are exact.
+#define LW_REFINED_ROOT                                                         \
+  const PS e = FNMADD(MM(mul_ps)(x, y), y, ALL(1.0f));                          \
+  const PS step = FMADD(MM(mul_ps)(y, e), FMADD(e, ALL(0.375f), ALL(0.5f)), y); \
+  const PS root = WHERE(TEST(e, ord, _CMP_ORD_Q, e), step, y)
+
+/// The older estimate takes denormals for zero, so small numbers are scaled by 2^24 first.
+#define LW_ROOT_BY_ESTIMATE                                                              \
+  const PS scale = WHERE(TEST(x, lt, _CMP_LT_OQ, ALL(1e-30f)), ALL(4096.0f), ALL(1.0f)); \
+  x = MM(mul_ps)(x, MM(mul_ps)(scale, scale));                                           \
+  const PS y = MM(rsqrt_ps)(x);                                                          \
+  LW_REFINED_ROOT;                                                                       \
+  return MM(mul_ps)(root, scale)
+#define LW_ROOT_BY_ESTIMATE_512      \
+  const PS y = _mm512_rsqrt14_ps(x); \
+  LW_REFINED_ROOT;                   \
+  return root
+
+LW_HELPER(
+    TAGGED(rsqrt_ps),
+    "/* 1 / sqrt to within 2 ulp: y (1 + e / 2 + 3 e^2 / 8), where e = 1 - x y^2. */\n",
+    PS TAGGED(lw_rsqrt_ps)(PS x) {
+      PICK(LW_ROOT_BY_ESTIMATE, LW_ROOT_BY_ESTIMATE, LW_ROOT_BY_ESTIMATE_512);
+    });
+
 #define LW_APPROXIMATES(name, meaning, cycles, bound)                                           \
   constexpr lw::instruction TAGGED(lw_##name) {                                                 \
     meaning<F32>, {                                                                             \
       .features = NEEDS PICK(, " fma", ), .cost = cycles, .helper = TAGGED(name), .ulps = bound \
     }                                                                                           \
   }
-LW_APPROXIMATES(exp_ps, exponential, 9, 2);
+LW_APPROXIMATES(exp_ps, exponential, PICK(9, 6, 6), 2);
 LW_APPROXIMATES(log_ps, logarithm, 13, 2);
 LW_APPROXIMATES(tanh_ps, hyperbolic_tangent, 12, 3);
+LW_APPROXIMATES(rsqrt_ps, reciprocal_root, 5, 2);

@@ -27,3 +27,5 @@ LW_HELPER(
       return MM(srli_epi16)(MM(add_epi16)(high, half), bits - 1);
     });
 LW_ON(divide_by, U16, 2, TAGGED(lw_divide_epu16)({0}, {1}), TAGGED(lw_divide_epu16));
+
+#include "dots.h"
