@@ -1,90 +1,62 @@
+local micro_kernel = require("loopwright.register_tile.micro_kernel")
 local nest = require("loopwright.nest")
 
----Unrolls every loop in a statement, inside out.
----@param statement Handle
-local function flatten(statement)
-  for _, inner in ipairs(statement:body()) do flatten(inner) end
-  if statement:kind() == "loop" then statement:unroll() end
+---@param loop Handle
+---@param counter string
+---@return boolean
+local function end_follows(loop, counter)
+  return tostring(select(2, loop:bounds())):find("%f[%w_]" .. counter .. "%f[^%w_]") ~= nil
 end
 
----Vectorizes a copy to or from registers, which can be named only by constants.
----@param copy Handle
----@param surely integer how many columns it has before its last vector
-local function vectorize_copy(copy, surely)
-  local columns = nest.innermost(copy)[1]
-  local around = columns:parent()
-  local before = {}
-  for _, sibling in ipairs(around:body()) do before[sibling] = sibling ~= columns end
-  -- A last vector that may be full is masked all the same, which saves a test for each register.
-  local count = columns:extent()
-  if surely > 0 and type(count) == "string" and columns:proves(count .. " > " .. surely) then
-    local _, last = columns:cut(tostring(surely))
-    nest.start_at_zero(last)
-    last:vectorize()
-  end
-  columns:vectorize()
-  for _, made in ipairs(around:body()) do
-    if not before[made] then flatten(made) end
-  end
-  if copy ~= columns then flatten(copy) end
-end
-
----Turns `columns { depth... { rows { update } } }` into one micro-kernel.
+---Where a loop in a strip ends later for some rows than for others, leaves it the iterations that
+---all have. The others follow, a row at a time.
 ---@param k Kernel
----@param columns Handle more than `vectors - 1` vectors long, and at most `vectors`
----@param vectors integer
----@param accumulator string
----@param vector Vector
----@return Handle depth the innermost loop that is left
-local function micro_kernel(k, columns, vectors, accumulator, vector)
-  local loops = nest.loops(columns)
-  table.insert(loops, table.remove(loops, 1))
-  k:reorder(table.unpack(loops))
-  local rows, surely = loops[#loops - 1], (vectors - 1) * vector.lanes
-
-  local in_registers = { name = "acc", memory = vector.memory }
-  local _, copy_in, copy_out = k:stage(loops[1], accumulator, in_registers)
-  if copy_in then vectorize_copy(copy_in, surely) end
-  local staged = { acc = true }
-  for _, read in ipairs(columns:reads()) do
-    -- What all rows share is loaded once.
-    if not staged[read.buffer] and nest.varies(read, columns) and not nest.varies(read, rows) then
-      staged[read.buffer] = true
-      in_registers.name = read.buffer:lower():match("^_*%w*") .. "_row"
-      local _, load_row = k:stage(rows, read.buffer, in_registers)
-      vectorize_copy(load_row, surely)
-    end
+---@param rows Handle
+---@param loop Handle the columns, or a depth
+local function square_off(k, rows, loop)
+  local counter, upper = "%f[%w_]" .. rows:name() .. "%f[^%w_]", select(2, loop:bounds())
+  local least = tostring(upper):gsub(counter, "0")
+  if not loop:proves(("%s <= %s"):format(least, upper)) then
+    least = tostring(upper):gsub(counter, rows:extent() - 1)
   end
-  k:try(k.pad, k, columns, vectors * vector.lanes)
-  k:vectorize(columns)
-  flatten(rows)
-  vectorize_copy(copy_out, surely)
-  return loops[#loops - 2]
+  local _, ragged = k:cut(loop, least)
+  if not ragged then return end
+  while ragged:parent() ~= rows do ragged = k:separate(ragged) end
+  k:separate(ragged)
+  k:vectorize(ragged)
 end
 
 ---Covers one strip of rows with tiles.
 ---@param k Kernel
 ---@param rows Handle the loop over the strip's rows, around the loop over columns
 ---@param tile Tile
----@param accumulator string
 ---@param vector Vector
-local function tile_strip(k, rows, tile, accumulator, vector)
-  local order = nest.loops(rows)
-  table.insert(order, table.remove(order, 1))
-  k:reorder(table.unpack(order))
-  local options = { tail = "cut", outer = order[1]:name() .. "_tile" }
-  local _, whole, edge = k:split(order[1], tile.vectors * vector.lanes, options)
+local function tile_strip(k, rows, tile, vector)
+  local columns = rows:body()[1]
+  if tile.rows == 1 then
+    -- Nothing depends on the counter of this loop.
+    k:unroll(rows)
+    rows = k:add_loop(columns, 1)
+  end
+  local depths = micro_kernel.depths(columns)
+  for _, loop in ipairs({ columns, table.unpack(depths) }) do
+    if end_follows(loop, rows:name()) then square_off(k, rows, loop) end
+  end
+  local options = { tail = "cut", outer = columns:name() .. "_tile" }
+  local tiles, whole, edge = k:split(columns, tile.vectors * vector.lanes, options)
+  local spare = edge and edge:extent()
+  edge = edge and k:separate(edge)
   if whole then
-    local depth = micro_kernel(k, whole, tile.vectors, accumulator, vector)
+    k:reorder(tiles, rows)
+    local depth = micro_kernel.make(k, rows, tile.vectors, vector)
     if tile.unroll then k:unroll(depth, { hint = tile.unroll }) end
   end
   -- The spare columns get the narrowest tile that holds them, with its last vector masked.
   for vectors = tile.vectors, 1, -1 do
     if not edge then break end
-    local needs_all = ("%s > %d"):format(edge:extent(), (vectors - 1) * vector.lanes)
     local fitting
-    fitting, edge = k:specialize(edge, needs_all)
-    if fitting then micro_kernel(k, fitting, vectors, accumulator, vector) end
+    fitting, edge = k:specialize(edge, ("%s > %d"):format(spare, (vectors - 1) * vector.lanes))
+    if fitting then micro_kernel.make(k, fitting, vectors, vector) end
   end
 end
 
@@ -93,8 +65,8 @@ end
 ---@field vectors integer across a row
 ---@field unroll integer? how many times the compiler should unroll the depth
 
----Keeps a tile of the array that a nest accumulates into in registers, while the inner loops run.
----The nest is `rows { columns { depth... { update } } }`, and columns are contiguous.
+---Keeps a tile of what a nest accumulates in registers, while the inner loops run. The nest is
+---`rows { columns { before; depth... { update } after } }`, and columns are contiguous.
 ---@param k Kernel
 ---@param loop Name the loop over rows
 ---@param tiles Tile[] each takes the rows that the one before leaves
@@ -106,15 +78,20 @@ return function(k, loop, tiles)
   end
   local rest = k:loop(loop)
   local goal = ("tile '%s' in registers"):format(rest:name())
-  local loops, written = nest.loops(rest), rest:writes()[1]
-  if #loops < 3 or not written then
+  local columns = nest.loops(rest)[2]
+  local depths = columns and micro_kernel.depths(columns) or {}
+  local written = depths[1] and depths[1]:writes()[1]
+  if not written then
     rest:refuse(goal, "it must hold a loop over columns, and that a loop that accumulates")
   end
   local vector = target.vectors[written.type]
   if not vector then
     rest:refuse(goal, ("%s has no vectors of %s"):format(target.name, written.type))
   end
-  for n = 3, #loops do nest.skip_if_empty(rest, loops[n]) end
+  -- A tile of an array may be fetched only if the depth touches it.
+  for _, depth in ipairs(#columns:body() == 1 and depths or {}) do
+    if not end_follows(depth, rest:name()) then nest.skip_if_empty(rest, depth) end
+  end
 
   local name, strips = rest:name(), {}
   for _, tile in ipairs(tiles) do
@@ -126,7 +103,7 @@ return function(k, loop, tiles)
     strip, rows, rest = k:split(rest, tile.rows, options)
     if strip then
       strips[#strips + 1] = strip
-      tile_strip(k, rows, tile, written.buffer, vector)
+      tile_strip(k, rows, tile, vector)
     end
     if not rest then break end
   end

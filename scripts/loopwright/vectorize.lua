@@ -4,6 +4,7 @@ local mask_conditions = require("loopwright.vectorize.conditions")
 local narrow = require("loopwright.vectorize.narrow")
 local nest = require("loopwright.nest")
 local Selector = require("loopwright.vectorize.selection")
+local several = require("loopwright.vectorize.several")
 
 -- A loop of at most this many vectors is unrolled.
 local MOST_UNROLLED = 4
@@ -28,6 +29,7 @@ end
 ---@param body Body
 ---@param written Expression
 ---@param around Handle? the statement to merge them after, if not the loop
+---@return Sum? sum unless the partial results are arrays, which stay in memory
 local function accumulate(selector, body, written, around)
   local k, name = selector.k, written.buffer:lower()
   local options = { count = selector.lanes, name = name .. "_acc", around = around }
@@ -36,10 +38,11 @@ local function accumulate(selector, body, written, around)
   for dimension = 2, #partials:extents() do others[#others + 1] = "d" .. dimension end
   if #others > 0 then
     local list = table.concat(others, ", ")
-    return k:layout(partials, ("lane, %s -> %s, lane"):format(list, list))
+    k:layout(partials, ("lane, %s -> %s, lane"):format(list, list))
+    return nil
   end
-  selector:hold_partials(partials, start, merge, written)
   selector.accumulators[options.name] = true
+  return { partials = partials, start = start, merge = merge, total = written }
 end
 
 ---Unrolls a short loop over vectors, doing only once what is the same for all of them.
@@ -57,26 +60,12 @@ local function unroll(k, loop, instructions)
   k:unroll(loop)
 end
 
----@param k Kernel
+---Vectorizes a loop whose reductions have their partial results already.
+---@param selector Selector
 ---@param loop Handle
----@param goal string
----@param whole table<Handle, true>? assignments that are one instruction, whatever types they use
-local function run(k, loop, goal, whole)
-  local body = Body.of(loop)
-  local selector = Selector.of(k, body, goal, whole)
-  local lanes, reduced, tiles = selector.lanes, {}, nil
-  if loop:has_loaded_extent() then
-    -- What is left over stays scalar: no condition on memory can promise a mask its first lane.
-    tiles, loop = k:split(loop, lanes, { tail = "cut" })
-    body = Body.of(loop)
-  end
-  for _, written in ipairs(loop:writes()) do
-    if not body:varies(written) and not reduced[written.buffer] then
-      reduced[written.buffer] = true
-      accumulate(selector, body, written, tiles)
-    end
-  end
-  mask_conditions(k, body, goal)
+local function cover(selector, loop)
+  local k, lanes = selector.k, selector.lanes
+  mask_conditions(k, Body.of(loop), selector.goal)
 
   local count, most = loop:extent()
   local tail = loop
@@ -92,6 +81,35 @@ local function run(k, loop, goal, whole)
     nest.skip_if_empty(tail, tail)
     if tail:exists() then selector:one_vector(tail) end
   end
+end
+
+---@param k Kernel
+---@param loop Handle
+---@param goal string
+---@param whole table<Handle, true>? assignments that are one instruction, whatever types they use
+---@param vectors integer? in each iteration
+local function run(k, loop, goal, whole, vectors)
+  local body = Body.of(loop)
+  local selector = Selector.of(k, body, goal, whole)
+  local lanes, reduced, sums, tiles = selector.lanes, {}, {}, nil
+  if loop:has_loaded_extent() then
+    -- What is left over stays scalar: no condition on memory can promise a mask its first lane.
+    tiles, loop = k:split(loop, lanes, { tail = "cut" })
+    body = Body.of(loop)
+  end
+  for _, written in ipairs(loop:writes()) do
+    if not body:varies(written) and not reduced[written.buffer] then
+      reduced[written.buffer] = true
+      sums[#sums + 1] = accumulate(selector, body, written, tiles)
+    end
+  end
+  if (vectors or 1) > 1 and not tiles then
+    return several(selector, loop, sums, vectors, function(part) cover(selector, part) end)
+  end
+  for _, sum in ipairs(sums) do
+    selector:hold_partials(sum.partials, sum.start, sum.merge, sum.total)
+  end
+  cover(selector, loop)
 end
 
 ---The same in 8 or 16 bits, if that is proved to change nothing.
@@ -118,17 +136,22 @@ end
 ---a loop whose trip count is read from memory stays a plain loop.
 ---@param k Kernel
 ---@param name Name
-return function(k, name)
+---@param options? { vectors: integer? } in each iteration, each with partial results of its own
+return function(k, name, options)
+  local vectors = type(options) == "table" and options.vectors or options
+  if vectors and (math.type(vectors) ~= "integer" or vectors < 1) then
+    error('vectorize takes a whole number of vectors: k:vectorize("i", {vectors = 4})')
+  end
   local loop = k:loop(name)
   local goal = ("vectorize '%s'"):format(loop:name())
   if not loop:writes()[1] then loop:refuse(goal, "it does nothing") end
   privatize(k, Body.of(loop))
   local is_done = narrow.has_only_wide_locals(Body.of(loop)) and k:try(function()
     narrow.substitute_locals(k, Body.of(loop))
-    local rest = dot_products(k, loop, goal)
+    local rest = dot_products.along(k, loop, goal)
     if rest == loop and not run_narrow(k, loop, goal) then loop:refuse(goal, "it needs 32 bits") end
     if rest and rest ~= loop then run(k, rest, goal) end
   end)
-  local rest = not is_done and dot_products(k, loop, goal)
-  if rest and not run_narrow(k, rest, goal) then run(k, rest, goal) end
+  local rest = not is_done and dot_products.along(k, loop, goal)
+  if rest and not run_narrow(k, rest, goal) then run(k, rest, goal, nil, vectors) end
 end

@@ -47,6 +47,7 @@ local function candidates(k, type)
   local function worth(dot) return dot.group * dot.formula.result.lanes + (dot.sum and 0.5 or 0) end
   table.sort(dots, function(a, b)
     if worth(a) ~= worth(b) then return worth(a) > worth(b) end
+    if a.formula.cost ~= b.formula.cost then return a.formula.cost < b.formula.cost end
     return a.formula.name < b.formula.name
   end)
   return dots
@@ -153,6 +154,23 @@ local function issue(selector, update, dot, rows)
   return conversion, compute(text, "products")
 end
 
+---Loads the factors of a loop over one register of products, and groups the products by lane.
+---@param wide Selector at the lanes of the factors
+---@param loop Handle
+---@param dot Dot
+---@return Handle lanes
+---@return Handle group
+---@return string[] rows as from `load_factors`
+local function group_products(wide, loop, dot)
+  local k = wide.k
+  local rows = load_factors(k, loop:body()[1], dot)
+  local pieces = nest.sink(k, loop, function(declaration) wide:spread(declaration) end)
+  local products = table.remove(pieces)
+  for _, factor in ipairs(pieces) do wide:one_vector(factor) end
+  local lanes, group = k:split(products, dot.group, { tail = "perfect", outer = "lane" })
+  return lanes, group, rows
+end
+
 ---@param k Kernel
 ---@param loop Handle
 ---@param dot Dot
@@ -164,16 +182,11 @@ local function apply(k, loop, dot, goal)
   local blocks, block, rest = k:split(loop, wide.lanes, { tail = "cut" })
   if not block then rest:refuse(goal, "it is shorter than a vector") end
   for _, piece in ipairs(nest.sink(k, block, error)) do
-    local update = piece:body()[1]
-    local sum, rows = update:sides(), load_factors(k, update, dot)
-    local pieces = nest.sink(k, piece, function(declaration) wide:spread(declaration) end)
-    local products = table.remove(pieces)
-    for _, factor in ipairs(pieces) do wide:one_vector(factor) end
-
-    local _, group = k:split(products, dot.group, { tail = "perfect", outer = "lane" })
+    local sum = piece:body()[1]:sides()
+    local products, group, rows = group_products(wide, piece, dot)
     local options = { around = blocks, name = nest.stem(sum) .. "_dots" }
     local partials, start, merge = k:partial(products, sum.buffer, options)
-    update = join_updates(k, group)
+    local update = join_updates(k, group)
     local conversion, instruction = issue(selector, update, dot, rows)
     selector:hold_partials(partials, start, merge, sum)
     if conversion then selector:one_vector(conversion) end
@@ -184,12 +197,59 @@ local function apply(k, loop, dot, goal)
   return rest and rest:exists() and rest or nil
 end
 
+---@param k Kernel
+---@param depth Handle
+---@param dot Dot
+---@return Handle? rest
+local function apply_across(k, depth, dot)
+  local lanes, goal = dot.formula.result.lanes, "sum these products"
+  local wide, selector = Selector.at(k, lanes * dot.group, goal), Selector.at(k, lanes, goal)
+  local _, steps, rest = k:split(depth, dot.group, { tail = "cut" })
+  if not steps then rest:refuse(goal, "there are too few") end
+  local _, rows, columns = table.unpack(nest.loops(steps))
+  k:reorder(rows, columns, steps)
+  local _, vector = k:split(columns, lanes, { tail = "perfect" })
+  local _, group, factors = group_products(wide, k:collapse(vector, steps, { name = "e" }), dot)
+  local update = join_updates(k, group)
+  local conversion, instruction = issue(selector, update, dot, factors)
+  if conversion then selector:one_vector(conversion) end
+  k:replace(instruction, dot.formula.name)
+  selector:one_vector(update:parent())
+  return rest
+end
+
+local dot_products = {}
+
+---For `depth { rows { columns { sums += a * b } } }` with the sums in registers, takes several
+---steps of the depth at once, if one factor has them side by side as `pack` leaves a `group`.
+---@param k Kernel
+---@param depth Handle
+---@param lanes integer of a register of sums
+---@return Handle? rest the loop over the steps that are still to do
+function dot_products.across(k, depth, lanes)
+  local columns = nest.loops(depth)[3]
+  local update, group = columns:body()[1], nil
+  if #columns:body() > 1 or not summed_product(update) then return depth end
+  for _, read in ipairs(update:reads()) do
+    local last = read.parts and read.parts[#read.parts]
+    if last and nest.varies(last, columns) and nest.varies(last, depth) then
+      group = tonumber(last.text:match("%% (%d+)"))
+    end
+  end
+  for _, dot in ipairs(group and candidates(k, update:sides().type) or {}) do
+    local rest
+    local fits = dot.group == group and dot.formula.result.lanes == lanes
+    if fits and k:try(function() rest = apply_across(k, depth, dot) end) then return rest end
+  end
+  return depth
+end
+
 ---Does the whole vectors of a loop in which each statement is such a sum, if the target can.
 ---@param k Kernel
 ---@param loop Handle
 ---@param goal string
 ---@return Handle? rest the loop over the iterations that are still to do
-return function(k, loop, goal)
+function dot_products.along(k, loop, goal)
   local body, sums, type = Body.of(loop), {}, nil
   for _, statement in ipairs(loop:body()) do
     local sum = summed_product(statement) and statement:sides()
@@ -202,3 +262,5 @@ return function(k, loop, goal)
   end
   return loop
 end
+
+return dot_products
