@@ -39,6 +39,7 @@ void dispatch(const Options& options) {
     case Command::Bench: bench(options); break;
     case Command::Hwcheck: hwcheck(options); break;
     case Command::Emulate: runner::gpu::stand_in_for_nvcc(options.job.compiler_flags); break;
+    case Command::Report: report(options); break;
     case Command::Reference: reference(options); break;
     case Command::Help:
     case Command::Version:

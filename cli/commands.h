@@ -14,6 +14,7 @@ void scan(const Options& options);
 void verify(const Options& options);
 void bench(const Options& options);
 void hwcheck(const Options& options);
+void report(const Options& options);
 
 /// Parses the command line and runs it. Reports every exception, and returns the exit code.
 int run(const std::vector<std::string>& arguments);

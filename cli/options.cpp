@@ -166,6 +166,11 @@ Options parse_options(const Words& arguments) {
                       options);
   add_command(app, options, Command::Emulate, "emulate", "Build a CUDA program to run on the CPU")
       .footer("The arguments that nvcc would take go last, after '--'.");
+  add_command(app, options, Command::Report, "report",
+              "Give each GPU kernel's traffic, bank conflicts, registers and occupancy")
+      .add_option("--size", sizes, "A value for an integer parameter (default: 1024); may be repeated")
+      ->type_name("NAME=NUMBER")
+      ->allow_extra_args(false);
   add_command(app, options, Command::Reference, "reference", "Describe the scheduling primitives")
       .add_flag("--lua", options.lua_stubs, "As definitions for the Lua language server");
   app.footer(overview());
@@ -189,7 +194,7 @@ Options parse_options(const Words& arguments) {
         command_name());
   }
   if (command_name().empty()) {
-    fail_usage("expected a command: apply, show, scan, verify, bench, hwcheck or reference", "");
+    fail_usage("expected a command: apply, show, scan, verify, bench, report, hwcheck or reference", "");
   }
   options.sizes = parse_sizes(sizes);
   if (options.command == Command::Scan) {

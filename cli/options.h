@@ -18,6 +18,7 @@ enum class Command : std::uint8_t {
   Bench,
   Hwcheck,
   Emulate,
+  Report,
   Reference,
   Help,
   Version

@@ -11,6 +11,7 @@
 #include "backends/cuda/transfers.h"
 #include "backends/dispatch.h"
 #include "backends/premises.h"
+#include "backends/uses.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 
@@ -60,10 +61,15 @@ Guards guards_of(const Program& program, Region region, const std::vector<Footpr
                    .help = "pass sizes by value"});
   }
   // Storing a result in place would change which elements are stored next.
-  const std::vector<Sym> deciding = deciding_arrays(copies);
+  std::vector<Sym> kept_apart = deciding_arrays(copies);
+  // Nothing proves that a store waits for an asynchronous copy from another array.
+  walk(region.after, [&](const Stmt& stmt) {
+    if (const auto* call = as<Call>(stmt); call && call->instruction->queueing == Queueing::Issues)
+      std::ranges::copy(buffers_in(Block{stmt}), std::back_inserter(kept_apart));
+  });
   std::erase_if(guards.overlaps.in_place, [&](const auto& pair) {
-    return std::ranges::count(deciding, spans[pair.first].array) > 0 ||
-           std::ranges::count(deciding, spans[pair.second].array) > 0;
+    return std::ranges::count(kept_apart, spans[pair.first].array) > 0 ||
+           std::ranges::count(kept_apart, spans[pair.second].array) > 0;
   });
   return guards;
 }

@@ -37,6 +37,28 @@ struct $lw_swizzled {
   return dialect.prelude().spelling("lw_swizzled");
 }
 
+/// The launch as it is when each pair of the arrays is one. It needs every barrier that any call does.
+Stmt in_place(const Stmt& launch, std::vector<Sym> pairs) {
+  Block code = {launch};
+  for (std::size_t i = 0; i < pairs.size(); i += 2) {
+    const Sym input = pairs[pairs[i]->read_only ? i : i + 1];
+    const Sym output = pairs[pairs[i]->read_only ? i + 1 : i];
+    code = redirect(code, input, output, [](const auto& index) { return index; });
+    std::ranges::replace(pairs, input, output);
+  }
+  return code[0];
+}
+
+/// Whether a statement outside all braces declares a constant.
+bool declares_constant(std::string_view code) {
+  int depth = 0;
+  return std::ranges::any_of(scan_code(code), [&](const Token& token) {
+    depth += token.text == "{" || token.text == "(" ? 1 : 0;
+    depth -= token.text == "}" || token.text == ")" ? 1 : 0;
+    return depth == 0 && token.text == "const";
+  });
+}
+
 }  // namespace
 
 bool uses_variable(std::string_view code, std::string_view name) {
@@ -52,7 +74,7 @@ KernelPrinter::KernelPrinter(Printer& printer, const Excerpt& excerpt,
       context_(context),
       launch_(launch_of(outermost)),
       layout_(shared_layout(launch_)),
-      barriers_(checker::place_barriers(context, outermost)),
+      barriers_(checker::place_barriers(context, in_place(outermost, printer.in_place))),
       own_(symbols_declared_in(launch_.body)),
       block_threads_(block_threads(launch_)),
       team_threads_(block_threads_) {
@@ -71,7 +93,31 @@ KernelPrinter::KernelPrinter(Printer& printer, const Excerpt& excerpt,
 void KernelPrinter::print_body() {
   if (layout_.bytes > 0)
     printer_.out.add("extern __shared__ __align__(1024) unsigned char lw_shared[];");
+  name_members(launch_.body, block_threads_);
+  std::string outer = std::exchange(printer_.out.text, "");
   print_inside(launch_.grid);
+  const std::string body = std::exchange(printer_.out.text, std::move(outer));
+  for (const auto& [counter, number, name] : members_) {
+    if (uses_variable(body, name)) printer_.out.add("const int {} = {};", name, number);
+  }
+  printer_.out.text += body;
+}
+
+void KernelPrinter::name_members(const Block& block, std::int64_t around) {
+  for (const Stmt& stmt : block) {
+    const std::int64_t threads = team_of(stmt) == Team::None ? around : threads_of(team_of(stmt));
+    if (team_of(stmt) != Team::None) {
+      const Sym& counter = as<For>(stmt)->counter;
+      const std::string number = rank_in(around) + (threads > 1 ? fmt::format(" / {}", threads) : "");
+      auto member = std::ranges::find_if(members_, [&](const Member& known) {
+        return known.counter == counter->name && known.number == number;
+      });
+      if (member == members_.end())
+        member = members_.insert(member, {counter->name, number, printer_.names.declare(counter)});
+      member_names_[stmt] = member->name;
+    }
+    for (const Block* inner : blocks(stmt)) name_members(*inner, threads);
+  }
 }
 
 void KernelPrinter::print_inside(const Block& loops) {
@@ -134,43 +180,42 @@ void KernelPrinter::print_barrier(Team team) {
   }
 }
 
-std::string KernelPrinter::rank_in_team() const {
-  return team_threads_ == block_threads_ ? "threadIdx.x"
-                                         : fmt::format("threadIdx.x % {}", team_threads_);
+std::string KernelPrinter::rank_in(std::int64_t team_threads) const {
+  return team_threads == block_threads_ ? "threadIdx.x"
+                                        : fmt::format("threadIdx.x % {}", team_threads);
 }
 
 void KernelPrinter::print_team_loop(const Stmt& stmt, const For& loop) {
-  const Team team = team_of(stmt);
-  const std::int64_t threads = threads_of(team);
+  const std::int64_t threads = threads_of(team_of(stmt));
   const std::int64_t count = *constant(loop.upper);
   const bool leaves_some_idle = count * threads < team_threads_;
-  const std::string number = rank_in_team() + (threads > 1 ? fmt::format(" / {}", threads) : "");
+  const std::string& counter = member_names_.at(stmt);
 
   const BlockScope scope(printer_);
-  const std::string counter = printer_.declare_counter(loop);
-  const std::string comment = beside(stmt);
+  printer_.ranges.enter(loop);
+  printer_.expressions.named.emplace_back(var(loop.counter), Code{counter, Type::I32});
+  print_comments(stmt, {stmt->origin.comments.beside});
   std::string outer = std::exchange(printer_.out.text, "");
-  const Team outer_team = std::exchange(team_, team);
+  const Team outer_team = std::exchange(team_, team_of(stmt));
   const std::int64_t outer_threads = std::exchange(team_threads_, threads);
   print_loop_body(loop);
   team_ = outer_team;
   team_threads_ = outer_threads;
   const std::string body = std::exchange(printer_.out.text, std::move(outer));
 
-  if (leaves_some_idle) {
-    printer_.out.add("if (const int {0} = {1}; {0} < {2}) {{{3}", counter, number, count, comment);
-  } else {
-    printer_.out.add("{{{}", comment.empty() ? fmt::format("  // Each {}.", name(team)) : comment);
-    if (uses_variable(body, counter)) printer_.out.add("const int {} = {};", counter, number);
-  }
+  const bool needs_braces =
+      leaves_some_idle || declares_constant(body) ||
+      std::ranges::any_of(loop.body, [](const Stmt& inner) { return as<Alloc>(inner) != nullptr; });
+  if (needs_braces)
+    printer_.out.add("{}{{", leaves_some_idle ? fmt::format("if ({} < {}) ", counter, count) : "");
   printer_.out.text += body;
-  printer_.out.add("}}");
+  if (needs_braces) printer_.out.add("}}");
 }
 
 void KernelPrinter::print_store(const Stmt& stmt, const Assign& assign) {
   const bool is_private = std::ranges::count(own_, assign.buffer) > 0 && !is_shared(*assign.buffer);
   const bool is_for_first = team_ != Team::Thread && !is_private;
-  if (is_for_first) printer_.out.add("if ({} == 0) {{", rank_in_team());
+  if (is_for_first) printer_.out.add("if ({} == 0) {{", rank_in(team_threads_));
   const std::optional<std::string> atomic =
       assign.is_atomic && !is_private ? print_atomic(printer_, stmt) : std::nullopt;
   if (atomic) {

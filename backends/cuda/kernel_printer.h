@@ -35,14 +35,24 @@ class KernelPrinter : public StatementPrinter {
   void print_store(const ir::Stmt& stmt, const ir::Assign& assign);
   void print_shared(const ir::Stmt& stmt, const ir::Sym& local);
   void print_registers(const ir::Stmt& stmt, const ir::Sym& local);
-  /// This thread's number in the current team.
-  std::string rank_in_team() const;
+  /// This thread's number in its team of that size.
+  std::string rank_in(std::int64_t team_threads) const;
+  /// The counters of team loops never change in a thread, so each is declared once, at the top.
+  void name_members(const ir::Block& block, std::int64_t around);
+
+  struct Member {
+    std::string counter;  ///< As the IR names it.
+    std::string number;   ///< Of this thread's team, in the one around it.
+    std::string name;
+  };
 
   checker::Context context_;  ///< Inside the loops that are being printed.
   ir::Launch launch_;
   ir::SharedLayout layout_;
   checker::Barriers barriers_;
   std::unordered_map<const ir::For*, ir::Stmt> loops_;
+  std::vector<Member> members_;
+  std::unordered_map<ir::Stmt, std::string> member_names_;
   std::vector<ir::Sym> own_;
   std::int64_t block_threads_;
   ir::Team team_ = ir::Team::Block;
