@@ -12,6 +12,7 @@
 #include "backends/dispatch.h"
 #include "backends/premises.h"
 #include "backends/uses.h"
+#include "ir/access.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
 
@@ -236,7 +237,9 @@ class EntryPrinter {
   /// The argument for a helper, whose types are those of device code.
   std::string from_user(const Sym& parameter) const {
     const Dialect& dialect = printer_.dialect;
-    const auto found = std::ranges::find(source_.parameters, parameter->name, &Symbol::name);
+    const auto found = std::ranges::find_if(source_.parameters, [&](const Sym& each) {
+      return each->name == parameter->name && !(each->access && each->access->is_stand_in);
+    });
     const Symbol& written = found != source_.parameters.end() ? **found : *parameter;
     const std::string type = dialect.type(written.type);
     if (written.role == Role::Parameter) {

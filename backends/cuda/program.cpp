@@ -39,11 +39,27 @@ constexpr std::int64_t kMostPrivateBytes = 64 << 10;
 
 bool is_launch(const Stmt& stmt) { return team_of(stmt) == Team::Block; }
 
+bool is_stand_in(const Sym& parameter) {
+  return parameter->access && parameter->access->is_stand_in;
+}
+
+/// Whether a parameter is a reference to it. One to a constant number is left out, since callers
+/// would not expect it to be on the device.
+bool is_referred_to(const Kernel& kernel, const Sym& path) {
+  return path->role == Role::Array && !has_parts(*path) && path->access->cells.empty() &&
+         (path->rank() > 0 || !path->read_only) && path->access->text == path->name &&
+         std::ranges::any_of(kernel.parameters, [&](const Sym& other) {
+           return is_stand_in(other) && other->name == path->name;
+         });
+}
+
 void require_plain_parameters(const Kernel& kernel, const Block& code) {
   for (const Sym& parameter : kernel.parameters) {
-    const bool is_path = parameter->access && !parameter->access->is_stand_in;
-    if (is_path || (is_global(kernel, parameter) && parameter->role == Role::Array &&
-                    mentions(code, parameter))) {
+    const bool is_out_of_reach =
+        parameter->access ? !is_stand_in(parameter) && !is_referred_to(kernel, parameter)
+                          : is_global(kernel, parameter) && parameter->role == Role::Array &&
+                                mentions(code, parameter);
+    if (is_out_of_reach) {
       refuse(fmt::format("code for a GPU cannot reach '{}'", parameter->name),
              parameter->where ? parameter->where : kernel.where.first_line(),
              "pass it to the function as a number or a pointer");
@@ -120,10 +136,12 @@ class Lowering {
   }
 
   void flatten_parameters() {
+    std::erase_if(program_.kernel.parameters, is_stand_in);
     for (const Sym& array : std::vector(program_.kernel.parameters)) {
-      if (array->role != Role::Array || array->written_rank == 1) continue;
+      if (array->role != Role::Array || (array->written_rank == 1 && !array->access)) continue;
       Symbol flat = *array;
       flat.written_rank = 1;
+      flat.access = nullptr;
       const Sym next = make_symbol(std::move(flat));
       for (Block* code : {&body(), &program_.original})
         *code = redirect(*code, array, next, [](const auto& index) { return index; });
