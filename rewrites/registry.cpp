@@ -26,7 +26,8 @@ const std::vector<Primitive>& primitives() {
       expand_primitive(),        move_primitive(),         set_memory_primitive(),
       replace_primitive(),       parallelize_primitive(),  distribute_primitive(),
       partial_primitive(),       if_to_select_primitive(), rewrite_primitive(),
-      reduce_lanes_primitive(),
+      reduce_lanes_primitive(),  reroll_primitive(),       absorb_primitive(),
+      stack_primitive(),         combine_primitive(),
   };
   return all;
 }

@@ -49,5 +49,9 @@ Primitive partial_primitive();
 Primitive if_to_select_primitive();
 Primitive reduce_lanes_primitive();
 Primitive rewrite_primitive();
+Primitive reroll_primitive();
+Primitive absorb_primitive();
+Primitive stack_primitive();
+Primitive combine_primitive();
 
 }  // namespace lw::rewrites

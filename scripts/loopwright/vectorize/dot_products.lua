@@ -175,13 +175,20 @@ end
 ---@param loop Handle
 ---@param dot Dot
 ---@param goal string
+---@param vectors integer in each iteration, each with sums of its own
 ---@return Handle? rest
-local function apply(k, loop, dot, goal)
+local function apply(k, loop, dot, goal, vectors)
   local lanes = dot.formula.result.lanes
   local wide, selector = Selector.at(k, lanes * dot.group, goal), Selector.at(k, lanes, goal)
-  local blocks, block, rest = k:split(loop, wide.lanes, { tail = "cut" })
+  local blocks, block, rest = k:split(loop, vectors * wide.lanes, { tail = "cut" })
   if not block then rest:refuse(goal, "it is shorter than a vector") end
-  for _, piece in ipairs(nest.sink(k, block, error)) do
+  if vectors > 1 then k:unroll((k:split(block, wide.lanes, { tail = "perfect" }))) end
+  local pieces = {}
+  for _, vector in ipairs(blocks:body()) do
+    local sunk = nest.sink(k, vector, error)
+    table.move(sunk, 1, #sunk, #pieces + 1, pieces)
+  end
+  for _, piece in ipairs(pieces) do
     local sum = piece:body()[1]:sides()
     local products, group, rows = group_products(wide, piece, dot)
     local options = { around = blocks, name = nest.stem(sum) .. "_dots" }
@@ -248,8 +255,9 @@ end
 ---@param k Kernel
 ---@param loop Handle
 ---@param goal string
+---@param vectors integer? in each iteration, each with sums of its own
 ---@return Handle? rest the loop over the iterations that are still to do
-function dot_products.along(k, loop, goal)
+function dot_products.along(k, loop, goal, vectors)
   local body, sums, type = Body.of(loop), {}, nil
   for _, statement in ipairs(loop:body()) do
     local sum = summed_product(statement) and statement:sides()
@@ -258,9 +266,14 @@ function dot_products.along(k, loop, goal)
   end
   for _, dot in ipairs(candidates(k, type)) do
     local rest
-    if k:try(function() rest = apply(k, loop, dot, goal) end) then return rest end
+    if k:try(function() rest = apply(k, loop, dot, goal, vectors or 1) end) then
+      if not rest or not vectors then return rest end
+      loop = rest
+      break
+    end
   end
-  return loop
+  if not vectors then return loop end
+  return dot_products.along(k, loop, goal)
 end
 
 return dot_products

@@ -1,0 +1,115 @@
+-- Makes one loop of a loop over vectors, the loops over their lanes, and the tails.
+
+local code = require("loopwright.lift.code")
+
+-- A tail is looked for among this many statements after its loop.
+local LONGEST_TAIL = 24
+
+local loops = {}
+
+---Puts into the bounds and subscripts the sizes that were loaded into locals.
+---@param k Kernel
+function loops.resolve_bounds(k)
+  local assignments = code.statements(k, "assignment")
+  local function is_in_a_bound(name)
+    for _, loop in ipairs(code.statements(k, "loop")) do
+      if tostring(loop:extent()):find("%f[%w_]" .. name .. "%f[^%w_]") then return true end
+    end
+  end
+  for n = #assignments, 1, -1 do
+    local target, value = assignments[n]:sides()
+    local is_derived = not target.parts and target.type:match("^[iu]") and not value.buffer
+    if is_derived and not assignments[n]:parent() and is_in_a_bound(target.buffer) then
+      k:try(k.substitute, k, assignments[n])
+    end
+  end
+end
+
+---@param loop Handle
+---@return integer
+local function count_divisions(loop) return select(2, loop:text():match("\n.*"):gsub("[%%/]", "")) end
+
+---Collapses two loops if the body then needs only the new counter.
+---@param k Kernel
+---@param outer Handle
+---@param inner Handle
+local function collapse(k, outer, inner)
+  local divisions, name = count_divisions(inner), outer:name()
+  -- A loop that stepped a pointer is named after it.
+  if name:match("^p[%u%d_]") or name:lower():find("ptr") then name = "i" end
+  k:collapse(outer, inner, { name = name })
+  if count_divisions(outer) > divisions then
+    outer:refuse("collapse it", "its lanes are told apart")
+  end
+end
+
+---@param k Kernel
+---@param tuning Tuning is told of each loop that stands for several
+function loops.flatten(k, tuning)
+  for _, outer in ipairs(code.statements(k, "loop")) do
+    while outer:exists() do
+      local body = outer:body()
+      local inner = #body == 1 and body[1]:kind() == "loop" and body[1]
+      local count = inner and inner:extent()
+      if math.type(count) ~= "integer" or not inner:body()[1] then break end
+      local is_flat = k:try(collapse, k, outer, inner) or k:try(function()
+        k:reverse(inner)
+        collapse(k, outer, inner)
+      end)
+      if not is_flat then break end
+      tuning.unrolled[outer] = (tuning.unrolled[outer] or 1) * count
+    end
+  end
+end
+
+---Ends a loop where the condition around its whole body stops holding, as a mask's does.
+---@param k Kernel
+---@param loop Handle
+local function drop_mask(k, loop)
+  local body = loop:body()
+  local test = #body == 1 and body[1]:kind() == "if" and body[1]:condition()
+  if not test or test.op ~= "<" or test.parts[1].type ~= "index" then return end
+  local limit = ("%s - (%s) + %s"):format(test.parts[2].text, test.parts[1].text, loop:name())
+  if limit:find("[%[]") then return end
+  k:try(function()
+    local _, rest = k:cut(loop, (limit:gsub("%f[%w_]" .. loop:name() .. "%f[^%w_]", "0")))
+    if rest then rest:refuse("end the loop there", "it has more to do") end
+  end)
+end
+
+---@param k Kernel
+---@param loop Handle
+local function absorb_tail(k, loop)
+  local following, is_after = {}, false
+  for _, statement in ipairs(loop:siblings()) do
+    if statement:kind() == "return" or #following == LONGEST_TAIL then break end
+    if is_after and statement:kind() ~= "declaration" then table.insert(following, statement) end
+    is_after = is_after or statement == loop
+  end
+  for n = #following, 1, -1 do
+    if k:try(k.absorb, k, loop, { through = following[n] }) then return end
+  end
+  local bound = tostring(loop:extent())
+  k:try(function()
+    k:absorb(loop)
+    if #tostring(loop:extent()) >= #bound then loop:refuse("shorten its bound", "it is short") end
+  end)
+end
+
+---@param k Kernel
+function loops.absorb_tails(k)
+  for _, loop in ipairs(code.statements(k, "loop")) do
+    if loop:exists() and tostring(loop:extent()):find("[/%%>]") then
+      local is_simple = true
+      for _, statement in ipairs(loop:body()) do
+        is_simple = is_simple and (statement:kind() == "if" or code.is_fixed(statement))
+      end
+      if is_simple then
+        absorb_tail(k, loop)
+        drop_mask(k, loop)
+      end
+    end
+  end
+end
+
+return loops
