@@ -128,7 +128,8 @@ Term in_place(Terms& terms, const Field& field, Type type) {
   Term value = field.source;
   if (ir::is_float(value->type)) {
     const bool is_whole = width(value->type) == width(type) && field.from == 0;
-    value = terms.node(OpKind::Bitcast, is_whole ? type : unsigned_type(width(value->type)), {value});
+    value =
+        terms.node(OpKind::Bitcast, is_whole ? type : unsigned_type(width(value->type)), {value});
   }
   value = bitwise(terms, OpKind::Shr, value->type, value, constant(field.from));
   if (field.is_signed) {

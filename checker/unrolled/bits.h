@@ -1,4 +1,5 @@
-// Where each bit of a value comes from, so that lanes which were packed and unpacked are found again.
+// Where each bit of a value comes from, so that lanes which were packed and unpacked are found
+// again.
 #pragma once
 
 #include "checker/unrolled/terms.h"
@@ -12,8 +13,8 @@ bool moves_bits(Term term);
 /// simpler. Otherwise `plain`, which equals it.
 Term by_bits(Terms& terms, Term operation, Term plain);
 
-/// For a bit cast to a float: the float whose bits those are, its magnitude or its negation; or else
-/// the cast.
+/// For a bit cast to a float: the float whose bits those are, its magnitude or its negation; or
+/// else the cast.
 Term float_of_bits(Terms& terms, Term cast);
 
 }  // namespace lw::checker::unrolled

@@ -46,7 +46,9 @@ std::int64_t work(const ir::Stmt& stmt, std::int64_t most, bool is_in_loop) {
 
 }  // namespace
 
-bool is_straight(const ir::Stmt& stmt, std::int64_t most) { return work(stmt, most, false) <= most; }
+bool is_straight(const ir::Stmt& stmt, std::int64_t most) {
+  return work(stmt, most, false) <= most;
+}
 
 std::optional<Position> position_of(const std::vector<Term>& index) {
   Position position;
@@ -185,8 +187,8 @@ Term Evaluation::read(const ir::Load& element) {
   const Cell* cell = reads_the_start_ ? nullptr : find(element.buffer, index, false);
   if (cell != nullptr && on_this_path(cell->is_written)->equals(1))
     return on_this_path(cell->value);
-  const Term old = reads_the_start_ ? terms_.element(element.buffer, index)
-                                    : initial(element.buffer, index);
+  const Term old =
+      reads_the_start_ ? terms_.element(element.buffer, index) : initial(element.buffer, index);
   if (old->is_element() || element.buffer->role == ir::Role::Array)
     note_trap(terms_.unbound_element(element.buffer, index));
   return cell != nullptr ? on_this_path(cell->value) : old;
@@ -251,7 +253,8 @@ Cell* Evaluation::find(const ir::Sym& buffer, const std::vector<Term>& index, bo
       require_outside(buffer, index, window);
     }
   }
-  if (!is_wanted) return own != nullptr && own->cells.contains(position) ? &own->cells[position] : nullptr;
+  if (!is_wanted)
+    return own != nullptr && own->cells.contains(position) ? &own->cells[position] : nullptr;
   if (windows.size() >= kMostWindows) throw Stuck("it stores to too many places");
   if (own == nullptr) own = &windows.emplace_back(Window{bases, position, position});
   for (std::size_t d = 0; d < position.size(); ++d) {

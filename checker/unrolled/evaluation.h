@@ -54,7 +54,8 @@ class Evaluation {
   /// What was returned, or null.
   Term result() const { return result_; }
 
-  /// For each read and each operation that could trap, the conditions of each time it was evaluated.
+  /// For each read and each operation that could trap, the conditions of each time it was
+  /// evaluated.
   const std::unordered_map<Term, std::vector<std::vector<Term>>>& traps() const { return traps_; }
   /// Whether each part of `term` that could trap was evaluated on every path.
   bool surely_evaluates(Term term) const;

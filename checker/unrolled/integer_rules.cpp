@@ -36,8 +36,7 @@ Term done_in(Terms& terms, Type type, OpKind op, std::vector<Term> operands, Typ
 
 /// The index with the same value, for a constant or a converted index; or null.
 Term as_index(Terms& terms, Term term) {
-  if (term->is_constant())
-    return term->range.fits(Type::I32) ? terms.index(term->value) : nullptr;
+  if (term->is_constant()) return term->range.fits(Type::I32) ? terms.index(term->value) : nullptr;
   const bool is_index = term->is(OpKind::Cast) && term->operands[0]->type == Type::Index &&
                         term->operands[0]->range.fits(term->type);
   return is_index ? term->operands[0] : nullptr;
@@ -156,7 +155,8 @@ Term extreme(Terms& terms, Term term) {
       b->range.fits(a->type) && b->value <= a->operands[1]->value) {
     const Term raised =
         terms.apply(OpKind::Max, a->type, {a->operands[0], converted(terms, a->type, b)});
-    return converted(terms, term->type, terms.apply(OpKind::Min, a->type, {raised, a->operands[1]}));
+    return converted(terms, term->type,
+                     terms.apply(OpKind::Min, a->type, {raised, a->operands[1]}));
   }
   const bool is_alike = b->is_constant() ? b->range.fits(a->type) : a->type == b->type;
   const Type type = is_alike ? a->type : is_small ? Type::I32 : term->type;

@@ -68,8 +68,9 @@ Term inside_selection(Terms& terms, Term term) {
   const OpKind op = term->op;
   const Term a = term->operands.front();
   const Term b = term->operands.back();
-  const bool is_conversion = op == OpKind::Bitcast || (op == OpKind::Cast && is_c_integer(a->type) &&
-                                                       is_c_integer(term->type));
+  const bool is_conversion =
+      op == OpKind::Bitcast ||
+      (op == OpKind::Cast && is_c_integer(a->type) && is_c_integer(term->type));
   const bool is_bitwise = op >= OpKind::BitNot && op <= OpKind::Shr;
   const bool is_test = ir::is_comparison(op);
   if (!is_conversion && !is_bitwise && !is_test) return nullptr;
@@ -147,11 +148,11 @@ Term as_extreme(Terms& terms, Term test, Term then, Term otherwise) {
     const Term other = test->operands[1 - side];
     const bool then_is_less = (test->op <= OpKind::Le) == (side == 0);
     const Term inner = number(otherwise);
-    const bool is_clamp =
-        is_c_integer(inner->type) && inner->is(then_is_less ? OpKind::Max : OpKind::Min) &&
-        then->is_constant() && same_number(inner->operands[0], other) &&
-        inner->operands[1]->is_constant() &&
-        (inner->operands[1]->value <= then->value) == then_is_less;
+    const bool is_clamp = is_c_integer(inner->type) &&
+                          inner->is(then_is_less ? OpKind::Max : OpKind::Min) &&
+                          then->is_constant() && same_number(inner->operands[0], other) &&
+                          inner->operands[1]->is_constant() &&
+                          (inner->operands[1]->value <= then->value) == then_is_less;
     if (is_clamp || same_number(other, otherwise))
       return terms.apply(then_is_less ? OpKind::Min : OpKind::Max, then->type, {otherwise, then});
   }

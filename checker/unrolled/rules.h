@@ -1,5 +1,5 @@
-// The exact identities by which terms are simplified. Each function takes an operation on simplified
-// operands, and gives a term with the same value.
+// The exact identities by which terms are simplified. Each function takes an operation on
+// simplified operands, and gives a term with the same value.
 #pragma once
 
 #include "checker/modular.h"

@@ -164,9 +164,11 @@ bool absorbs(const Context& context, const Known& known, const ir::Stmt& loop, c
 
 Term combination(Terms& terms, OpKind op, Term a, Term b) {
   const Type type = a->type;
-  if (!is_c_integer(type) || op > OpKind::Mul) return terms.apply(op, type, {a, terms.cast(type, b)});
+  if (!is_c_integer(type) || op > OpKind::Mul)
+    return terms.apply(op, type, {a, terms.cast(type, b)});
   const Type wrapping = unsigned_type(std::max(width(type), 32));
-  return terms.cast(type, terms.apply(op, wrapping, {terms.cast(wrapping, a), terms.cast(wrapping, b)}));
+  return terms.cast(type,
+                    terms.apply(op, wrapping, {terms.cast(wrapping, a), terms.cast(wrapping, b)}));
 }
 
 }  // namespace lw::checker::unrolled

@@ -47,7 +47,7 @@ struct TermNode {
 
   std::size_t id = 0;  ///< In the order of creation.
   std::size_t depth = 1;
-  std::size_t size = 1;  ///< Of the tree that it stands for, up to a large limit.
+  std::size_t size = 1;    ///< Of the tree that it stands for, up to a large limit.
   bool is_defined = true;  ///< No part of it is `undefined`.
   ir::Interval range;
   mutable std::vector<Bit> bits;  ///< Filled on demand: see bits.h.

@@ -114,7 +114,8 @@ List absorb(Rewrite& rw, const Arguments& args) {
     rw.unsupported(stuck.what(), run.statements.back());
   }
   if (!upper)
-    rw.unsupported("this is not proved to do just what more iterations would", run.statements.back());
+    rw.unsupported("this is not proved to do just what more iterations would",
+                   run.statements.back());
   rw.replace(run.start,
              rolling::with_declarations({with_range(stmt, loop.lower, upper)}, rest, run.later()),
              run.statements.size());
@@ -124,10 +125,11 @@ List absorb(Rewrite& rw, const Arguments& args) {
 }  // namespace
 
 Primitive absorb_primitive() {
-  return Primitive{"absorb", absorb,
-                   "Let a loop run on in place of the tail that follows it, in whatever form: "
-                   "loops, conditions or masks. The new bound is inferred, and the two are compared "
-                   "for every remainder of the size."}
+  return Primitive{
+      "absorb", absorb,
+      "Let a loop run on in place of the tail that follows it, in whatever form: "
+      "loops, conditions or masks. The new bound is inferred, and the two are compared "
+      "for every remainder of the size."}
       .param("loop", Kind::Loop, "one whose inner loops have constant trip counts")
       .option("through", Kind::Statement,
               "the last statement of the tail; without one, the bound is only restated")

@@ -66,7 +66,8 @@ class Combiner {
   bool uses_locals(const ir::Block& block) const {
     return std::ranges::any_of(locals_, [&](const ir::Sym& local) {
       return ir::mentions(block, local) || std::ranges::any_of(block, [&](const ir::Stmt& stmt) {
-               return ir::as<ir::Alloc>(stmt) != nullptr && ir::as<ir::Alloc>(stmt)->buffer == local;
+               return ir::as<ir::Alloc>(stmt) != nullptr &&
+                      ir::as<ir::Alloc>(stmt)->buffer == local;
              });
     });
   }
@@ -109,7 +110,8 @@ class Combiner {
 
   std::vector<Term> index_of(Terms& terms, std::size_t member) const {
     std::vector<Term> index;
-    for (const ir::Wide subscript : elements_[member].second) index.push_back(terms.index(subscript));
+    for (const ir::Wide subscript : elements_[member].second)
+      index.push_back(terms.index(subscript));
     return index;
   }
 
@@ -162,7 +164,8 @@ class Combiner {
     std::erase_if(kept, [&](const ir::Stmt& stmt) {
       return ir::as<ir::Alloc>(stmt) != nullptr && uses_locals({stmt});
     });
-    for (const ir::Block& block : rolling::proposals(rw_, run.start, kept, run.later(), guess, live)) {
+    for (const ir::Block& block :
+         rolling::proposals(rw_, run.start, kept, run.later(), guess, live)) {
       if (uses_locals(block) || !is_in_scope(block, run.start, total_)) continue;
       Evaluation next(terms, nothing);
       set_total(next, before);
@@ -211,7 +214,8 @@ List combine(Rewrite& rw, const Arguments& args) {
                              op != OpKind::Max && ir::bytes(local->type) == ir::bytes(model->type);
     const bool is_number = checker::is_c_integer(local->type) || local->type == ir::Type::F32 ||
                            local->type == ir::Type::F64;
-    if (local->memory || local->access || !is_number || (local->type != model->type && !wraps_alike))
+    if (local->memory || local->access || !is_number ||
+        (local->type != model->type && !wraps_alike))
       rw.unsupported("these are not plain numbers of one type", alloc);
     if (alloc != allocs[0] && !ir::locate(site.after(), alloc->id))
       rw.unsupported("this is declared outside the scope of the first", alloc);

@@ -43,8 +43,8 @@ Known without_tables(Known known) {
 }
 
 /// The shortest replacement that is proved and shorter than `limit`.
-std::optional<ir::Block> shortened(Rewrite& rw, const Run& run, const Known& known, const Live& live,
-                                   std::size_t limit) {
+std::optional<ir::Block> shortened(Rewrite& rw, const Run& run, const Known& known,
+                                   const Live& live, std::size_t limit) {
   const checker::Context context = rw.context(run.start);
   Terms terms(context);
   Evaluation old(terms, known);

@@ -18,7 +18,8 @@ std::int64_t size_of(const Rewrite& rw, const ir::Stmt& alloc) {
   std::int64_t size = 1;
   for (const Expr& extent : local.shape) {
     size *= std::clamp<std::int64_t>(ir::constant(extent).value_or(0), 0, kMostElements + 1);
-    if (size == 0 || size > kMostElements) rw.unsupported("its size is not a small constant", alloc);
+    if (size == 0 || size > kMostElements)
+      rw.unsupported("its size is not a small constant", alloc);
   }
   if (local.memory || local.access) rw.unsupported("this is not a plain local", alloc);
   return size;

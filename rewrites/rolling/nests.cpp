@@ -56,7 +56,8 @@ Parts parts_of(Terms& terms, Term term, bool is_summand) {
 /// Numbers the terms so that those which differ only in indices get the same number.
 class Shapes {
  public:
-  Shapes(Terms& terms, bool counts_constants) : terms_(terms), counts_constants_(counts_constants) {}
+  Shapes(Terms& terms, bool counts_constants)
+      : terms_(terms), counts_constants_(counts_constants) {}
 
   Wide of(Term term, bool is_summand = false) {
     if (term == nullptr) return -1;
@@ -246,7 +247,8 @@ class Generaliser {
         result = terms_.plus(result, terms_.times(step, counters_[d]));
       }
       for (std::size_t i = 0; i < inner.size(); ++i)
-        result = terms_.plus(result, terms_.times(inner[i], terms_.index(parts[0].coefficients[i])));
+        result =
+            terms_.plus(result, terms_.times(inner[i], terms_.index(parts[0].coefficients[i])));
       result = terms_.cast(first->type, result);
     }
     origins_.try_emplace(result, first);

@@ -19,12 +19,14 @@ constexpr std::size_t kLargestExpression = 2000;
 constexpr std::size_t kLongExpression = 30;
 constexpr std::size_t kLargePart = 8;
 
-/// The nodes that would be printed, where an index counts as one. `named` parts are not looked into.
+/// The nodes that would be printed, where an index counts as one. `named` parts are not looked
+/// into.
 std::size_t printed_size(Term term, const std::unordered_set<Term>& named, std::size_t limit) {
   std::size_t size = 1;
   if (term->type == ir::Type::Index && term->size < kLargestExpression) return size;
   for (const Term operand : term->operands) {
-    if (size <= limit) size += named.contains(operand) ? 1 : printed_size(operand, named, limit - size);
+    if (size <= limit)
+      size += named.contains(operand) ? 1 : printed_size(operand, named, limit - size);
   }
   return size;
 }
@@ -82,7 +84,8 @@ class Writer {
   }
 
   static std::vector<Term> reads_of(const Update& update) {
-    std::vector<Term> roots = update.target != nullptr ? update.target->operands : std::vector<Term>();
+    std::vector<Term> roots =
+        update.target != nullptr ? update.target->operands : std::vector<Term>();
     if (update.condition != nullptr) roots.push_back(update.condition);
     roots.push_back(update.value);
     return roots;
@@ -130,11 +133,12 @@ class Writer {
     if (named_.contains(part)) return;
     const ir::Sym own = holder(part);
     const std::string wanted = !own ? "t" : is_rolled_ ? stem(own->name) : own->name;
-    const ir::Sym local = ir::make_symbol({.name = unused(wanted),
-                                           .role = ir::Role::Local,
-                                           .type = part->type,
-                                           .spelling = own && own->type == part->type ? own->spelling : "",
-                                           .is_scratch = true});
+    const ir::Sym local =
+        ir::make_symbol({.name = unused(wanted),
+                         .role = ir::Role::Local,
+                         .type = part->type,
+                         .spelling = own && own->type == part->type ? own->spelling : "",
+                         .is_scratch = true});
     block_.push_back(rw_.make(ir::Alloc{local}, near_));
     block_.push_back(rw_.make(ir::Assign{local, {}, printed(part)}, near_));
     named_.emplace(part, ir::load(local, {}));
@@ -189,10 +193,9 @@ std::size_t length(const Expr& expr) {
   const auto* element = expr.as<ir::Load>();
   if (expr.type() == ir::Type::Index && !ir::reads_memory(expr)) return 1;
   // A reader must look elsewhere to learn what a local array holds.
-  std::size_t size = element != nullptr && element->buffer->role == ir::Role::Local &&
-                             !element->index.empty()
-                         ? 3
-                         : 1;
+  std::size_t size =
+      element != nullptr && element->buffer->role == ir::Role::Local && !element->index.empty() ? 3
+                                                                                                : 1;
   for (const Expr& part : ir::children(expr)) size += length(part);
   return size;
 }
@@ -224,8 +227,7 @@ std::set<std::string> names_in_use(const Rewrite& rw, const ir::Site& site, cons
 /// Keeps the comments that led into `run`, and those of its statements that stay.
 ir::Block with_leading_comments(ir::Block block, const ir::Block& run) {
   const bool is_kept = !run.empty() && std::ranges::count(block, run[0]) > 0;
-  if (!block.empty() && !run.empty() && !is_kept)
-    block[0] = inheriting_comments(block[0], run[0]);
+  if (!block.empty() && !run.empty() && !is_kept) block[0] = inheriting_comments(block[0], run[0]);
   return block;
 }
 
@@ -244,7 +246,8 @@ std::vector<ir::Block> proposals(Rewrite& rw, const ir::Site& site, const ir::Bl
         declarations.push_back(rw.make(ir::Alloc{local}, near));
       const std::set<std::string> taken = names_in_use(rw, site, run, updates, later);
       for (const bool counts_constants : {false, true}) {
-        const std::vector<Nest> nests = nests_of(evaluation.terms(), updates.list, counts_constants);
+        const std::vector<Nest> nests =
+            nests_of(evaluation.terms(), updates.list, counts_constants);
         std::size_t statements = 0;
         for (const Nest& nest : nests) statements += nest.body.size();
         if (statements > kMostStatements) continue;
@@ -252,7 +255,8 @@ std::vector<ir::Block> proposals(Rewrite& rw, const ir::Site& site, const ir::Bl
         for (const Nest& nest : nests)
           block = ir::concat(std::move(block), Writer(rw, near, evaluation, taken).write(nest));
         block = with_leading_comments(with_declarations(block, declarations, later), run);
-        // Terms in another order tell less of the source, and constants made from counters read worse.
+        // Terms in another order tell less of the source, and constants made from counters read
+        // worse.
         const std::size_t doubt = (sums == Sums::Regrouped ? 1 : 0) + (counts_constants ? 8 : 0);
         found.emplace(length(block) + doubt, block);
         if (statements < 4) break;
@@ -275,7 +279,8 @@ std::size_t length(const ir::Block& block) {
   return size;
 }
 
-ir::Block with_declarations(ir::Block block, const ir::Block& declarations, const ir::Block& later) {
+ir::Block with_declarations(ir::Block block, const ir::Block& declarations,
+                            const ir::Block& later) {
   for (const ir::Stmt& stmt : declarations) {
     const auto* alloc = ir::as<ir::Alloc>(stmt);
     if (alloc == nullptr) continue;

@@ -6,8 +6,8 @@
 
 namespace lw::rewrites::rolling {
 
-/// Replacements for `run`, which `evaluation` has run at `site`; the shortest first. They keep those
-/// of its declarations that they or `later` need.
+/// Replacements for `run`, which `evaluation` has run at `site`; the shortest first. They keep
+/// those of its declarations that they or `later` need.
 std::vector<ir::Block> proposals(Rewrite& rw, const ir::Site& site, const ir::Block& run,
                                  const ir::Block& later, Evaluation& evaluation, const Live& live);
 

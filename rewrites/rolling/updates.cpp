@@ -79,9 +79,8 @@ class Splitter {
 
   bool continues(const Chain& chain, Term term) const {
     const Term node = bare(term, chain.type);
-    return combiner(node) == chain.op &&
-           (width(node->type) >= width(chain.type) ||
-            exact_range(node->op, node->operands).fits(node->type));
+    return combiner(node) == chain.op && (width(node->type) >= width(chain.type) ||
+                                          exact_range(node->op, node->operands).fits(node->type));
   }
 
   void gather(Chain& chain, Term term, bool is_negated) const {
@@ -149,9 +148,9 @@ class Splitter {
 
   void drop_zeros(Chain& chain) const {
     const Term zero = terms_.real(chain.type, 0);
-    bool has_one = chain.start == zero ||
-                   (chain.start->is_element() &&
-                    starts_from_zero(terms_.context().kernel(), chain.start->symbol));
+    bool has_one =
+        chain.start == zero || (chain.start->is_element() &&
+                                starts_from_zero(terms_.context().kernel(), chain.start->symbol));
     std::erase_if(chain.links, [&](const Link& link) {
       return link.term == zero && (link.op == OpKind::Sub || std::exchange(has_one, true));
     });
@@ -240,7 +239,8 @@ Updates updates_of(Evaluation& evaluation, const Live& live, Sums sums) {
     if (!live.has(cell->buffer, cell->index)) continue;
     const Term target = evaluation.terms().element(cell->buffer, cell->index);
     if (cell->value == target) continue;
-    Update update{.target = target, .value = cell->value, .time = cell->time, .writer = cell->writer};
+    Update update{
+        .target = target, .value = cell->value, .time = cell->time, .writer = cell->writer};
     if (cell->buffer->role == ir::Role::Array && !cell->is_written->equals(1)) {
       update.condition = cell->is_written;
       update.value = where_written(cell->value, target);
@@ -251,8 +251,8 @@ Updates updates_of(Evaluation& evaluation, const Live& live, Sums sums) {
   Splitter splitter(evaluation, live, sums);
   for (const Update& update : changes) {
     const ir::Sym& buffer = update.target->symbol;
-    splitter.add(update, counts[buffer] == 1 || (counts[buffer] <= kFewCells &&
-                                                 update.value->size > 8 * kLongSum));
+    splitter.add(update, counts[buffer] == 1 ||
+                             (counts[buffer] <= kFewCells && update.value->size > 8 * kLongSum));
   }
   if (evaluation.result() != nullptr)
     splitter.add({.value = evaluation.result(), .phase = Phase::Return, .time = SIZE_MAX}, true);

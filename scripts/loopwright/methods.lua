@@ -430,6 +430,52 @@ function Kernel:reduce_lanes(loop, options) end
 ---@return Handle ... the instruction
 function Handle:reduce_lanes(options) end
 
+---Replace statements whose loops have constant trip counts by shorter ones with the same effect: repetition becomes loops, temporaries go, and so does what nothing reads. Both versions are evaluated symbolically and compared.
+---@param statement Name the first
+---@param options? { through: Name? }
+---@return Handle ... a list of the statements that they became
+function Kernel:reroll(statement, options) end
+
+---Replace statements whose loops have constant trip counts by shorter ones with the same effect: repetition becomes loops, temporaries go, and so does what nothing reads. Both versions are evaluated symbolically and compared.
+---@param options? { through: Name? }
+---@return Handle ... a list of the statements that they became
+function Handle:reroll(options) end
+
+---Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size.
+---@param loop Name one whose inner loops have constant trip counts
+---@param options? { through: Name? }
+---@return Handle ... the loop
+function Kernel:absorb(loop, options) end
+
+---Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size.
+---@param options? { through: Name? }
+---@return Handle ... the loop
+function Handle:absorb(options) end
+
+---Lay locals of one type and size end to end in one array: the inverse of `unroll_buffer`.
+---@param ... Name declared in one block, in the order wanted
+---@param options? { rows: integer?, name: string? }
+---@return Handle ... the declaration
+function Kernel:stack(..., options) end
+
+---Lay locals of one type and size end to end in one array: the inverse of `unroll_buffer`.
+---@param ... Name declared in one block, in the order wanted
+---@param options? { rows: integer?, name: string? }
+---@return Handle ... the declaration
+function Handle:stack(..., options) end
+
+---Keep one running result in place of partial ones, of which only the total is ever needed: the inverse of `partial`. They may be merged in any order and at any time, as by shuffles. Floats need `reassociate`.
+---@param ... Name a scalar, or an array of constant size
+---@param options? { name: string? }
+---@return Handle ... the declaration
+function Kernel:combine(..., options) end
+
+---Keep one running result in place of partial ones, of which only the total is ever needed: the inverse of `partial`. They may be merged in any order and at any time, as by shuffles. Floats need `reassociate`.
+---@param ... Name a scalar, or an array of constant size
+---@param options? { name: string? }
+---@return Handle ... the declaration
+function Handle:combine(..., options) end
+
 ---The outermost loops
 function Kernel:loops() end
 

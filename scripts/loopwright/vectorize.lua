@@ -148,10 +148,10 @@ return function(k, name, options)
   privatize(k, Body.of(loop))
   local is_done = narrow.has_only_wide_locals(Body.of(loop)) and k:try(function()
     narrow.substitute_locals(k, Body.of(loop))
-    local rest = dot_products.along(k, loop, goal)
+    local rest = dot_products.along(k, loop, goal, vectors)
     if rest == loop and not run_narrow(k, loop, goal) then loop:refuse(goal, "it needs 32 bits") end
     if rest and rest ~= loop then run(k, rest, goal) end
   end)
-  local rest = not is_done and dot_products.along(k, loop, goal)
+  local rest = not is_done and dot_products.along(k, loop, goal, vectors)
   if rest and not run_narrow(k, rest, goal) then run(k, rest, goal, nil, vectors) end
 end

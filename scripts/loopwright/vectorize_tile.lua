@@ -48,20 +48,18 @@ end
 ---@param is_copied boolean whether only the loop works in registers, on a copy
 local function hold(selector, loop, tiles, is_copied)
   local k, nests = selector.k, {}
-  for _, tile in ipairs(tiles) do
+  for _, declaration in ipairs(tiles) do
+    local tile = declaration
     local memory, name = selector.memories[tile:text():match("^%w+")], tile:name()
     if not memory then tile:refuse(selector.goal, target.name .. " has no such vectors") end
     if is_copied then
-      local _, fetch, store = k:stage(loop, tile, { name = name .. "_v", memory = memory })
-      nests[#nests + 1] = fetch
-      nests[#nests + 1] = store
-      gather(loop:body(), name .. "_v", nests)
-    else
-      if not gather(tile:siblings(), name, nests) then
-        tile:refuse(selector.goal, "some of its elements are used singly")
-      end
-      k:set_memory(tile, memory)
+      name = name .. "_v"
+      tile = k:stage(loop, tile, { name = name })
     end
+    if not gather(tile:siblings(), name, nests) then
+      tile:refuse(selector.goal, "some of its elements are used singly")
+    end
+    k:set_memory(tile, memory)
   end
   for _, each in ipairs(nests) do
     if each:exists() then flatten(selector, each) end

@@ -33,7 +33,8 @@ class Bench {
     }
     for (int point = 0; point < 24; ++point) {
       ir::Valuation& values = points_.emplace_back();
-      for (const ir::Sym& parameter : kernel_.parameters) values.emplace_back(parameter, sample(parameter->type));
+      for (const ir::Sym& parameter : kernel_.parameters)
+        values.emplace_back(parameter, sample(parameter->type));
     }
   }
 
@@ -52,7 +53,8 @@ class Bench {
     }
     if (choice == 4 && ir::bytes(type) == 4)
       return ir::bitcast(type, value(type == Type::F32 ? Type::U32 : Type::F32, depth - 1));
-    if (type == Type::F32 && choice == 5) return ir::op(OpKind::Fma, {operand(), operand(), operand()});
+    if (type == Type::F32 && choice == 5)
+      return ir::op(OpKind::Fma, {operand(), operand(), operand()});
     if (type != Type::F32 && choice < 7) {
       const auto distance = static_cast<std::int64_t>(below(2) == 0 ? 8 * below(4) : below(18));
       return ir::op(below(2) == 0 ? OpKind::Shl : OpKind::Shr,
@@ -60,7 +62,8 @@ class Bench {
     }
     auto op = static_cast<OpKind>(below(type == Type::F32 ? 8 : 13));
     if (op == OpKind::Shl || (type == Type::F32 && op == OpKind::Rem)) op = OpKind::Abs;
-    if (op == OpKind::Neg || op == OpKind::BitNot || op == OpKind::Abs) return ir::op(op, {operand()});
+    if (op == OpKind::Neg || op == OpKind::BitNot || op == OpKind::Abs)
+      return ir::op(op, {operand()});
     const Expr first = operand();
     return ir::op(op, {first, below(5) == 0 ? mutated(first) : operand()});
   }
@@ -72,7 +75,8 @@ class Bench {
     if (parts.empty() || below(5) == 0)
       return expr.type() == Type::Bool ? ir::negation(expr) : leaf(expr.type());
     const OpKind op = expr.as<ir::Op>()->kind;
-    if (parts.size() == 2 && parts[0].type() == parts[1].type() && op != OpKind::Shl && below(3) == 0) {
+    if (parts.size() == 2 && parts[0].type() == parts[1].type() && op != OpKind::Shl &&
+        below(3) == 0) {
       std::swap(parts[0], parts[1]);
     } else {
       Expr& part = parts[below(parts.size())];
@@ -98,7 +102,7 @@ class Bench {
     Terms terms(context_);
     Evaluation before(terms, nothing_);
     Evaluation after(terms, nothing_);
-    before.run({ir::make_stmt(1, {}, ir::Return{old})});
+    before.run(ir::Block{ir::make_stmt(1, {}, ir::Return{old})});
     return has_same_effect(before, after, {ir::make_stmt(2, {}, ir::Return{next})}, {});
   }
 
@@ -127,8 +131,8 @@ class Bench {
   ir::Scalar sample(Type type) {
     constexpr std::array kReals = {0.0, -0.0, 1.0, -1.0, 0.375, 1e6, -3.5, HUGE_VAL};
     if (type == Type::F32) return {.real = below(9) == 0 ? std::nan("") : kReals.at(below(8))};
-    const auto bits = below(2) == 0 ? kNumbers.at(below(kNumbers.size()))
-                                    : static_cast<std::int64_t>(random_());
+    const auto bits =
+        below(2) == 0 ? kNumbers.at(below(kNumbers.size())) : static_cast<std::int64_t>(random_());
     return ir::from_bits(bits, type);
   }
 
@@ -153,8 +157,9 @@ class Bench {
     const auto compared = [&] {
       return ir::op(static_cast<OpKind>(static_cast<std::size_t>(OpKind::Lt) + below(6)), operands);
     };
-    return below(3) == 0 ? ir::op(below(2) == 0 ? OpKind::And : OpKind::Or, {compared(), compared()})
-                         : compared();
+    return below(3) == 0
+               ? ir::op(below(2) == 0 ? OpKind::And : OpKind::Or, {compared(), compared()})
+               : compared();
   }
 
   std::mt19937_64 random_{7};
