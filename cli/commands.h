@@ -13,6 +13,7 @@ void show(const Options& options);
 void scan(const Options& options);
 void verify(const Options& options);
 void bench(const Options& options);
+void equiv(const Options& options);
 void hwcheck(const Options& options);
 void report(const Options& options);
 

@@ -54,7 +54,7 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
   }
   if (command == Command::Scan) {
     sub.add_option("FILE", options.files, "C or C++ source files (default: all of BUILD's)");
-  } else if (reads_source) {
+  } else if (reads_source && command != Command::Equiv) {
     add_text(sub, "FILE", options.job.source, "", "A C or C++ source file")->required();
     add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
         ->required(command != Command::Show);
@@ -116,6 +116,24 @@ void add_hwcheck_options(CLI::App& hwcheck, Options& options) {
   add_tool_options(hwcheck, options);
 }
 
+void add_equiv_options(CLI::App& equiv, Options& options) {
+  engine::EquivJob& job = options.equiv;
+  add_text(equiv, "FIRST", job.kernels[0], "FILE:NAME", "The kernel to trust")->required();
+  add_text(equiv, "SECOND", job.kernels[1], "FILE:NAME", "The one to replace it")->required();
+  equiv.add_option("--up-to", options.up_to, "Accept equality for all sizes up to N")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1000000).description(""));
+  const auto add_list = [&](const char* name, Words& words, const char* form, const char* summary) {
+    return equiv.add_option(name, words, summary)->type_name(form)->allow_extra_args(false);
+  };
+  add_list("--allow", job.allowed, "OPT-IN,...", "How floats may differ")->delimiter(',');
+  add_list("--assume", job.assumptions, "CONDITION", "A fact about the integer parameters");
+  add_list("--range", job.ranges, "NAME=LOW:HIGH", "The values of a scalar, or in an array");
+  add_list("--disjoint", job.disjoint, "NAME,NAME...", "Arrays that do not overlap");
+  add_list("--shape", job.shapes, "NAME=EXTENT,...", "An array of which all may be read");
+  add_tool_options(equiv, options);
+}
+
 runner::GivenSizes parse_sizes(const Words& settings) {
   runner::GivenSizes sizes;
   for (const std::string& setting : settings) {
@@ -161,6 +179,9 @@ Options parse_options(const Words& arguments) {
       ->type_name("NAME=NUMBER")
       ->allow_extra_args(false)
       ->excludes("--driver");
+  add_equiv_options(add_command(app, options, Command::Equiv, "equiv",
+                                "Prove two kernels equal, or find an input on which they differ"),
+                    options);
   add_hwcheck_options(add_command(app, options, Command::Hwcheck, "hwcheck",
                                   "Run a library's instructions against their descriptions"),
                       options);
@@ -194,13 +215,15 @@ Options parse_options(const Words& arguments) {
         command_name());
   }
   if (command_name().empty()) {
-    fail_usage("expected a command: apply, show, scan, verify, bench, report, hwcheck or reference", "");
+    fail_usage(
+        "expected a command: apply, show, scan, verify, bench, report, equiv, hwcheck or reference",
+        "");
   }
   options.sizes = parse_sizes(sizes);
   if (options.command == Command::Scan) {
     if (options.files.empty() && options.build.empty())
       fail_usage("expected files, or -p BUILD", "scan");
-  } else if (!options.build.empty()) {
+  } else if (!options.build.empty() && options.command != Command::Equiv) {
     const Words flags = frontend::Database(options.build).flags_for(options.job.source);
     Words& all = options.job.compiler_flags;
     all.insert(all.begin(), flags.begin(), flags.end());

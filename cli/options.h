@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "engine/equiv_job.h"
 #include "engine/run.h"
 #include "runner/bench.h"
 
@@ -16,6 +18,7 @@ enum class Command : std::uint8_t {
   Scan,
   Verify,
   Bench,
+  Equiv,
   Hwcheck,
   Emulate,
   Report,
@@ -46,6 +49,8 @@ struct Options {
   std::vector<std::string> drivers;
   std::string edited;
   std::string export_folder;
+  engine::EquivJob equiv;
+  std::optional<std::int64_t> up_to;
   std::string only;
   int effort = 1;
   bool quiet = false;

@@ -1,0 +1,22 @@
+// An input on which two kernels differ: compiling and running it, and putting it into words.
+#pragma once
+
+#include "cli/output.h"
+#include "engine/equiv.h"
+
+namespace lw::cli {
+
+struct Confirmation {
+  bool is_confirmed = false;
+  std::vector<std::string> input;    ///< In lines.
+  std::vector<std::string> outcome;  ///< What happened, or why nothing is confirmed.
+  Json data;
+};
+
+/// What the IR says that the second kernel does.
+std::string expectation(const checker::equiv::Pair& pair, const checker::equiv::Example& example);
+
+Confirmation confirm(const engine::EquivQuestion& question, const checker::equiv::Example& example,
+                     const runner::Tools& tools);
+
+}  // namespace lw::cli
