@@ -68,7 +68,7 @@ Code argument(const Printer& printer, const Call& call, std::size_t number,
             .binding = dialect.is_c() ? Binding::Prefix : Binding::Postfix};
   }
   if (is_addressed(parameter)) return tile_address(printer, *value.as<Load>());
-  if (parameter.memory) {
+  if (parameter.memory && !is_pointer(parameter) && !is_window(parameter)) {
     const Load& element = *value.as<Load>();
     const auto found = folded.find(element.buffer);
     return found != folded.end() ? found->second : Code{printer.expressions.row(element)};
@@ -106,7 +106,36 @@ Binding needed_between(std::string_view left, std::string_view right) {
   return left.ends_with('(') || left.ends_with(',') ? Binding::Conditional : Binding::Prefix;
 }
 
+/// `form` with the arguments in its holes, and `object` in the one after them.
+std::string filled(const Printer& printer, const Call& call, std::string_view form,
+                   const FoldedCalls& folded, const std::string& object) {
+  const Instruction& instruction = *call.instruction;
+  std::string text;
+  for (std::size_t at = 0; at < form.size(); ++at) {
+    const std::size_t end = form.find_first_not_of("0123456789", at + 1);
+    if (form[at] != '{' || end == at + 1 || end == std::string_view::npos || form[end] != '}') {
+      text += form[at];
+      continue;
+    }
+    const std::size_t number = std::stoul(std::string(form.substr(at + 1, end - at - 1)));
+    const bool is_object = number == call.arguments.size() && !object.empty();
+    if (number >= call.arguments.size() && !is_object) {
+      fail(Problem::BadInput, fmt::format("'{}' has no argument {}", instruction.name, number),
+           instruction.where);
+    }
+    text += (is_object ? Code{object} : argument(printer, call, number, folded))
+                .at(needed_between(form.substr(0, at), form.substr(end + 1)));
+    at = end;
+  }
+  return text;
+}
+
 }  // namespace
+
+std::string print_preparation(const Printer& printer, const Call& call, const std::string& object) {
+  printer.dialect.prelude().define_helper_of(*call.instruction);
+  return filled(printer, call, call.instruction->prepare, {}, object);
+}
 
 bool fits_int(const Printer& printer, const Call& call, std::size_t number) {
   const Sym& parameter = call.instruction->parameters[number];
@@ -123,22 +152,9 @@ Code print_call(const Printer& printer, const Call& call, const FoldedCalls& fol
   printer.dialect.prelude().define_helper_of(instruction);
   const std::string_view form = instruction.form;
   if (form == "{0}") return argument(printer, call, 0, folded);
-  std::string text;
-  for (std::size_t at = 0; at < form.size(); ++at) {
-    const std::size_t end = form.find_first_not_of("0123456789", at + 1);
-    if (form[at] != '{' || end == at + 1 || end == std::string_view::npos || form[end] != '}') {
-      text += form[at];
-      continue;
-    }
-    const std::size_t number = std::stoul(std::string(form.substr(at + 1, end - at - 1)));
-    if (number >= call.arguments.size()) {
-      fail(Problem::BadInput, fmt::format("'{}' has no argument {}", instruction.name, number),
-           instruction.where);
-    }
-    text += argument(printer, call, number, folded)
-                .at(needed_between(form.substr(0, at), form.substr(end + 1)));
-    at = end;
-  }
+  const auto object = printer.prepared.find(&call);
+  const std::string text =
+      filled(printer, call, form, folded, object != printer.prepared.end() ? object->second : "");
   return {.text = text, .binding = is_plain_call(form) ? Binding::Postfix : Binding::Conditional};
 }
 

@@ -17,4 +17,8 @@ bool fits_int(const Printer& printer, const ir::Call& call, std::size_t number);
 /// The instruction's form on the call's arguments, without the destination of its result.
 Code print_call(const Printer& printer, const ir::Call& call, const FoldedCalls& folded);
 
+/// The host's expression that makes `object` for an instruction with a `prepare`.
+std::string print_preparation(const Printer& printer, const ir::Call& call,
+                              const std::string& object);
+
 }  // namespace lw::backends

@@ -121,13 +121,18 @@ std::string Prelude::new_function_name(std::string wanted) {
 }
 
 void Prelude::define_helper_of(const ir::Instruction& instruction) {
-  if (instruction.helper.empty() || !is_new(suffix_ + instruction.helper)) return;
+  for (const std::string& definition : ir::helper_definitions(instruction))
+    define_helper(definition);
+}
+
+void Prelude::define_helper(const std::string& helper) {
+  if (!is_new(suffix_ + helper)) return;
   // An earlier run, on another function, may have left it there.
   const auto earlier = scan_code(std::string_view(file_.text).substr(0, source_->body.begin));
-  const auto wanted = scan_code(instruction.helper);
+  const auto wanted = scan_code(helper);
   if (!suffix_.empty() ||
       std::ranges::search(earlier, wanted, {}, &Token::text, &Token::text).empty())
-    pending_.push_back(instruction.helper);
+    pending_.push_back(helper);
 }
 
 void Prelude::define_once(const std::string& text) {

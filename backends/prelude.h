@@ -52,6 +52,7 @@ class Prelude {
   std::string finish(const Formatter& formatter);
 
  private:
+  void define_helper(const std::string& helper);
   bool is_new(const std::string& request);
 
   const SourceFile& file_;

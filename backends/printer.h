@@ -63,6 +63,8 @@ struct Printer {
   bool needs_enabling = false;
   /// Where the locals of addressed memories start.
   std::unordered_map<ir::Sym, std::int64_t> first_registers;
+  /// The variables that the host has made for instructions with a `prepare`.
+  std::map<const ir::Call*, std::string> prepared;
 };
 
 /// A C block: the names and named indices declared while it lives end with it.

@@ -7,6 +7,8 @@
 #include "checker/coverage.h"
 #include "checker/dependence.h"
 #include "checker/initialisation.h"
+#include "checker/operands.h"
+#include "checker/queues.h"
 #include "checker/unit.h"
 #include "ir/access.h"
 #include "ir/gpu.h"
@@ -54,14 +56,14 @@ Verdict reads_no_register(const Expr& expr, const SourceRange& where) {
   return verdict;
 }
 
-Verdict fits_parameter(const Context& context, const ir::Sym& parameter, const Expr& argument,
+Verdict fits_parameter(const Context& context, const ir::Call& call, std::size_t operand,
                        const SourceRange& where) {
+  const ir::Sym& parameter = call.instruction->parameters[operand];
+  const Expr& argument = call.arguments[operand];
   if (parameter->role == ir::Role::Parameter) return reads_no_register(argument, where);
   const ir::Load& first = *argument.as<ir::Load>();
   const ir::Symbol& buffer = *first.buffer;
-  const bool is_pointer_to_plain = !parameter->memory && parameter->rank() < 2 && buffer.memory &&
-                                   buffer.memory->is_plain && buffer.memory->swizzle == 0;
-  if (buffer.memory != parameter->memory && !is_pointer_to_plain) {
+  if (!takes_memory_of(*call.instruction, operand, buffer)) {
     const std::string needed =
         parameter->memory ? "'" + parameter->memory->name + "'" : "ordinary memory";
     return refuted(
@@ -75,7 +77,7 @@ Verdict fits_parameter(const Context& context, const ir::Sym& parameter, const E
   for (const Expr& subscript : first.index) {
     if (Verdict verdict = reads_no_register(subscript, where); !verdict) return verdict;
   }
-  if (!parameter->memory || parameter->rank() == 2) return {};
+  if (!parameter->memory || parameter->rank() == 2 || ir::is_pointer(*parameter)) return {};
   const Expr whole_row = ir::simplify(ir::all_of(
       {ir::eq(first.index.back(), 0), ir::eq(buffer.shape.back(), parameter->shape.back())}));
   if (ir::constant(whole_row) == 1) return {};
@@ -135,7 +137,8 @@ Verdict passes_by_value(const Context& context, const ir::Stmt& stmt) {
       // Whole registers either coincide or are apart, so lane l meets only lane l.
       const bool is_harmless =
           !is_scalar && std::ranges::none_of(ir::children(arguments[i]), reads_output) &&
-          (i == o || (output->memory && is_lanewise(*instruction, parameters[i], parameters[o])));
+          (i == o ||
+           (!ir::is_plain(*output) && is_lanewise(*instruction, parameters[i], parameters[o])));
       if (!reads_output(arguments[i]) || is_harmless) continue;
       return refuted(
           {"dependence",
@@ -211,11 +214,12 @@ Verdict callable(const Context& context, const ir::Stmt& call) {
   ir::Substitution scalars;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const ir::Sym& parameter = instruction->parameters[i];
-    if (Verdict verdict = fits_parameter(context, parameter, arguments[i], where); !verdict)
+    if (Verdict verdict = fits_parameter(context, *ir::as<ir::Call>(call), i, where); !verdict)
       return verdict;
     if (parameter->rank() == 2) {
       if (Verdict verdict = addressable(context, call, i); !verdict) return verdict;
     }
+    if (Verdict verdict = aligned(context, call, i); !verdict) return verdict;
     if (parameter->role == ir::Role::Parameter) scalars.emplace_back(parameter, arguments[i]);
   }
   for (const Expr& precondition : instruction->preconditions) {
@@ -226,13 +230,15 @@ Verdict callable(const Context& context, const ir::Stmt& call) {
          fmt::format("{} could run without {}", instruction->name, ir::to_string(needed)), where});
     if (!verdict) return verdict;
   }
-  return passes_by_value(context, call);
+  const Verdict verdict = preparable(call);
+  return verdict ? passes_by_value(context, call) : verdict;
 }
 
 Verdict well_formed(const Context& entry, const ir::Block& body) {
   Verdict verdict = for_each_stmt(entry, body, is_sound);
   if (verdict) verdict = configured(entry, body);
   if (verdict) verdict = fits_unit(body);
+  if (verdict) verdict = awaited(entry, body);
   return verdict ? sets_scratch_first(entry, body) : verdict;
 }
 

@@ -13,7 +13,7 @@ Verdict race_free(const Context& context, const ir::Block& block);
 Verdict callable(const Context& context, const ir::Stmt& call);
 
 /// Proves all of the above throughout, that scratch is accessed in bounds and set before it is
-/// read, that nothing but instructions reaches a register, and all that unit.h asks.
+/// read, that nothing but instructions reaches a register, and all that unit.h and queues.h ask.
 Verdict well_formed(const Context& entry, const ir::Block& body);
 
 }  // namespace lw::checker

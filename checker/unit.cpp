@@ -185,7 +185,7 @@ Verdict addressable(const Context& context, const ir::Stmt& call, std::size_t op
                   call->origin.where});
   };
   if (buffer.rank() < 2) return prove(ir::boolean(false), "has no rows");
-  if (!buffer.memory) {
+  if (ir::is_window(*instruction->parameters[operand])) {
     return prove(ir::eq(arguments[operand + 1], buffer.shape.back()),
                  "no longer has the row stride that the instruction was given");
   }

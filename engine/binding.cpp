@@ -34,7 +34,8 @@ Value describe(const ir::Target& target) {
   rewrites::Options vectors;
   rewrites::List rows;
   for (const auto& memory : target.memories) {
-    if (memory->unit || memory->has_tuples || memory->owner != ir::Team::None) continue;
+    if (memory->unit || memory->has_tuples || memory->rows > 1 || memory->owner != ir::Team::None)
+      continue;
     for (const ir::RegisterType& row : memory->types) {
       const rewrites::Options fields = {{"memory", {memory->name}},
                                         {"type", {std::string(ir::name(row.element))}},
@@ -49,6 +50,7 @@ Value describe(const ir::Target& target) {
                             {"vectors", {vectors}},
                             {"rows", {rows}},
                             {"gpu", describe_gpu(target)},
+                            {"teams", rewrites::describe_teams(target)},
                             {"unit", rewrites::describe_unit(target)}}};
 }
 

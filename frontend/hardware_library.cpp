@@ -10,7 +10,9 @@
 
 #include "frontend/instruction.h"
 #include "frontend/lanes.h"
+#include "frontend/library_constant.h"
 #include "frontend/library_summary.h"
+#include "frontend/queueing.h"
 #include "frontend/syntax.h"
 #include "frontend/target_declaration.h"
 #include "frontend/types.h"
@@ -24,23 +26,6 @@ namespace {
 /// Values of `lw::naming`.
 constexpr std::int64_t kByVariable = 0;
 constexpr std::int64_t kByNumber = 2;
-
-/// The value of a constant, with fields found by the names that <loopwright/hardware.h> gives them.
-struct Constant {
-  const clang::APValue& value;
-  clang::QualType type;
-
-  Constant operator[](llvm::StringRef name) const {
-    for (const clang::FieldDecl* field : type->getAsRecordDecl()->fields()) {
-      if (field->getName() == name) {
-        return {value.getStructField(field->getFieldIndex()), field->getType()};
-      }
-    }
-    fail(Problem::Internal, fmt::format("<loopwright/hardware.h> has no field '{}'", name.str()));
-  }
-
-  int number() const { return static_cast<int>(value.getInt().getExtValue()); }
-};
 
 /// The characters of an `lw::text`.
 std::string text_argument(const clang::TemplateArgument& argument) {
@@ -98,20 +83,11 @@ class LibraryReader {
   }
 
   Constant value_of(const clang::VarDecl* variable) const {
-    if (!variable->isConstexpr()) {
-      reject(variable, fmt::format("'{}' must be constexpr", variable->getNameAsString()));
-    }
-    return {*variable->evaluateValue(), variable->getType()};
+    return read_constant(parsed_, variable);
   }
 
   std::string string_in(const clang::VarDecl* variable, const Constant& pointer) const {
-    const auto* literal = dyn_cast_or_null<clang::StringLiteral>(
-        pointer.value.getLValueBase().dyn_cast<const clang::Expr*>());
-    if (literal == nullptr || !pointer.value.getLValueOffset().isZero()) {
-      reject(variable, fmt::format("each string of '{}' must point to a string literal",
-                                   variable->getNameAsString()));
-    }
-    return literal->getString().str();
+    return read_string(parsed_, variable, pointer);
   }
 
   void read_target(const clang::VarDecl* variable) {
@@ -169,8 +145,12 @@ class LibraryReader {
     memory->is_numbered = naming == kByNumber;
     memory->address = string_in(variable, fields["address"]);
     if (naming != kByVariable) memory->unit = unit();
-    if (memory->rows < 1 || (memory->rows > 1 && !memory->unit))
-      reject(variable, "a register has one row, or more if it is named by address or number");
+    const bool has_fragments =
+        memory->owner == ir::Team::Warp || memory->owner == ir::Team::WarpGroup;
+    if (memory->rows < 1 || (memory->rows > 1 && !memory->unit && !has_fragments))
+      reject(variable,
+             "a register has one row, or more if it is named by address or number, or is a warp's "
+             "or a warp group's");
     check_form(memory->address, 1, fmt::format("the address of '{}'", name),
                parsed_.where(variable));
     memories_[variable->getCanonicalDecl()] = memory;
@@ -199,12 +179,32 @@ class LibraryReader {
         variable->getNameAsString(), value_of(variable)["clears"].value.getInt().getBoolValue()});
   }
 
+  /// An `lw::window` or an `lw::pointer`.
+  ir::Symbol operand_of(const clang::ClassTemplateSpecializationDecl& type,
+                        const clang::Decl* user) const {
+    const clang::TemplateArgumentList& arguments = type.getTemplateArgs();
+    const std::optional<ir::Type> element =
+        arithmetic_type(parsed_.ast(), arguments[0].getAsType());
+    if (!element) reject(user, "a window or a pointer needs an arithmetic type");
+    ir::Symbol operand{.role = ir::Role::Array, .type = *element};
+    operand.shape.resize(loopwright_name(&type) == "window" ? 2 : 1);
+    if (arguments[1].getKind() != clang::TemplateArgument::Declaration) return operand;
+    const auto found = memories_.find(arguments[1].getAsDecl()->getCanonicalDecl());
+    if (found == memories_.end() || !found->second->is_plain)
+      reject(user,
+             "a window or a pointer lies in ordinary memory, or in a plain one of the library");
+    operand.memory = found->second;
+    return operand;
+  }
+
   /// Adds the row to its memory's types the first time that it is seen.
   std::optional<ir::Symbol> register_of(clang::QualType type, const clang::Decl* user) {
     const auto* row =
         dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-    const bool is_tile = loopwright_name(row) == "tile";
-    if (!is_tile && loopwright_name(row) != "row") return {};
+    const std::string kind = loopwright_name(row);
+    if (kind == "window" || kind == "pointer") return operand_of(*row, user);
+    const bool is_tile = kind == "tile";
+    if (!is_tile && kind != "row" && kind != "fragment") return {};
     const clang::TemplateArgumentList& arguments = row->getTemplateArgs();
     const auto found = arguments[0].getKind() == clang::TemplateArgument::Declaration
                            ? memories_.find(arguments[0].getAsDecl()->getCanonicalDecl())
@@ -218,6 +218,10 @@ class LibraryReader {
     ir::Memory& memory = *found->second;
     if (is_tile != (memory.unit != nullptr))
       reject(user, "a memory of variables holds rows, and any other holds tiles");
+    if (!is_tile && (kind == "fragment") != (memory.rows > 1))
+      reject(
+          user,
+          "a warp's or a warp group's memory of several rows holds fragments, and no other does");
     const ir::RegisterType wanted{*element, static_cast<int>(lanes),
                                   is_tile ? "" : text_argument(arguments[3])};
     const ir::RegisterType* known = memory.type_for(*element);
@@ -227,11 +231,10 @@ class LibraryReader {
       reject(user, fmt::format("the memory '{}' already holds {} in another kind of row",
                                memory.name, ir::name(*element)));
     }
-    return ir::Symbol{
-        .role = ir::Role::Array,
-        .type = *element,
-        .shape = is_tile ? std::vector<ir::Expr>{{}, lanes} : std::vector<ir::Expr>{lanes},
-        .memory = found->second};
+    ir::Symbol symbol{.role = ir::Role::Array, .type = *element, .memory = found->second};
+    if (kind != "row") symbol.shape.push_back(is_tile ? ir::Expr() : ir::Expr(memory.rows));
+    symbol.shape.emplace_back(lanes);
+    return symbol;
   }
 
   const clang::FunctionDecl& meaning_of(const clang::VarDecl* variable) const {
@@ -250,7 +253,8 @@ class LibraryReader {
         cast<clang::ClassTemplateSpecializationDecl>(variable->getType()->getAsCXXRecordDecl());
     const std::optional<ir::Symbol> row =
         register_of(type->getTemplateArgs()[0].getAsType(), variable);
-    if (!row) reject(variable, "an 'lw::packing' is for an 'lw::row' or an 'lw::tile'");
+    if (!row || !row->shape.back())
+      reject(variable, "an 'lw::packing' is for an 'lw::row' or an 'lw::tile'");
     const Constant value = value_of(variable);
     const ir::Packing packing{row->memory->name, row->type, string_in(variable, value["pack"]),
                               string_in(variable, value["unpack"]),
@@ -325,6 +329,7 @@ class LibraryReader {
     instruction.where = parsed_.where(variable);
     read_details(variable, instruction);
     find_immediates(meaning, instruction);
+    read_queueing(parsed_, variable, instruction);
     if (instruction.form.empty()) {
       std::vector<std::string> arguments;
       for (std::size_t i = 0; i < meaning.getNumParams(); ++i) arguments.push_back(placeholder(i));
@@ -332,8 +337,8 @@ class LibraryReader {
     }
     if (meaning.getNumParams() == 0 && instruction.returns && instruction.helper.empty())
       note_initial(*instruction.parameters.back(), instruction.form);
-    check_form(instruction.form, meaning.getNumParams(), fmt::format("the form of '{}'", name),
-               instruction.where);
+    check_form(instruction.form, meaning.getNumParams() + (instruction.prepare.empty() ? 0 : 1),
+               fmt::format("the form of '{}'", name), instruction.where);
     check_lanes(instruction);
     target_.instructions.push_back(std::make_shared<const ir::Instruction>(std::move(instruction)));
   }

@@ -27,29 +27,43 @@ ir::Sym add_parameter(Reading& reading, const clang::VarDecl* variable, ir::Symb
   return reading.parameters.emplace_back(std::make_shared<ir::Symbol>(std::move(symbol)));
 }
 
-/// An unnamed operand for an `lw::window`, and nothing for a parameter of another type.
-std::optional<ir::Symbol> window_of(const Reading& reading, const clang::ParmVarDecl* parameter) {
-  const auto* window = dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
-      parameter->getType()->getAsCXXRecordDecl());
-  if (loopwright_name(window) != "window") return {};
-  const std::optional<ir::Type> element =
-      arithmetic_type(reading.parsed.ast(), window->getTemplateArgs()[0].getAsType());
-  if (!element) reading.parsed.refuse(parameter, "a window of anything but numbers");
-  const unsigned next = parameter->getFunctionScopeIndex() + 1;
+void require_stride(const Reading& reading, const clang::ParmVarDecl* window) {
+  const unsigned next = window->getFunctionScopeIndex() + 1;
   if (next == reading.function.getNumParams() ||
       !is_lw_index(reading.function.getParamDecl(next)->getType())) {
-    reading.parsed.refuse(parameter, "a window without its stride",
+    reading.parsed.refuse(window, "a window without its stride",
                           "put an 'lw::index' parameter right after it");
   }
-  return ir::Symbol{.role = ir::Role::Array, .type = *element, .shape = {{}, {}}};
 }
 
-/// The call, if the statement is one of `lw::set` or `lw::need`.
-const clang::CallExpr* setting_call(const clang::Stmt* statement) {
+/// The call, if the statement is one of `lw::set`, `lw::need` or `lw::aligned`.
+const clang::CallExpr* marker_call(const clang::Stmt* statement) {
   const auto* expr = dyn_cast<clang::Expr>(statement);
   const auto* call = expr != nullptr ? dyn_cast<clang::CallExpr>(expr->IgnoreImplicit()) : nullptr;
   const std::string name = call != nullptr ? loopwright_name(call->getDirectCallee()) : "";
-  return name == "set" || name == "need" ? call : nullptr;
+  return name == "set" || name == "need" || name == "aligned" ? call : nullptr;
+}
+
+void read_alignment(Reading& reading, const clang::CallExpr* call, ir::Instruction& instruction) {
+  const clang::Expr* given = call->getArg(0)->IgnoreImplicit();
+  if (const auto* copy = dyn_cast<clang::CXXConstructExpr>(given); copy && copy->getNumArgs() == 1)
+    given = copy->getArg(0);
+  const auto* parameter = dyn_cast_or_null<clang::ParmVarDecl>(named_variable(given));
+  const ir::Sym operand = parameter != nullptr
+                              ? instruction.parameters.at(parameter->getFunctionScopeIndex())
+                              : nullptr;
+  if (!operand || !(ir::is_pointer(*operand) || ir::is_window(*operand)))
+    reading.parsed.refuse(call, "an alignment of anything but a pointer or window parameter");
+  // Buffers themselves start at multiples of these.
+  const int most =
+      operand->memory && operand->memory->swizzle != 0 && operand->rank() == 2 ? 1024 : 128;
+  const auto bytes = call->getArg(1)->getIntegerConstantExpr(reading.parsed.ast());
+  if (!bytes || !bytes->isPowerOf2() || *bytes < 1 || *bytes > most)
+    reading.parsed.refuse(
+        call, fmt::format("an alignment that is no constant power of two up to {}", most));
+  instruction.alignments.resize(instruction.parameters.size());
+  instruction.alignments[parameter->getFunctionScopeIndex()] =
+      static_cast<int>(bytes->getExtValue());
 }
 
 void read_setting(Reading& reading, const clang::CallExpr* call, const Settings& settings,
@@ -74,8 +88,7 @@ void read_operand(Reading& reading, const clang::ParmVarDecl* parameter,
                   const RegisterOf& register_of) {
   if (const std::optional<ir::Symbol> row = register_of(parameter->getType())) {
     reading.bindings[parameter] = Place{add_parameter(reading, parameter, *row)};
-  } else if (const std::optional<ir::Symbol> window = window_of(reading, parameter)) {
-    reading.bindings[parameter] = Place{add_parameter(reading, parameter, *window)};
+    if (ir::is_window(*row)) require_stride(reading, parameter);
   } else if (is_lw_index(parameter->getType())) {
     const ir::Sym count = add_parameter(reading, parameter, {.type = ir::Type::Index});
     reading.bindings[parameter] = Folded{ir::narrow(ir::Type::I64, ir::var(count))};
@@ -120,7 +133,7 @@ ir::Block read_body(Reading& reading, const RegisterOf& register_of) {
                             "a function with a result that does not end in 'return'");
     }
     if (const std::optional<ir::Symbol> row = register_of(type)) {
-      if (ir::is_addressed(*row)) {
+      if (row->rank() == 2 || ir::is_pointer(*row)) {
         reading.parsed.refuse(exit, "an instruction that returns a tile",
                               "take it as a parameter, and write it in place");
       }
@@ -130,7 +143,7 @@ ir::Block read_body(Reading& reading, const RegisterOf& register_of) {
   }
   ir::Block body;
   for (const clang::Stmt* statement : reading.body.body()) {
-    if (statement == exit || only_declares(statement, result) || setting_call(statement)) continue;
+    if (statement == exit || only_declares(statement, result) || marker_call(statement)) continue;
     read_statement(reading, statement, body);
   }
   if (exit != nullptr && result == nullptr) {
@@ -164,8 +177,13 @@ ir::Instruction read_instruction(const Parsed& parsed, const clang::FunctionDecl
                               .body = read_body(reading, register_of)};
   instruction.parameters = finish_parameters(reading, instruction.body);
   for (const clang::Stmt* statement : reading.body.body()) {
-    if (const clang::CallExpr* call = setting_call(statement))
+    const clang::CallExpr* call = marker_call(statement);
+    if (call == nullptr) continue;
+    if (loopwright_name(call->getDirectCallee()) == "aligned") {
+      read_alignment(reading, call, instruction);
+    } else {
       read_setting(reading, call, settings, instruction);
+    }
   }
   const auto is_array = [](const ir::Sym& operand) { return operand->role == ir::Role::Array; };
   if (!instruction.sets.empty() && (!instruction.body.empty() || !instruction.needs.empty() ||
@@ -177,7 +195,8 @@ ir::Instruction read_instruction(const Parsed& parsed, const clang::FunctionDecl
   }
   for (const ir::Sym& operand :
        llvm::ArrayRef(instruction.parameters).take_front(function.getNumParams())) {
-    if (operand->memory && !ir::is_addressed(*operand) && !operand->read_only) {
+    if (operand->memory && operand->rank() == 1 && !ir::is_pointer(*operand) &&
+        !operand->read_only) {
       parsed.refuse(operand->where,
                     fmt::format("an instruction that changes its operand '{}'", operand->name));
     }

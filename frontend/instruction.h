@@ -8,7 +8,8 @@
 
 namespace lw::frontend {
 
-/// Gives an unnamed register for an `lw::row` or `lw::tile` type, and nothing for any other.
+/// Gives an unnamed register for an `lw::row`, `lw::tile` or `lw::fragment` type, an unnamed
+/// operand for an `lw::window` or `lw::pointer`, and nothing for any other.
 using RegisterOf = std::function<std::optional<ir::Symbol>(clang::QualType)>;
 
 /// By their canonical declarations.

@@ -329,7 +329,8 @@ bool is_lane(const clang::Expr* expr) {
   const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(expr);
   if (call == nullptr || call->getOperator() != clang::OO_Subscript) return false;
   const std::string kind = loopwright_name(call->getArg(0)->getType()->getAsCXXRecordDecl());
-  return kind == "row" || kind == "tile" || kind == "window";
+  return kind == "row" || kind == "tile" || kind == "window" || kind == "fragment" ||
+         kind == "pointer";
 }
 
 }  // namespace lw::frontend

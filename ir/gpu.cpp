@@ -148,6 +148,14 @@ bool SharedLayout::overlap(const Sym& a, const Sym& b) const {
 SharedLayout shared_layout(const Launch& launch) {
   SharedLayout layout;
   place(launch.body, {}, layout);
+  walk(launch.body, [&](const Stmt& stmt) {
+    if (as<Call>(stmt) == nullptr) return;
+    const QueueRules& rules = as<Call>(stmt)->instruction->queue_rules;
+    const auto is_its_setup = [&](const auto& known) { return known.first == rules.setup; };
+    if (rules.setup.empty() || std::ranges::any_of(layout.setups, is_its_setup)) return;
+    layout.setups.emplace_back(rules.setup, (layout.bytes + 15) / 16 * 16);
+    layout.bytes = layout.setups.back().second + rules.shared_bytes;
+  });
   return layout;
 }
 

@@ -53,6 +53,8 @@ struct SharedLayout {
     std::int64_t bytes = 0;
   };
   std::vector<Entry> entries;
+  /// The `setup` of each queue that has one, and where its own bytes start.
+  std::vector<std::pair<std::string, std::int64_t>> setups;
   std::int64_t bytes = 0;
 
   /// Whether they are one buffer, or two that share a byte.

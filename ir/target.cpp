@@ -38,6 +38,25 @@ std::shared_ptr<const Instruction> Target::instruction(std::string_view wanted) 
   return named(instructions, wanted);
 }
 
+std::vector<std::string> helper_definitions(const Instruction& instruction) {
+  const std::string& helper = instruction.helper;
+  const bool has_parts = instruction.team != Team::None || instruction.queueing != Queueing::None;
+  std::vector<std::string> definitions;
+  for (std::size_t start = 0; start < helper.size();) {
+    const std::size_t end =
+        std::min(has_parts ? helper.find("\n\n", start) : helper.size(), helper.size());
+    if (end > start) definitions.push_back(helper.substr(start, end - start));
+    start = end + 2;
+  }
+  return definitions;
+}
+
+bool is_fragment(const Symbol& buffer) {
+  return buffer.memory && !buffer.memory->unit && buffer.memory->rows > 1;
+}
+
+bool is_pointer(const Symbol& parameter) { return parameter.rank() == 1 && !parameter.shape[0]; }
+
 Block meaning(const Stmt& call) {
   const auto& [instruction, arguments] = *as<Call>(call);
   const auto bind = [&](const Expr& expr) {

@@ -47,6 +47,15 @@ struct Memory {
 /// What an instruction does to a queue of operations that complete later.
 enum class Queueing : std::uint8_t { None, Issues, Commits, Waits };
 
+/// <loopwright/hardware.h> explains these, as the fields of `lw::queue`.
+struct QueueRules {
+  bool chains = false;
+  bool needs_fence = false;
+  int depth = 0;
+  std::string setup;
+  int shared_bytes = 0;
+};
+
 struct Instruction {
   std::string name;
   SourceRange where;
@@ -75,7 +84,22 @@ struct Instruction {
   std::vector<int> alignments;       ///< In bytes, for each parameter; empty if none needs any.
   std::string queue;
   Queueing queueing = Queueing::None;
+  QueueRules queue_rules;
+  bool fences = false;        ///< Operations that need a fence see the writes before it.
+  std::string prepared_type;  ///< Of what `prepare` makes, or empty.
+  /// Host code to run before the launch. In it and in `form`, the hole after the last argument's
+  /// stands for the object that it makes.
+  std::string prepare;
 };
+
+/// Its helper, which for a team's or a queue's instruction is parted at blank lines, so that
+/// several can share a definition.
+std::vector<std::string> helper_definitions(const Instruction& instruction);
+
+/// Whether its last two dimensions are tiles that a team's threads hold together in variables.
+bool is_fragment(const Symbol& buffer);
+/// Whether the parameter is a pointer, and no register.
+bool is_pointer(const Symbol& parameter);
 
 /// What one multiprocessor of a GPU has, and what one block may take of it.
 struct Gpu {

@@ -174,9 +174,10 @@ class Archive {
   void one(Instruction& instruction) {
     auto& [name, where, parameters, returns, body, preconditions, form, helper, features, cost,
            ulps, immediates, own_rounding, needs, sets, unit, team, synchronizes, alignments, queue,
-           queueing] = instruction;
+           queueing, queue_rules, fences, prepared_type, prepare] = instruction;
     all(name, where, parameters, returns, body, preconditions, form, helper, features, cost, ulps,
-        immediates, own_rounding, team, synchronizes, alignments, queue, queueing);
+        immediates, own_rounding, team, synchronizes, alignments, fences, prepared_type, prepare);
+    left_out(queueing != Queueing::None);
     left_out(!needs.empty() || !sets.empty() || unit != nullptr);
   }
   void one(Packing& packing) {

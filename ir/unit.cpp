@@ -123,4 +123,8 @@ std::unordered_map<StmtId, std::int64_t> place_locals(const Block& body) {
 
 bool is_addressed(const Symbol& buffer) { return buffer.memory && buffer.memory->unit; }
 
+bool is_window(const Symbol& parameter) {
+  return parameter.rank() == 2 && (!parameter.memory || parameter.memory->is_plain);
+}
+
 }  // namespace lw::ir

@@ -64,9 +64,8 @@ std::unordered_map<StmtId, std::int64_t> place_locals(const Block& body);
 /// Whether it lives in a memory that the back end hands out by address.
 bool is_addressed(const Symbol& buffer);
 
-/// Whether the parameter is a window of ordinary memory. The next parameter is then its row stride.
-inline bool is_window(const Symbol& parameter) {
-  return parameter.rank() == 2 && !parameter.memory;
-}
+/// Whether the parameter is a window of ordinary or plain memory. The next parameter is then its
+/// row stride.
+bool is_window(const Symbol& parameter);
 
 }  // namespace lw::ir

@@ -40,6 +40,16 @@ std::optional<LaneTest> as_lane_test(const Expr& expr) {
   }
 }
 
+/// Without the constant that limits each minimum. What the host prepares is for a whole array.
+Expr untiled(const Expr& condition) {
+  return ir::transform(condition, [](const Expr& part) {
+    const ir::Op* least = ir::as_op(part, ir::OpKind::Min);
+    if (least == nullptr) return part;
+    if (ir::constant(least->operands[0])) return least->operands[1];
+    return ir::constant(least->operands[1]) ? least->operands[0] : part;
+  });
+}
+
 /// The first element of a register that `expr` reads, or null.
 Expr register_element(const Expr& expr) {
   Expr found;
@@ -82,7 +92,7 @@ class Unifier {
       return wanted && unify_index(index, wanted);
     }
     if (const auto test = as_lane_test(pattern)) {
-      const auto other = as_lane_test(code);
+      const auto other = as_lane_test(instruction_->prepare.empty() ? code : untiled(code));
       return other && test->kind == other->kind &&
              (unify_index(test->difference, other->difference) ||
               (test->kind != ir::OpKind::Lt &&
@@ -121,6 +131,11 @@ class Unifier {
   }
 
   bool unify_operands(const ir::Op& pattern, const ir::Op& code) {
+    // A condition may be on subscripts that the branches determine.
+    if (pattern.kind == ir::OpKind::Select && !instruction_->prepare.empty()) {
+      return unify_all({pattern.operands.rbegin(), pattern.operands.rend()},
+                       {code.operands.rbegin(), code.operands.rend()});
+    }
     const Unifier before = *this;
     if (unify_all(pattern.operands, code.operands)) return true;
     if (!checker::is_commutative(pattern.kind, pattern.operands[0].type())) return false;
@@ -130,8 +145,22 @@ class Unifier {
     return unify_all(pattern.operands, swapped);
   }
 
-  /// Solves for the one index parameter in `pattern`, if it has one.
-  bool unify_index(const Expr& pattern, const Expr& code) {
+  std::vector<std::size_t> parameters_in(const Expr& pattern) const {
+    std::vector<std::size_t> found;
+    for (std::size_t i = 0; i < arguments_.size(); ++i) {
+      if (ir::mentions(pattern, instruction_->parameters[i])) found.push_back(i);
+    }
+    return found;
+  }
+
+  /// Solves for the one index parameter in `pattern` that is still open, if it has one.
+  bool unify_index(Expr pattern, const Expr& code) {
+    if (const auto mentioned = parameters_in(pattern); mentioned.size() > 1) {
+      for (const std::size_t i : mentioned) {
+        if (arguments_[i] && instruction_->parameters[i]->role == ir::Role::Parameter)
+          pattern = ir::substitute(pattern, {{instruction_->parameters[i], arguments_[i]}});
+      }
+    }
     const ir::Polynomial difference(ir::simplify(pattern - code));
     for (const ir::Sym& parameter : instruction_->parameters) {
       if (!ir::mentions(pattern, parameter)) continue;
@@ -146,13 +175,10 @@ class Unifier {
     const auto* element = code.as<Load>();
     if (element == nullptr || element->index.size() < pattern.index.size()) return false;
     std::vector<Expr> first = element->index;
+    if (ir::is_window(*pattern.buffer)) return unify_window(pattern, *element);
     if (pattern.index.size() == 2) {
       Expr& row = first[first.size() - 2];
       row = row - pattern.index.front();
-      const auto window = std::ranges::find(instruction_->parameters, pattern.buffer);
-      if (ir::is_window(*pattern.buffer) && window != instruction_->parameters.end() &&
-          !bind(*std::next(window), element->buffer->shape.back()))
-        return false;
     }
     if (!pattern.index.empty()) {
       Expr offset = pattern.index.back();
@@ -174,6 +200,21 @@ class Unifier {
       first.back() = first.back() - offset;
     }
     return bind(pattern.buffer, ir::load(element->buffer, std::move(first)));
+  }
+
+  /// Where a subscript has a parameter, that takes the whole offset, and the window starts at 0.
+  bool unify_window(const Load& pattern, const Load& element) {
+    std::vector<Expr> first = element.index;
+    for (std::size_t d = 0; d < 2; ++d) {
+      Expr& start = first[first.size() - 2 + d];
+      const bool has_offset = !parameters_in(pattern.index[d]).empty();
+      if (has_offset && !unify_index(pattern.index[d], start)) return false;
+      start = has_offset ? Expr(0) : start - pattern.index[d];
+    }
+    const auto window = std::ranges::find(instruction_->parameters, pattern.buffer);
+    return window != instruction_->parameters.end() &&
+           bind(*std::next(window), element.buffer->shape.back()) &&
+           bind(pattern.buffer, ir::load(element.buffer, std::move(first)));
   }
 
   /// The parameter by which the innermost counter is multiplied in `offset`, or null.

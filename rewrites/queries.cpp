@@ -4,6 +4,7 @@
 
 #include "checker/bounds.h"
 #include "checker/effects.h"
+#include "checker/operands.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -172,6 +173,8 @@ Value describe(const Expr& expr, const ir::Path& path) {
   if (const auto* element = expr.as<ir::Load>()) {
     fields["buffer"] = {element->buffer->name};
     if (element->buffer->memory) fields["memory"] = {element->buffer->memory->name};
+    if (element->buffer->rank() > 1)
+      fields["stride"] = number_or_text(element->buffer->shape.back());
   }
   if (const auto* operation = expr.as<ir::Op>())
     fields["op"] = {std::string(ir::spelling(operation->kind))};
@@ -260,13 +263,12 @@ List instructions(Rewrite& rw, const Arguments& args) {
     if (is_optional_approximation(*instruction) && !rw.kernel().allows(ir::OptIn::Approximate))
       continue;
     const auto call = match(instruction, loop);
-    const auto is_in_place = [](const Expr& argument, const ir::Sym& parameter) {
-      return parameter->role != ir::Role::Array ||
-             argument.as<ir::Load>()->buffer->memory == parameter->memory;
-    };
-    if (call && has_immediates(*instruction, call->arguments) &&
-        std::ranges::equal(call->arguments, instruction->parameters, is_in_place))
-      by_cost.emplace(instruction->cost, instruction->name);
+    bool fits = call && has_immediates(*instruction, call->arguments);
+    for (std::size_t i = 0; fits && i < call->arguments.size(); ++i) {
+      fits = instruction->parameters[i]->role != ir::Role::Array ||
+             checker::takes_memory_of(*instruction, i, *call->arguments[i].as<ir::Load>()->buffer);
+    }
+    if (fits) by_cost.emplace(instruction->cost, instruction->name);
   }
   List names;
   for (const auto& [cost, called] : by_cost) names.push_back({called});

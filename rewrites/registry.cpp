@@ -24,10 +24,10 @@ const std::vector<Primitive>& primitives() {
       set_precision_primitive(), prefetch_primitive(),     inline_primitive(),
       outline_primitive(),       stage_primitive(),        layout_primitive(),
       expand_primitive(),        move_primitive(),         set_memory_primitive(),
-      replace_primitive(),       parallelize_primitive(),  distribute_primitive(),
-      partial_primitive(),       if_to_select_primitive(), rewrite_primitive(),
-      reduce_lanes_primitive(),  reroll_primitive(),       absorb_primitive(),
-      stack_primitive(),         combine_primitive(),
+      replace_primitive(),       insert_primitive(),       parallelize_primitive(),
+      distribute_primitive(),    partial_primitive(),      if_to_select_primitive(),
+      rewrite_primitive(),       reduce_lanes_primitive(), reroll_primitive(),
+      absorb_primitive(),        stack_primitive(),        combine_primitive(),
   };
   return all;
 }

@@ -53,6 +53,31 @@ Scoped in_panels(Rewrite& rw, const Scoped& scoped, ir::Symbol symbol, std::int6
   });
 }
 
+/// Cuts the last two dimensions into fragments. Those that one fragment covers get no dimension.
+Scoped in_fragments(Rewrite& rw, const Scoped& scoped, ir::Symbol symbol, std::int64_t lanes) {
+  if (symbol.rank() < 2)
+    rw.unsupported("it has no rows", scoped.block.front(), "k:layout gives it a dimension");
+  const std::size_t first = symbol.rank() - 2;
+  const std::vector<Expr> tile = {symbol.memory->rows, lanes};
+  const std::vector<Expr> counts = {ir::simplify((symbol.shape[first] + tile[0] - 1) / tile[0]),
+                                    ir::simplify((symbol.shape.back() + tile[1] - 1) / tile[1])};
+  const auto cut = [&](std::vector<Expr> whole, const std::vector<Expr>& outer,
+                       const std::vector<Expr>& inner) {
+    whole.resize(first);
+    for (std::size_t d = 0; d < 2; ++d) {
+      if (ir::constant(counts[d]) != 1) whole.push_back(outer[d]);
+    }
+    for (std::size_t d = 0; d < 2; ++d) whole.push_back(inner[d]);
+    return whole;
+  };
+  symbol.shape = cut(symbol.shape, counts, tile);
+  return reshaped(scoped, std::move(symbol), [&](const std::vector<Expr>& index) {
+    const Expr& row = index[first];
+    return cut(index, {row / tile[0], index.back() / tile[1]},
+               {row % tile[0], index.back() % tile[1]});
+  });
+}
+
 }  // namespace
 
 Scoped scope_of(const ir::Site& site) {
@@ -132,6 +157,7 @@ Scoped in_memory(Rewrite& rw, const Scoped& scoped, const std::string& memory) {
 
   const std::int64_t lanes = row->lanes;
   if (ir::is_addressed(symbol)) return in_panels(rw, scoped, std::move(symbol), lanes);
+  if (ir::is_fragment(symbol)) return in_fragments(rw, scoped, std::move(symbol), lanes);
   const Expr rows = ir::simplify((symbol.shape.back() + (lanes - 1)) / lanes);
   const bool is_one_row = ir::constant(rows) == 1;
   symbol.shape.pop_back();

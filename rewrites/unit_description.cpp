@@ -1,5 +1,9 @@
 #include "rewrites/unit_description.h"
 
+#include <algorithm>
+
+#include "ir/admitted.h"
+#include "ir/gpu.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -15,6 +19,10 @@ std::int64_t longest(const ir::Instruction& instruction, const ir::Expr& count) 
   if (parameter == nullptr) return ir::constant(count).value_or(0);
   const ir::Expr allowed = ir::all_of(instruction.preconditions);
   std::int64_t most = kLongestLoop;
+  // The limit is usually one of the preconditions' constants, so start from the greatest admitted.
+  const std::vector<std::int64_t> admitted = ir::admitted_values(instruction, parameter->symbol, 1);
+  if (instruction.team != ir::Team::None && !admitted.empty())
+    most = std::min(most, admitted.back());
   while (most > 0 &&
          ir::constant(ir::simplify(ir::substitute(allowed, {{parameter->symbol, most}}))) == 0)
     --most;
@@ -65,9 +73,26 @@ Value describe_nest(const ir::Instruction& instruction) {
       if (is_found) break;
     }
   }
-  return {Options{{"name", {instruction.name}},
-                  {"loops", {std::move(loops)}},
-                  {"operands", {std::move(operands)}}}};
+  Options fields = {{"name", {instruction.name}},
+                    {"cost", {instruction.cost}},
+                    {"loops", {std::move(loops)}},
+                    {"operands", {std::move(operands)}}};
+  if (instruction.team != ir::Team::None)
+    fields["team"] = {std::string(ir::name(instruction.team))};
+  if (!instruction.queue.empty()) fields["queue"] = {instruction.queue};
+  return {std::move(fields)};
+}
+
+Value describe_memory(const ir::Memory& memory) {
+  Options lanes;
+  for (const ir::RegisterType& row : memory.types)
+    lanes[std::string(ir::name(row.element))] = {std::int64_t{row.lanes}};
+  return {Options{{"registers", {std::int64_t{memory.registers}}},
+                  {"rows", {std::int64_t{memory.rows}}},
+                  {"numbered", {memory.is_numbered}},
+                  {"plain", {memory.is_plain}},
+                  {"swizzle", {std::int64_t{memory.swizzle}}},
+                  {"lanes", {std::move(lanes)}}}};
 }
 
 }  // namespace
@@ -76,14 +101,7 @@ Value describe_unit(const ir::Target& target) {
   if (!target.unit) return {};
   Options memories;
   for (const auto& memory : target.memories) {
-    if (!memory->unit) continue;
-    Options lanes;
-    for (const ir::RegisterType& row : memory->types)
-      lanes[std::string(ir::name(row.element))] = {std::int64_t{row.lanes}};
-    memories[memory->name] = {Options{{"registers", {std::int64_t{memory->registers}}},
-                                      {"rows", {std::int64_t{memory->rows}}},
-                                      {"numbered", {memory->is_numbered}},
-                                      {"lanes", {std::move(lanes)}}}};
+    if (memory->unit) memories[memory->name] = describe_memory(*memory);
   }
   List nests;
   Options configurations;
@@ -96,6 +114,31 @@ Value describe_unit(const ir::Target& target) {
                   {"memories", {std::move(memories)}},
                   {"instructions", {std::move(nests)}},
                   {"configurations", {std::move(configurations)}}}};
+}
+
+Value describe_teams(const ir::Target& target) {
+  if (!target.gpu) return {};
+  Options memories;
+  for (const auto& memory : target.memories) memories[memory->name] = describe_memory(*memory);
+  List nests;
+  std::map<std::string, Options> queues;
+  Options fields;
+  for (const auto& instruction : target.instructions) {
+    const Value called{instruction->name};
+    if (instruction->queueing == ir::Queueing::Commits)
+      queues[instruction->queue]["commit"] = called;
+    if (instruction->queueing == ir::Queueing::Waits) queues[instruction->queue]["wait"] = called;
+    if (instruction->queue_rules.needs_fence) queues[instruction->queue]["needs_fence"] = {true};
+    if (instruction->fences && instruction->queue.empty()) fields["fence"] = called;
+    if (instruction->team == ir::Team::None && instruction->queue.empty()) continue;
+    if (Value nest = describe_nest(*instruction); !nest.is_nil()) nests.push_back(std::move(nest));
+  }
+  Options named;
+  for (auto& [name, queue] : queues) named[name] = {std::move(queue)};
+  fields["memories"] = {std::move(memories)};
+  fields["instructions"] = {std::move(nests)};
+  fields["queues"] = {std::move(named)};
+  return {std::move(fields)};
 }
 
 }  // namespace lw::rewrites

@@ -93,6 +93,11 @@ KernelPrinter::KernelPrinter(Printer& printer, const Excerpt& excerpt,
 void KernelPrinter::print_body() {
   if (layout_.bytes > 0)
     printer_.out.add("extern __shared__ __align__(1024) unsigned char lw_shared[];");
+  for (auto [setup, offset] : layout_.setups) {
+    if (const std::size_t hole = setup.find("{0}"); hole != std::string::npos)
+      setup.replace(hole, 3, fmt::format("lw_shared + {}", offset));
+    printer_.out.add("{};", setup);
+  }
   name_members(launch_.body, block_threads_);
   std::string outer = std::exchange(printer_.out.text, "");
   print_inside(launch_.grid);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/call.h"
 #include "backends/cuda/kernel_printer.h"
 #include "backends/uses.h"
 #include "ir/simplify.h"
@@ -173,12 +174,32 @@ bool Launcher::open_axis(Axis& axis) {
   return true;
 }
 
+std::vector<Variable> Launcher::print_preparations(const Stmt& outermost) {
+  std::vector<Variable> objects;
+  std::map<std::string, std::string> names;  // By the expression that makes each.
+  walk({outermost}, [&](const Stmt& stmt) {
+    const auto* call = as<Call>(stmt);
+    if (call == nullptr || call->instruction->prepare.empty()) return;
+    std::string& name = names[print_preparation(printer_, *call, "_")];
+    if (name.empty()) {
+      const std::string& type = call->instruction->prepared_type;
+      name = printer_.dialect.prelude().new_function_name("lw_prepared");
+      printer_.out.add("{} {};", type, name);
+      print_check(print_preparation(printer_, *call, name));
+      objects.push_back({name, fmt::format("const __grid_constant__ {} {}", type, name)});
+    }
+    printer_.prepared[call] = name;
+  });
+  return objects;
+}
+
 void Launcher::print_launch(const Stmt& outermost) {
   const Launch launch = launch_of(outermost);
   const BlockScope scope(printer_);
   const std::string kernel = printer_.dialect.prelude().new_function_name(stem_ + "_kernel");
   kernel_names_.push_back(kernel);
 
+  const std::vector<Variable> objects = print_preparations(outermost);
   std::vector<Axis> axes;
   int open_blocks = 0;
   for (const Stmt& loop : launch.grid) {
@@ -193,7 +214,7 @@ void Launcher::print_launch(const Stmt& outermost) {
         fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {})",
                     kernel, shared_bytes));
   }
-  const std::vector<std::string> arguments = define_kernel(outermost, axes);
+  const std::vector<std::string> arguments = define_kernel(outermost, axes, objects);
   printer_.out.add("{}<<<dim3({}), {}, {}, {}>>>({});", kernel, fmt::join(extents, ", "),
                    block_threads(launch), shared_bytes, stream_, fmt::join(arguments, ", "));
   print_check("cudaGetLastError()");
@@ -201,7 +222,8 @@ void Launcher::print_launch(const Stmt& outermost) {
 }
 
 std::vector<std::string> Launcher::define_kernel(const Stmt& outermost,
-                                                 const std::vector<Axis>& axes) {
+                                                 const std::vector<Axis>& axes,
+                                                 const std::vector<Variable>& objects) {
   const Dialect& dialect = printer_.dialect;
   const checker::Context context = checker::Context(program_.kernel, solver_)
                                        .inside(locate(program_.kernel.body, outermost->id)->path);
@@ -234,6 +256,7 @@ std::vector<std::string> Launcher::define_kernel(const Stmt& outermost,
 
   std::vector<Variable> visible = visible_to(outermost, block.synchronizes());
   visible.insert(visible.end(), firsts.begin(), firsts.end());
+  visible.insert(visible.end(), objects.begin(), objects.end());
   std::vector<std::string> parameters;
   std::vector<std::string> arguments;
   for (const Variable& variable : visible) {

@@ -38,7 +38,10 @@ class Launcher : public StatementPrinter {
   /// Opens a C block that runs only if the axis has blocks, unless it always has. Says if it did.
   bool open_axis(Axis& axis);
   /// Defines the kernel, and gives its arguments.
-  std::vector<std::string> define_kernel(const ir::Stmt& outermost, const std::vector<Axis>& axes);
+  std::vector<std::string> define_kernel(const ir::Stmt& outermost, const std::vector<Axis>& axes,
+                                         const std::vector<Variable>& objects);
+  /// Makes what the launch's instructions need of the host.
+  std::vector<Variable> print_preparations(const ir::Stmt& outermost);
   std::vector<Variable> visible_to(const ir::Stmt& outermost, bool synchronizes) const;
   void print_check(const std::string& call);
 

@@ -3,8 +3,12 @@
 
 #include <loopwright/hardware.h>
 
+#include "../cuda/copies.h"
 #include "../cuda/memories.h"
 #include "../cuda/shuffles.h"
+#include "cp_async.h"
+#include "mma.h"
+#include "wmma.h"
 
 constexpr lw::target sm80{.includes = "<cuda_runtime.h>", .flags = "-arch=sm_80"};
 

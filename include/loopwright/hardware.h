@@ -109,9 +109,32 @@ struct tile {
   line* lines;
 };
 
-/// Rows of an array in ordinary memory, used as `w[row][column]`. The parameter after it must be an
-/// `index`, which is given the distance between rows in elements.
-template <class Element>
+/// One tile of a GPU's memory whose `rows` exceed 1. The threads of its owner each hold a part, in
+/// a variable of the type `Spelling`. An instruction reads and writes it in place, as
+/// `f[row][lane]`.
+template <const memory& Memory, class Element, index Lanes, text Spelling>
+struct fragment {
+  using element = Element;
+  using line = Element[Lanes];
+  static constexpr index rows = Memory.rows;
+  static constexpr index lanes = Lanes;
+
+  line& operator[](index number) const { return lines[number]; }
+
+  line* lines;
+};
+
+/// A pointer that must lie in a plain memory with the owner of `Memory`.
+template <class Element, const memory* Memory>
+struct pointer {
+  Element& operator[](index number) const { return first[number]; }
+
+  Element* first;
+};
+
+/// Rows of an array in ordinary memory, or in the plain `Memory`, used as `w[row][column]`. The
+/// parameter after it must be an `index`, which is given the distance between rows in elements.
+template <class Element, const memory* Memory = nullptr>
 struct window {
   using element = Element;
   using line = Element[];
@@ -147,6 +170,22 @@ void set(const setting& /*which*/, T /*value*/) {}
 template <class T>
 void need(const setting& /*which*/, T /*value*/) {}
 
+/// Says that a pointer or a window must start at a multiple of so many bytes.
+template <class Operand>
+void aligned(Operand /*operand*/, int /*bytes*/) {}
+
+/// A GPU block's asynchronous operations of one kind. A commit closes a group of those issued since
+/// the last one. A wait returns once all but the latest N groups are complete.
+struct queue {
+  bool chains = false;  ///< Its operations on one fragment run in order, with no wait between.
+  /// Its operations see other code's writes only after an instruction that `fences`.
+  bool needs_fence = false;
+  int depth = 0;  ///< If not 0, the most groups that may be begun and not awaited.
+  /// A declaration for the start of each kernel that uses it. {0} points to its `shared_bytes`.
+  const char* setup = "";
+  int shared_bytes = 0;
+};
+
 struct details {
   const char* features = "";  ///< The CPU features that it needs, parted by spaces.
   double cost = 1;            ///< Reciprocal throughput, in cycles.
@@ -159,6 +198,14 @@ struct details {
   bool own_rounding = false;
   lw::team team = lw::team::none;  ///< On a GPU, who runs it together; a single thread by default.
   bool synchronizes = false;       ///< Its form ends in a barrier for that team.
+  const queue* issues = nullptr;   ///< It does what its body says at some time before a wait.
+  const queue* commits = nullptr;
+  const queue* waits = nullptr;  ///< Its parameter, if it has one, is N.
+  bool fences = false;
+  const char* prepared_type = "";  ///< Of an object that the host must make for it.
+  /// An expression that makes the object before the launch, and gives a `cudaError_t`. Here and in
+  /// `form`, the hole after the last argument's stands for the object.
+  const char* prepare = "";
 };
 
 /// How `loopwright hwcheck` gets values into and out of a row. Both are C expressions, in which

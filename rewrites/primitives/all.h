@@ -43,6 +43,7 @@ Primitive expand_primitive();
 Primitive move_primitive();
 Primitive set_memory_primitive();
 Primitive replace_primitive();
+Primitive insert_primitive();
 Primitive parallelize_primitive();
 Primitive distribute_primitive();
 Primitive partial_primitive();

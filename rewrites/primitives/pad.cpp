@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "checker/eager.h"
+#include "checker/neutral.h"
 #include "checker/reduction.h"
 #include "checker/speculation.h"
 #include "rewrites/loops.h"
@@ -71,8 +72,12 @@ List pad(Rewrite& rw, const Arguments& args) {
   ir::For added = padded;
   added.lower = ir::max(loop.lower, loop.upper);
   const auto* assign = loop.body.size() == 1 ? ir::as<ir::Assign>(loop.body[0]) : nullptr;
-  if (assign == nullptr && (args.has("fill") || args.has("keep")))
+  if (assign == nullptr && (args.has("fill") || args.has("keep") || args.has("neutral")))
     rw.unsupported("to fill or keep elements, its body must be one assignment", stmt);
+  if (args.has("neutral") &&
+      (args.has("fill") || args.has("keep") || args.text("neutral") != assign->buffer->name))
+    fail(Problem::BadInput,
+         "'neutral' must name what the loop assigns, and excludes 'fill' and 'keep'");
   if (args.has("keep")) {
     if (args.has("fill") || args.text("keep") != assign->buffer->name)
       fail(Problem::BadInput, "'keep' must name what the loop assigns, and excludes 'fill'");
@@ -99,7 +104,8 @@ List pad(Rewrite& rw, const Arguments& args) {
   // The padded loop is the old one followed by the added iterations.
   const ir::Stmt probe = rw.copy({ir::with_node(stmt, added)}).front();
   const auto found = ir::locate(ir::splice(site, 1, {stmt, probe}), probe->id);
-  rw.require(checker::unobservable(rw.entry(), found.value()));
+  rw.require(args.has("neutral") ? checker::changes_nothing(rw.entry(), found.value())
+                                 : checker::unobservable(rw.entry(), found.value()));
 
   rw.replace(site, {ir::with_node(stmt, std::move(padded))});
   return {};
@@ -120,6 +126,10 @@ Primitive pad_primitive() {
               "be one assignment")
       .option("keep", Kind::Name,
               "the buffer of that one assignment: added iterations store what it holds already")
+      .option(
+          "neutral", Kind::Name,
+          "the local of that one assignment: added iterations leave it as it is, since all else "
+          "that they read is a local's zero fill. A sum of floats needs `finite`")
       .option("to", Kind::Name,
               R"(`"exactly"` (default) `count` iterations, or the next `"multiple"` of it)")
       .option("added", Kind::Name,

@@ -183,12 +183,12 @@ function Handle:unroll(options) end
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param loop Name for a constant trip count, one that never runs more often
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, to: string?, added: string? }
+---@param options? { fill: number?, keep: string?, neutral: string?, to: string?, added: string? }
 function Kernel:pad(loop, count, options) end
 
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, to: string?, added: string? }
+---@param options? { fill: number?, keep: string?, neutral: string?, to: string?, added: string? }
 function Handle:pad(count, options) end
 
 ---Copy a statement under a chain of conditions, and simplify each copy with what its branch knows.
@@ -363,6 +363,19 @@ function Kernel:replace(loop, instruction) end
 ---@param instruction string its name in the hardware library
 ---@return Handle ... the instruction
 function Handle:replace(instruction) end
+
+---Put in an instruction that computes nothing: a commit, a wait or a fence of a [queue](hardware.md#queues). The final proof shows that there are enough.
+---@param statement Name its neighbour
+---@param instruction string its name in the hardware library
+---@param options? { place: string?, arguments: integer[]? }
+---@return Handle ... the instruction
+function Kernel:insert(statement, instruction, options) end
+
+---Put in an instruction that computes nothing: a commit, a wait or a fence of a [queue](hardware.md#queues). The final proof shows that there are enough.
+---@param instruction string its name in the hardware library
+---@param options? { place: string?, arguments: integer[]? }
+---@return Handle ... the instruction
+function Handle:insert(instruction, options) end
 
 ---Run a loop's iterations on OpenMP threads. Locals declared inside it are private.
 ---@param loop Name no iteration may write what another touches

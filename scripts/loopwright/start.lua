@@ -33,6 +33,7 @@ methods.tensorize = require("loopwright.tensorize")
 methods.hoist_configuration = require("loopwright.hoist_configuration")
 methods.spread = require("loopwright.gpu.spread")
 methods.cache_in_registers = require("loopwright.gpu.cache_in_registers")
+methods.mma = require("loopwright.gpu.mma")
 methods.thread_tile = require("loopwright.gpu.thread_tile")
 
 local remedies = require("loopwright.remedies")
