@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "ir/hint.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
@@ -36,6 +37,11 @@ class Collector {
     } else if (const auto* alloc = ir::as<ir::Alloc>(stmt)) {
       depths_[alloc->buffer.get()] = path_.size();
     } else if (const auto* call = ir::as<ir::Call>(stmt)) {
+      // A prefetch touches nothing, but its address is computed.
+      for (const ir::Expr& argument : call->arguments) {
+        if (!ir::is_hint(*call->instruction)) break;
+        for (const ir::Expr& subscript : ir::children(argument)) read(subscript, stmt);
+      }
       const auto is_wanted = [&](const ir::Expr& argument) {
         return !only_ || ir::mentions(argument, only_);
       };

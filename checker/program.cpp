@@ -12,6 +12,7 @@
 #include "checker/unit.h"
 #include "ir/access.h"
 #include "ir/gpu.h"
+#include "ir/hint.h"
 #include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
@@ -117,6 +118,7 @@ bool is_unconditional(const Context& context, const ir::Call& call) {
 /// The meaning reads operands lane by lane, but the hardware reads them all before it writes.
 Verdict passes_by_value(const Context& context, const ir::Stmt& stmt) {
   const auto& [instruction, arguments] = *ir::as<ir::Call>(stmt);
+  if (ir::is_hint(*instruction)) return {};
   const std::vector<ir::Sym> outputs = ir::written_buffers(instruction->body);
   const std::vector<ir::Sym>& parameters = instruction->parameters;
   for (std::size_t i = 0; i < arguments.size(); ++i) {

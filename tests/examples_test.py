@@ -19,6 +19,7 @@ LONGER = {"camera": 80, "local_laplacian": 80}
 
 # What --quick verifies, one pair a line.
 QUICK = (
+    ("bfs", "avx2"),
     ("blur", "neon"),
 )
 

@@ -46,6 +46,7 @@ Primitive replace_primitive();
 Primitive insert_primitive();
 Primitive parallelize_primitive();
 Primitive distribute_primitive();
+Primitive widen_primitive();
 Primitive partial_primitive();
 Primitive if_to_select_primitive();
 Primitive reduce_lanes_primitive();

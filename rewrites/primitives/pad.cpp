@@ -4,7 +4,6 @@
 #include "checker/neutral.h"
 #include "checker/reduction.h"
 #include "checker/speculation.h"
-#include "rewrites/loops.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
 
@@ -61,14 +60,6 @@ List pad(Rewrite& rw, const Arguments& args) {
 
   ir::For padded = loop;
   padded.upper = loop.lower + count;
-  if (args.has("added")) {
-    if (args.text("added") != "idle" || args.has("fill") || args.has("keep"))
-      fail(Problem::BadInput, R"('added' can only be "idle", and excludes 'fill' and 'keep')");
-    if (ir::reads_memory(loop.upper)) rw.unsupported("its end is read from memory", stmt);
-    padded.body = {rw.make(ir::If{is_below(ir::var(loop.counter), loop.upper), loop.body}, stmt)};
-    rw.replace(site, {ir::with_node(stmt, std::move(padded))});
-    return {};
-  }
   ir::For added = padded;
   added.lower = ir::max(loop.lower, loop.upper);
   const auto* assign = loop.body.size() == 1 ? ir::as<ir::Assign>(loop.body[0]) : nullptr;
@@ -131,9 +122,7 @@ Primitive pad_primitive() {
           "the local of that one assignment: added iterations leave it as it is, since all else "
           "that they read is a local's zero fill. A sum of floats needs `finite`")
       .option("to", Kind::Name,
-              R"(`"exactly"` (default) `count` iterations, or the next `"multiple"` of it)")
-      .option("added", Kind::Name,
-              R"(`"idle"` puts the body under a condition, so that they do nothing)");
+              R"(`"exactly"` (default) `count` iterations, or the next `"multiple"` of it)");
 }
 
 }  // namespace lw::rewrites

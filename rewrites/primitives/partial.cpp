@@ -89,7 +89,7 @@ class Privatizer {
     const ir::Block updates = ir::transform_stmts(updates_, [&](const ir::Stmt& stmt) {
       const auto* assign = ir::as<ir::Assign>(stmt);
       const bool is_update = assign != nullptr && assign->buffer == buffer_;
-      return is_update ? ir::map_expressions(stmt, checker::wrapping) : stmt;
+      return is_update ? within_shape(ir::map_expressions(stmt, checker::wrapping)) : stmt;
     });
 
     const ir::Sym which = ir::make_counter("part");
@@ -119,6 +119,17 @@ class Privatizer {
 
   ir::Stmt guarded(const Expr& condition, const ir::Stmt& stmt) {
     return make(ir::If{condition, {stmt}});
+  }
+
+  /// The original's subscripts lie in the shape; only a test can show that of the copy's.
+  ir::Stmt within_shape(const ir::Stmt& update) {
+    std::vector<Expr> tests;
+    for (const std::size_t d : scattered_) {
+      const Expr& subscript = ir::as<ir::Assign>(update)->index[d];
+      tests.push_back(ir::cast(ir::Type::U64, subscript) <
+                      ir::cast(ir::Type::U64, ir::max(buffer_->shape[d], 0)));
+    }
+    return tests.empty() ? update : guarded(ir::all_of(tests), update);
   }
 
   /// A minimum or maximum that is spelled with a condition, as a plain update.
@@ -180,7 +191,16 @@ class Privatizer {
       element_.push_back(sample);
       return;
     }
-    const checker::Bounds all = footprint(rw_, context_, uses_, d);
+    const auto is_unbounded = [&](const Access& use) {
+      const checker::Bounds one = checker::bounds_over(context_, use.path, use.index[d]);
+      return !one.low || !one.high;
+    };
+    const Expr& extent = buffer_->shape[d];
+    const bool is_scattered =
+        extent && !buffer_->rows_may_overlap && std::ranges::any_of(uses_, is_unbounded);
+    if (is_scattered) scattered_.push_back(d);
+    const checker::Bounds all =
+        is_scattered ? checker::Bounds{0, extent - 1} : footprint(rw_, context_, uses_, d);
     const ir::Sym counter = ir::make_counter(fmt::format("i{}", elements_.size()));
     const Expr size = checker::simplify(context_, all.high - all.low + 1);
     elements_.push_back({make(ir::For{counter, 0, size})});
@@ -241,7 +261,8 @@ class Privatizer {
   ir::Path elements_;              ///< A loop for each dimension in which the element varies.
   std::vector<Expr> element_;      ///< The buffer's subscripts in those loops.
   std::vector<std::pair<std::size_t, Expr>> starts_;  ///< Those dimensions' least subscripts.
-  Expr factor_;                                       ///< Of every term, if it has been taken out.
+  std::vector<std::size_t> scattered_;  ///< Those that only the buffer's shape limits.
+  Expr factor_;                         ///< Of every term, if it has been taken out.
   ir::Stmt merge_;
 };
 
@@ -306,7 +327,9 @@ Primitive partial_primitive() {
       "maximum. "
       "Signed integers accumulate unsigned, and floats need `reassociate`."}
       .param("loop", Kind::Loop, "it may touch the buffer only to update it")
-      .param("buffer", Kind::Buffer, "what it accumulates into; the elements are inferred")
+      .param("buffer", Kind::Buffer,
+             "what it accumulates into; the elements are inferred, or for loaded subscripts are "
+             "its whole shape")
       .option("count", Kind::Integer,
               "iterations take this many partial results in turn, as lanes do; by default each "
               "has its own, as threads need")

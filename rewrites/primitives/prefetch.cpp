@@ -5,6 +5,7 @@
 #include "checker/effects.h"
 #include "ir/access.h"
 #include "ir/target.h"
+#include "rewrites/lookahead.h"
 #include "rewrites/parse.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
@@ -47,16 +48,21 @@ List prefetch(Rewrite& rw, const Arguments& args) {
   }
   const ir::Sym& array = use->buffer;
   if (array->memory || array->rank() == 0) rw.unsupported("it is not an array in memory", stmt);
-  std::vector<ir::Expr> index =
-      parse_list(args.text("subscripts"), rw.scope(site), ir::Type::Index);
-  if (index.size() != array->rank())
+  if ((args.text("subscripts") == "_") != args.has("ahead"))
+    fail(Problem::BadInput, R"(the subscripts "_" and the option 'ahead' go together)");
+  const Lookahead wanted =
+      args.has("ahead")
+          ? look_ahead(rw, site, *use, args.integer("ahead"))
+          : Lookahead{parse_list(args.text("subscripts"), rw.scope(site), ir::Type::Index)};
+  if (wanted.index.size() != array->rank())
     fail(Problem::BadInput, fmt::format("'{}' takes {} subscripts", name, array->rank()));
 
-  const ir::Stmt hint = rw.make(
-      ir::Call{prefetch_of(array->type, locality), {ir::load(array, std::move(index))}}, stmt);
+  const ir::Stmt request =
+      rw.make(ir::Call{prefetch_of(array->type, locality), {ir::load(array, wanted.index)}}, stmt);
+  const ir::Stmt hint = rw.make(ir::If{wanted.condition, {request}}, stmt);
   // The statement is renewed so that it shares the printed region with its hint.
   rw.replace(site, {hint, ir::with_node(stmt, stmt->node)});
-  return {handle(hint)};
+  return {handle(request)};
 }
 
 }  // namespace
@@ -68,11 +74,16 @@ Primitive prefetch_primitive() {
       .param("statement", Kind::Statement, "the request goes just before it")
       .param("array", Kind::Text, "one that the statement uses")
       .param("subscripts", Kind::Text,
-             "in the parameters and the enclosing counters, such as `\"i + 1, 0\"`")
+             "in the parameters and the enclosing counters, such as `\"i + 1, 0\"`; or `\"_\"` "
+             "with `ahead`")
+      .option(
+          "ahead", Kind::Integer,
+          "take the element that the statement uses so many iterations later. A subscript may be "
+          "loaded, as in `x[at[e]]`; `at` is then read only where the kernel or its shape allows")
       .option(
           "locality", Kind::Integer,
           "from 0, for a stream that is read once and should not fill the caches, to 3 (default)")
-      .returns("the request");
+      .returns("the request, which may stand under a condition");
 }
 
 }  // namespace lw::rewrites

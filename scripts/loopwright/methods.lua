@@ -110,6 +110,17 @@ function Kernel:cut(loop, index) end
 ---@return Handle ... the two loops; nil for one that can never run
 function Handle:cut(index) end
 
+---Give a loop a range that holds its own, and put its body under a condition so that the added iterations do nothing. `cut` is the inverse.
+---@param loop Name its bounds may not read memory
+---@param first string|integer the first counter value; `_first` and `_last` are the old ones
+---@param beyond string|integer the value after the last
+function Kernel:widen(loop, first, beyond) end
+
+---Give a loop a range that holds its own, and put its body under a condition so that the added iterations do nothing. `cut` is the inverse.
+---@param first string|integer the first counter value; `_first` and `_last` are the old ones
+---@param beyond string|integer the value after the last
+function Handle:widen(first, beyond) end
+
 ---Make one loop of two that have the same body and consecutive ranges: the inverse of `cut`.
 ---@param first Name keeps its counter
 ---@param second Name directly follows the first
@@ -183,12 +194,12 @@ function Handle:unroll(options) end
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param loop Name for a constant trip count, one that never runs more often
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, neutral: string?, to: string?, added: string? }
+---@param options? { fill: number?, keep: string?, neutral: string?, to: string? }
 function Kernel:pad(loop, count, options) end
 
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, neutral: string?, to: string?, added: string? }
+---@param options? { fill: number?, keep: string?, neutral: string?, to: string? }
 function Handle:pad(count, options) end
 
 ---Copy a statement under a chain of conditions, and simplify each copy with what its branch knows.
@@ -279,16 +290,16 @@ function Handle:set_precision(type) end
 ---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
 ---@param statement Name the request goes just before it
 ---@param array string|integer one that the statement uses
----@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`
----@param options? { locality: integer? }
----@return Handle ... the request
+---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
+---@param options? { ahead: integer?, locality: integer? }
+---@return Handle ... the request, which may stand under a condition
 function Kernel:prefetch(statement, array, subscripts, options) end
 
 ---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
 ---@param array string|integer one that the statement uses
----@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`
----@param options? { locality: integer? }
----@return Handle ... the request
+---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
+---@param options? { ahead: integer?, locality: integer? }
+---@return Handle ... the request, which may stand under a condition
 function Handle:prefetch(array, subscripts, options) end
 
 ---Print a helper's body in place of its calls. Scripts see every call expanded from the start, and so does the output wherever a step changes the code.
@@ -399,13 +410,13 @@ function Handle:distribute(level, options) end
 
 ---Give a loop's iterations partial results of their own for a reduction over `+`, `*`, `&`, `|`, `^`, `min` or `max`, and merge them afterwards. `if (e > x) x = e` counts as a maximum. Signed integers accumulate unsigned, and floats need `reassociate`.
 ---@param loop Name it may touch the buffer only to update it
----@param buffer Name what it accumulates into; the elements are inferred
+---@param buffer Name what it accumulates into; the elements are inferred, or for loaded subscripts are its whole shape
 ---@param options? { count: integer?, around: Name?, name: string?, factor: string|integer? }
 ---@return Handle ... the local's declaration, the loop that starts it, and the loop `part` that merges the partial results of one element
 function Kernel:partial(loop, buffer, options) end
 
 ---Give a loop's iterations partial results of their own for a reduction over `+`, `*`, `&`, `|`, `^`, `min` or `max`, and merge them afterwards. `if (e > x) x = e` counts as a maximum. Signed integers accumulate unsigned, and floats need `reassociate`.
----@param buffer Name what it accumulates into; the elements are inferred
+---@param buffer Name what it accumulates into; the elements are inferred, or for loaded subscripts are its whole shape
 ---@param options? { count: integer?, around: Name?, name: string?, factor: string|integer? }
 ---@return Handle ... the local's declaration, the loop that starts it, and the loop `part` that merges the partial results of one element
 function Handle:partial(buffer, options) end

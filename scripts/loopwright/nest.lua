@@ -90,7 +90,28 @@ end
 ---@param loop Handle
 function nest.square(loop)
   local count, most = loop:extent()
-  if most and count ~= most then loop:pad(most, { added = "idle" }) end
+  if most and count ~= most then loop:widen("_first", "_first + " .. most) end
+end
+
+---The inverse of `widen`: takes comparisons of the counter from a condition into the bounds.
+---@param loop Handle one that holds only an `if`, in which the counter has the factor 1
+---@return Handle? loop nil if it never runs
+function nest.narrow(loop)
+  local body = loop:body()
+  if #body ~= 1 or body[1]:kind() ~= "if" then return loop end
+  local pending, counter = { body[1]:condition() }, "%f[%w_]" .. loop:name() .. "%f[^%w_]"
+  while pending[1] and loop do
+    local test = table.remove(pending)
+    local excess = ({ ["<"] = 0, [">="] = 0, ["<="] = 1, [">"] = 1 })[test.op]
+    if test.op == "&&" then
+      table.move(test.parts, 1, #test.parts, #pending + 1, pending)
+    elseif excess and nest.varies(test.parts[1], loop) and not nest.varies(test.parts[2], loop) then
+      local offset = test.parts[1].text:gsub(counter, "0")
+      local below, above = loop:cut(("%s - (%s) + %d"):format(test.parts[2].text, offset, excess))
+      loop = below or above
+    end
+  end
+  return loop
 end
 
 ---Makes one loop of a perfect nest. All its loops but the first need a constant limit.
