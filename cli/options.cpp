@@ -50,6 +50,10 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
   if (reads_source) {
     add_text(sub, "-p,--build", options.build, "BUILD",
              "Take compiler flags from the compile_commands.json in this folder");
+    sub.add_option("--from", options.job.source_libraries,
+                   "A library that describes the source's intrinsics; may be repeated")
+        ->type_name("TARGET")
+        ->allow_extra_args(false);
     sub.footer("Compiler flags for FILE go last, after '--'.");
   }
   if (command == Command::Scan) {

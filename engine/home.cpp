@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "engine/library_cache.h"
@@ -79,6 +80,14 @@ frontend::Variant parse_variant(std::string_view suffixes) {
   return variant;
 }
 
+std::vector<std::string> flags_for_source(const ir::Target& library) {
+  std::vector<std::string> flags = library.flags;
+  flags.push_back("-idirafter" + library.folder);
+  if (!library.architecture.empty() && library.architecture != this_processor().architecture)
+    flags.push_back(fmt::format("--target={}-linux-gnu", library.architecture));
+  return flags;
+}
+
 }  // namespace
 
 std::string home_folder(const std::string& name) { return LW_HOME "/" + name; }
@@ -117,6 +126,43 @@ std::vector<std::string> flags_to_parse_with(const ir::Target& target,
     all.insert(all.begin(), target.architecture == "x86_64" ? "-fsigned-char" : "-funsigned-char");
   }
   return all;
+}
+
+frontend::ParseOptions parse_options(std::vector<std::string> flags,
+                                     const std::vector<std::string>& named,
+                                     const std::vector<std::shared_ptr<const ir::Target>>& targets) {
+  frontend::ParseOptions options{std::move(flags), home_folder("include")};
+  const auto add = [&](const std::shared_ptr<const ir::Target>& library) {
+    options.libraries.push_back({library->folder, library->architecture, library->includes,
+                                 [library] { return library; }});
+  };
+  for (const std::string& name : named) {
+    const auto library = std::make_shared<const ir::Target>(load_target(name));
+    add(library);
+    const std::vector<std::string> own = flags_for_source(*library);
+    options.flags.insert(options.flags.begin(), own.begin(), own.end());
+  }
+  for (const auto& target : targets) {
+    if (!target->folder.starts_with(home_folder("hwlib/"))) add(target);
+  }
+  // The least library that has an intrinsic says what a machine needs to run the source.
+  std::multimap<int, std::pair<std::string, frontend::LibrarySummary>> bundled;
+  for (const std::string& name : bundled_names()) {
+    const auto summary = frontend::summarize_library(home_folder("hwlib/" + name));
+    if (summary.preference > 0 && summary.lengths.empty() && !summary.architecture.empty())
+      bundled.emplace(summary.preference, std::pair(name, summary));
+  }
+  for (const auto& [preference, entry] : bundled) {
+    const auto& [name, summary] = entry;
+    std::vector<std::string> variants = {name};
+    for (const std::string& extra : summary.extras) variants.push_back(name + "+" + extra);
+    for (const std::string& variant : variants) {
+      options.libraries.push_back(
+          {home_folder("hwlib/" + name), summary.architecture, summary.includes,
+           [variant] { return std::make_shared<const ir::Target>(load_target(variant)); }});
+    }
+  }
+  return options;
 }
 
 }  // namespace lw::engine

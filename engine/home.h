@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "frontend/translation_unit.h"
 #include "ir/target.h"
 
 namespace lw::engine {
@@ -21,5 +22,11 @@ std::vector<std::string> base_features(const ir::Target& target);
 /// The user's flags, after those that make the source mean what it does on the target.
 std::vector<std::string> flags_to_parse_with(const ir::Target& target,
                                              const std::vector<std::string>& flags);
+
+/// With the libraries that may describe a source's intrinsics: `named` ones, which also choose the
+/// machine that it is parsed for, then those of `targets` that are users' own, then the bundled.
+frontend::ParseOptions parse_options(std::vector<std::string> flags,
+                                     const std::vector<std::string>& named,
+                                     const std::vector<std::shared_ptr<const ir::Target>>& targets = {});
 
 }  // namespace lw::engine

@@ -48,7 +48,7 @@ Outcome run(const Job& job) {
     outcome.runs.emplace_back();
     const std::vector<std::string> flags = flags_to_parse_with(*target, job.compiler_flags);
     const frontend::TranslationUnit& unit =
-        units.try_emplace(flags, outcome.source, frontend::ParseOptions{flags, include_folder()})
+        units.try_emplace(flags, outcome.source, parse_options(flags, job.source_libraries, targets.versions))
             .first->second;
     try {
       if (!job.script.empty()) run_script(job, unit, outcome);

@@ -18,6 +18,10 @@ struct Job {
   std::string script;           ///< A path, or empty for none.
   std::string target = "host";  ///< One or more, parted by commas.
   std::vector<std::string> compiler_flags;
+  /// Libraries that describe the source's intrinsics, which are searched before the bundled ones.
+  std::vector<std::string> source_libraries;
+  /// If not empty, the script itself; `script` is then only its name.
+  std::string script_text;
 };
 
 struct Outcome {

@@ -1,6 +1,7 @@
 #include "engine/survey.h"
 
 #include "checker/prepare.h"
+#include "engine/home.h"
 #include "frontend/translation_unit.h"
 #include "ir/kernel_source.h"
 #include "ir/traverse.h"
@@ -50,7 +51,7 @@ std::vector<Nest> nests_of(const ir::Function& function) {
 std::vector<ir::Function> survey(const Job& job, const std::string& name, checker::Solver* solver,
                                  checker::Effort effort) {
   const frontend::TranslationUnit unit(read_file(job.source),
-                                       {job.compiler_flags, include_folder()});
+                                       parse_options(job.compiler_flags, job.source_libraries));
   frontend::RegionOptions options{.is_for_printing = false};
   if (solver != nullptr)
     options.accept = [&](ir::Kernel& region) {

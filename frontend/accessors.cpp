@@ -12,6 +12,7 @@
 #include "frontend/places.h"
 #include "frontend/statements.h"
 #include "frontend/syntax.h"
+#include "frontend/vectors/expressions.h"
 #include "ir/traverse.h"
 
 namespace lw::frontend {
@@ -117,6 +118,7 @@ llvm::ArrayRef<const clang::Expr*> explicit_arguments(const clang::CallExpr* cal
 Binding read_binding(Reading& reading, const clang::ParmVarDecl* parameter,
                      const clang::Expr* argument) {
   if (const auto* given = dyn_cast<clang::CXXDefaultArgExpr>(argument)) argument = given->getExpr();
+  if (auto vectors = read_vector_argument(reading, parameter, argument)) return *vectors;
   const clang::QualType type = parameter->getType();
   if (is_pointer_like(type)) return read_pointer(reading, argument);
   if (type.getNonReferenceType()->isRecordType()) return read_place(reading, argument);

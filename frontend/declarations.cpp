@@ -9,6 +9,8 @@
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "frontend/variables.h"
+#include "frontend/vectors/expressions.h"
+#include "frontend/vectors/layout.h"
 #include "ir/index_form.h"
 #include "ir/traverse.h"
 
@@ -76,6 +78,7 @@ class Declaration {
     for (const clang::Attr* attribute : variable_->attrs()) {
       if (!isa<clang::UnusedAttr, clang::AlignedAttr>(attribute)) refuse("an attribute on '{}'");
     }
+    if (auto vectors = read_vector_declaration(reading_, variable_, block_)) return *vectors;
     const clang::QualType type = variable_->getType();
     if (!variable_->hasLocalStorage()) {
       if (ir::Expr value = constant_value(reading_.parsed, variable_)) return Folded{value};
@@ -101,6 +104,7 @@ class Declaration {
   Binding bind(const Binding& argument) {
     if (const auto* place = std::get_if<Place>(&argument)) {
       if (variable_->getType()->isReferenceType()) return fixed(*place);
+      if (is_vector_data(variable_->getType())) return *place;
       return copy_record(reading_, variable_, fixed(*place), where_, block_);
     }
     if (variable_->getType().getNonReferenceType()->isEnumeralType())
@@ -269,6 +273,7 @@ class Declaration {
 
 bool is_plain(const clang::ASTContext& ast, clang::QualType type) {
   if (type->isPointerType()) type = ast.getBaseElementType(type->getPointeeType());
+  if (type->isVectorType()) return false;
   return !(type->isRecordType() || type->isEnumeralType() || type->isPointerType() ||
            type->isReferenceType() || type->isVoidType());
 }

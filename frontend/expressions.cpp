@@ -12,6 +12,7 @@
 #include "frontend/side_effects.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "frontend/vectors/expressions.h"
 #include "ir/index_form.h"
 #include "ir/simplify.h"
 
@@ -119,6 +120,7 @@ ir::Expr read_named(Reading& reading, const clang::Expr* expr) {
 /// The value before the conversion, if any, that the node itself stands for.
 ir::Expr read_node(Reading& reading, const clang::Expr* expr, ir::Type type) {
   if (is_effect(expr)) return read_effect_value(reading, expr);
+  if (ir::Expr value = read_from_vector(reading, expr)) return value;
   if (ir::Expr value = read_folding_call(reading, expr)) return value;
   if (ir::Expr value = read_path_value(reading, expr)) return value;
   if (const auto* cast = dyn_cast<clang::CastExpr>(expr)) return read_converted(reading, cast);

@@ -12,6 +12,7 @@
 #include "frontend/surroundings.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "frontend/vectors/storage.h"
 #include "ir/kernel_source.h"
 
 namespace lw::frontend {
@@ -145,7 +146,13 @@ ir::Kernel read_with(const StorageDemands& demands, const Subject& subject) {
     reading.flow.demands = &demands;
     reading.lessons = lessons;
     reading.unchanging = unchanging;
-    ir::Kernel kernel = read_once(reading, subject);
+    ir::Kernel kernel;
+    try {
+      kernel = read_once(reading, subject);
+    } catch (const LaneLesson& lesson) {
+      lessons.insert(lesson.text);
+      continue;
+    }
     if (!is_settled(reading, kernel, lessons)) continue;
     // Only now is it known which outer variables can be sizes and strides, as parameters can.
     if (subject.outside != nullptr) unchanging.merge(subject.outside->unchanging(kernel));

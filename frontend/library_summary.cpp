@@ -34,9 +34,10 @@ std::map<std::string, std::string> target_fields(const std::string& text) {
     std::string& value = fields[at[1].str()];
     for (auto part = at + 3; part != tokens.end(); ++part) {
       if (part->front() != '"' && !llvm::isDigit(part->front())) break;
-      value += part->trim('"');
+      value += part->front() == '"' ? part->drop_front().drop_back() : *part;
     }
   }
+  std::erase(fields["includes"], '\\');
   return fields;
 }
 
@@ -52,7 +53,8 @@ LibrarySummary summarize_library(const std::string& folder) {
   LibrarySummary summary{.architecture = fields["architecture"],
                          .features = words(fields["features"]),
                          .extras = words(fields["extras"]),
-                         .preference = number(fields["preference"])};
+                         .preference = number(fields["preference"]),
+.includes = words(fields["includes"])};
   for (const std::string& length : words(fields["lengths"])) {
     if (number(length) > 0) summary.lengths.push_back(number(length));
   }

@@ -13,6 +13,7 @@ struct LibrarySummary {
   std::vector<std::string> extras;
   std::vector<int> lengths;
   int preference = 0;
+  std::vector<std::string> includes;
 };
 
 LibrarySummary summarize_library(const std::string& folder);

@@ -148,8 +148,9 @@ class Parsed::Errors : public clang::DiagnosticConsumer {
   bool in_error_ = false;
 };
 
-Parsed::Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::string>& flags)
-    : file_(std::move(file)), action_(nullptr, end_action) {
+Parsed::Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::string>& flags,
+               std::vector<SourceFile> replacements)
+    : file_(std::move(file)), replacements_(std::move(replacements)), action_(nullptr, end_action) {
   if (file_->text.starts_with("\xFF\xFE") || file_->text.starts_with("\xFE\xFF"))
     fail(Problem::BadInput, "this file is in UTF-16; save it as UTF-8", {file_});
   llvm::thread(std::optional(kParserStackBytes), [&] {
@@ -213,6 +214,11 @@ void Parsed::run(const std::vector<std::string>& flags, bool keeps_asserts) {
   compiler_->getPreprocessorOpts().addRemappedFile(
       file_->path, llvm::MemoryBuffer::getMemBufferCopy(file_->text, file_->path).release());
 
+  for (const auto& [path, text] : replacements_) {
+    compiler_->getPreprocessorOpts().addRemappedFile(
+        path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
+  }
+
   auto action = std::make_unique<BuildTree>();
   if (!action->BeginSourceFile(*compiler_, compiler_->getFrontendOpts().Inputs.front())) return;
   action_.reset(action.release());
@@ -229,6 +235,10 @@ const clang::SourceManager& Parsed::sources() const { return compiler_->getSourc
 const clang::Preprocessor& Parsed::preprocessor() const { return compiler_->getPreprocessor(); }
 
 bool Parsed::strict_aliasing() const { return !compiler_->getCodeGenOpts().RelaxedAliasing; }
+
+bool Parsed::is_replaced(llvm::StringRef path) const {
+  return llvm::any_of(replacements_, [&](const SourceFile& header) { return header.path == path; });
+}
 
 std::span<const Expansion> Parsed::expansions_in(clang::SourceRange tokens) const {
   if (tokens.isInvalid()) return {};

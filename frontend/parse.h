@@ -17,6 +17,8 @@ class FrontendAction;
 
 namespace lw::frontend {
 
+class Catalog;
+
 /// One use of a macro outside the system's headers.
 struct Expansion {
   clang::SourceLocation place;  ///< Of the outermost macro's name.
@@ -28,8 +30,10 @@ struct Expansion {
 /// A file that compiled, with its syntax tree.
 class Parsed {
  public:
-  /// Bad flags and compile errors are bad input. Warnings are dropped.
-  Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::string>& flags);
+  /// Bad flags and compile errors are bad input. Warnings are dropped. `replacements` stand in for
+  /// the headers at their paths.
+  Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::string>& flags,
+         std::vector<SourceFile> replacements = {});
   ~Parsed();
   Parsed(const Parsed&) = delete;
   Parsed& operator=(const Parsed&) = delete;
@@ -46,6 +50,9 @@ class Parsed {
   /// The text that `#if` left out, from the directive that begins it to the one that ends it.
   const std::vector<clang::SourceRange>& skipped() const { return skipped_; }
 
+  bool is_replaced(llvm::StringRef path) const;
+
+  const std::vector<Expansion>& expansions() const { return expansions_; }
   /// Those that the tokens came from, in source order, each before those that it names.
   std::span<const Expansion> expansions_in(clang::SourceRange tokens) const;
 
@@ -63,12 +70,15 @@ class Parsed {
     refuse(where(node), construct, std::move(help));
   }
 
+  std::shared_ptr<const Catalog> catalog;  ///< Of its intrinsics; may be null.
+
  private:
   class Errors;
   class Recorder;
   void run(const std::vector<std::string>& flags, bool keeps_asserts);
 
   std::shared_ptr<const SourceFile> file_;
+  std::vector<SourceFile> replacements_;
   mutable std::map<clang::FileID, std::shared_ptr<const SourceFile>> headers_;
   std::vector<clang::SourceLocation> pragmas_;
   std::vector<std::string> pragma_texts_;

@@ -14,6 +14,7 @@
 #include "frontend/types.h"
 #include "frontend/variables.h"
 #include "frontend/views.h"
+#include "frontend/vectors/storage.h"
 #include "ir/simplify.h"
 
 namespace lw::frontend {
@@ -151,6 +152,7 @@ void oblige_to_stay_in_rows(Reading& reading, const Place& place) {
 
 Place read_place(Reading& reading, const clang::Expr* object) {
   object = object->IgnoreParens();
+  if (std::optional<Place> lanes = read_vector_place(reading, object)) return *lanes;
   if (const auto* cast = dyn_cast<clang::CastExpr>(object)) {
     if (keeps_object(cast)) return read_place(reading, cast->getSubExpr());
     if (!cast->getType()->isRecordType()) reading.parsed.refuse(cast, describe(cast));
@@ -158,7 +160,8 @@ Place read_place(Reading& reading, const clang::Expr* object) {
   if (const auto* member = dyn_cast<clang::MemberExpr>(object)) return read_member(reading, member);
   if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(object)) {
     const Pointer base = read_pointer(reading, subscript->getBase());
-    return settled(reading, moved(base, read_index(reading, subscript->getIdx())).target, object);
+    const ir::Expr distance = in_steps_of(reading, base, object->getType(), read_index(reading, subscript->getIdx()));
+    return settled(reading, moved(base, distance).target, object);
   }
   if (is_lane(object)) {
     const auto* subscript = llvm::cast<clang::CallExpr>(object);
@@ -204,6 +207,7 @@ Pointer moved(Pointer pointer, const ir::Expr& distance) {
 Pointer read_pointer(Reading& reading, const clang::Expr* pointer) {
   pointer = pointer->IgnoreParens();
   if (!is_pointer_like(pointer->getType())) type_of(reading.parsed, pointer);
+  if (std::optional<Pointer> lanes = read_vector_pointer(reading, pointer)) return *lanes;
   if (const auto* cast = dyn_cast<clang::CastExpr>(pointer)) {
     return read_converted_pointer(reading, cast);
   }
@@ -213,7 +217,7 @@ Pointer read_pointer(Reading& reading, const clang::Expr* pointer) {
   if (const auto* sum = dyn_cast<clang::BinaryOperator>(pointer); sum && sum->isAdditiveOp()) {
     const bool on_left = sum->getLHS()->getType()->isPointerType();
     const Pointer base = read_pointer(reading, on_left ? sum->getLHS() : sum->getRHS());
-    const ir::Expr distance = read_index(reading, on_left ? sum->getRHS() : sum->getLHS());
+    const ir::Expr distance = in_steps_of(reading, base, sum->getType()->getPointeeType(), read_index(reading, on_left ? sum->getRHS() : sum->getLHS()));
     return moved(base, sum->getOpcode() == clang::BO_Add ? distance : ir::Expr(0) - distance);
   }
   const auto* unary = dyn_cast<clang::UnaryOperator>(pointer);

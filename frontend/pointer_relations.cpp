@@ -5,6 +5,7 @@
 #include "frontend/places.h"
 #include "frontend/progression.h"
 #include "frontend/variables.h"
+#include "frontend/vectors/layout.h"
 #include "ir/simplify.h"
 
 namespace lw::frontend {
@@ -61,6 +62,8 @@ ir::Expr distance(Reading& reading, const Object& a, const Object& b, const clan
 }  // namespace
 
 ir::Expr relate_pointers(Reading& reading, const clang::BinaryOperator* binary, ir::OpKind kind) {
+  if (kind == ir::OpKind::Sub && leads_to_vectors(binary->getLHS()->getType()))
+    reading.parsed.refuse(binary, "a difference of pointers to vectors");
   const Pointer a = read_pointer(reading, binary->getLHS());
   const Pointer b = read_pointer(reading, binary->getRHS());
   ir::Expr right = position_of(b);

@@ -7,6 +7,7 @@
 #include "frontend/macro_facts.h"
 #include "frontend/openmp.h"
 #include "frontend/syntax.h"
+#include "frontend/vectors/use.h"
 
 namespace lw::frontend {
 namespace {
@@ -288,7 +289,8 @@ ir::Premises read_premises(const Reading& reading, const ir::Block& body) {
   const clang::LangOptions& language = reading.parsed.ast().getLangOpts();
   ir::Premises premises{.static_facts = StaticFacts(reading).facts,
                         .permissions = permissions_in(reading.parsed, body),
-                        .is_c99 = !language.CPlusPlus && !language.C11};
+                        .is_c99 = !language.CPlusPlus && !language.C11,
+ .vectors = find_vector_use(reading)};
   for (const clang::Stmt* statement : entry_asserts(reading.parsed, reading.body))
     premises.entry_asserts.push_back(reading.parsed.where(statement));
   return premises;

@@ -40,6 +40,7 @@ struct IdleCounter {};
 using Binding = std::variant<Folded, Place, Pointer, IdleCounter>;
 
 struct Objects;
+struct Vectors;
 
 struct Reading {
   /// Refuses a function that nests too deeply to be read by recursion.
@@ -88,6 +89,7 @@ struct Reading {
   std::vector<std::shared_ptr<ir::Symbol>> globals;
   std::set<const clang::VarDecl*> unchanging;  ///< Outer scalars that are read as parameters.
   std::shared_ptr<Objects> objects;
+  std::shared_ptr<Vectors> vectors;  ///< Null until one is met.
   std::set<std::string> lessons;  ///< See lessons.h.
 
   std::vector<const clang::FunctionDecl*> helpers;  ///< Being expanded, outermost first.

@@ -8,6 +8,7 @@
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "frontend/variables.h"
+#include "frontend/vectors/storage.h"
 #include "ir/traverse.h"
 
 namespace lw::frontend {
@@ -209,8 +210,8 @@ Binding store_to_pointer(Reading& reading, const clang::Expr* store, const Sourc
   const bool rises =
       unary != nullptr ? unary->isIncrementOp() : update->getOpcode() == clang::BO_AddAssign;
   const Expr amount = unary != nullptr ? Expr(1) : read_index(reading, update->getRHS());
-  const Expr distance = rises ? amount : 0 - amount;
   const Pointer old = read_pointer(reading, target);
+  const Expr distance = in_steps_of(reading, old, target->getType()->getPointeeType(), rises ? amount : 0 - amount);
   const bool may_wait = is_postfix(store) && reading.flow.suffix != nullptr &&
                         !reading.flow.followed.contains(variable);
   assign_variable(reading, variable, moved(old, distance), where,

@@ -10,6 +10,9 @@
 #include "frontend/loop_syntax.h"
 #include "frontend/regions.h"
 #include "frontend/surroundings.h"
+#include "frontend/vectors/catalog.h"
+#include "ir/vector_use.h"
+#include "support/processor.h"
 
 namespace lw::frontend {
 namespace {
@@ -43,10 +46,22 @@ std::vector<std::string> all_flags(ir::Language language, const ParseOptions& op
   return flags;
 }
 
+/// A file whose intrinsics are macros takes a second parse, in which they are calls.
+std::unique_ptr<const Parsed> parse_with_calls(const std::shared_ptr<const SourceFile>& file,
+                                               const std::vector<std::string>& flags,
+                                               const std::shared_ptr<const Catalog>& catalog) {
+  auto parsed = std::make_unique<Parsed>(file, flags);
+  if (std::vector<SourceFile> headers = catalog->headers_with_calls(*parsed); !headers.empty())
+    parsed = std::make_unique<Parsed>(file, flags, std::move(headers));
+  parsed->catalog = catalog;
+  return parsed;
+}
+
 std::unique_ptr<const Parsed> parse(const std::shared_ptr<const SourceFile>& file,
                                     const ParseOptions& options) {
+  const auto catalog = std::make_shared<const Catalog>(options.libraries);
   const auto as = [&](ir::Language language) {
-    return std::make_unique<const Parsed>(file, all_flags(language, options));
+    return parse_with_calls(file, all_flags(language, options), catalog);
   };
   if (const std::optional<ir::Language> language = language_in(options.flags);
       language && !file->path.ends_with(".c") &&
@@ -65,6 +80,46 @@ std::unique_ptr<const Parsed> parse(const std::shared_ptr<const SourceFile>& fil
       if (in_c.diagnostic.notes.size() < in_cpp.diagnostic.notes.size()) throw Failure(in_c);
       throw;
     }
+  }
+}
+
+/// Whether the error says that the file, or its flags, are meant for another machine.
+bool suits_other_machine(const Diagnostic& error) {
+  return error.problem == Problem::BadInput &&
+         (!error.where || is_the_compilers(error.where.file->path));
+}
+
+/// Leaves in `options` the flags with which it compiled.
+std::unique_ptr<const Parsed> parse_for_its_machine(const std::shared_ptr<const SourceFile>& file,
+                                                    ParseOptions& options) {
+  try {
+    return parse(file, options);
+  } catch (const Failure& failure) {
+    const auto names_machine = [](const std::string& flag) {
+      return flag.starts_with("--target") || flag == "-target";
+    };
+    if (!suits_other_machine(failure.diagnostic) || llvm::any_of(options.flags, names_machine)) throw;
+    std::set<std::string> tried = {"", this_processor().architecture};
+    for (const SourceLibrary& library : options.libraries) {
+      if (!tried.insert(library.architecture).second) continue;
+      // The flags that choose instructions may be those of either machine.
+      for (const bool keeps_choices : {true, false}) {
+        ParseOptions other = options;
+        if (!keeps_choices) {
+          if (!failure.diagnostic.where) break;
+          std::erase_if(other.flags, [](const std::string& flag) { return flag.starts_with("-m"); });
+        }
+        other.flags.push_back(fmt::format("--target={}-linux-gnu", library.architecture));
+        try {
+          std::unique_ptr<const Parsed> parsed = parse(file, other);
+          options = std::move(other);
+          return parsed;
+        } catch (const Failure& again) {
+          if (!suits_other_machine(again.diagnostic) && failure.diagnostic.where) throw;
+        }
+      }
+    }
+    throw;
   }
 }
 
@@ -145,7 +200,7 @@ Definition as_definition(const clang::FunctionDecl& instance) {
 struct TranslationUnit::State {
   State(const std::shared_ptr<const SourceFile>& file, ParseOptions given)
       : options(std::move(given)),
-        parsed(parse(file, options)),
+        parsed(parse_for_its_machine(file, options)),
         tokens(tokenize(*parsed)),
         definitions(find_definitions(*parsed)) {}
 
@@ -175,7 +230,7 @@ struct TranslationUnit::State {
     // Clang keeps its own copy of the disguised text; messages and the output use the real one.
     const auto undisguise = llvm::make_scope_exit([&] { file->text = text; });
     try {
-      return std::make_unique<const Parsed>(file, flags);
+      return parse_with_calls(file, flags, parsed->catalog);
     } catch (Failure& failure) {
       Diagnostic& error = failure.diagnostic;
       const auto is_added = [&](const SourceRange& where) {
@@ -208,6 +263,16 @@ TranslationUnit::TranslationUnit(std::shared_ptr<const SourceFile> file,
 }
 
 TranslationUnit::~TranslationUnit() = default;
+
+std::string TranslationUnit::architecture() const {
+  const clang::SourceManager& sources = state_->parsed->sources();
+  const std::string own = architecture_of(*state_->parsed);
+  for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file) {
+    const llvm::StringRef path = file->first.getName();
+    if (is_the_compilers(path) && ir::is_header_of_intrinsics(llvm::sys::path::filename(path))) return own;
+  }
+  return {};
+}
 
 std::vector<std::string> TranslationUnit::kernel_names() const {
   std::vector<std::string> names;

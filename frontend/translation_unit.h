@@ -8,11 +8,24 @@
 
 #include "ir/function.h"
 
+namespace lw::ir {
+struct Target;
+}  // namespace lw::ir
+
 namespace lw::frontend {
+
+/// A hardware library that may describe the intrinsics of a source.
+struct SourceLibrary {
+  std::string folder;
+  std::string architecture;          ///< Empty for any.
+  std::vector<std::string> headers;  ///< With their brackets or quotes.
+  std::function<std::shared_ptr<const ir::Target>()> load;
+};
 
 struct ParseOptions {
   std::vector<std::string> flags;  ///< As the user would give them to a compiler.
   std::string include_folder;      ///< Holds <loopwright.h>; searched after the user's folders.
+  std::vector<SourceLibrary> libraries;  ///< Searched in this order.
 };
 
 struct RegionOptions {
@@ -25,11 +38,15 @@ struct RegionOptions {
 class TranslationUnit {
  public:
   /// Parses C17 if the file ends in ".c", or in ".h" and compiles as C; else C++20. Flags may say
-  /// otherwise. A compile error is bad input.
+  /// otherwise. A file that needs the headers of another library's architecture is parsed for that.
+  /// A compile error is bad input.
   TranslationUnit(std::shared_ptr<const SourceFile> file, const ParseOptions& options);
   ~TranslationUnit();
   TranslationUnit(const TranslationUnit&) = delete;
   TranslationUnit& operator=(const TranslationUnit&) = delete;
+
+  /// The machine that it was parsed for, if it includes a header of intrinsics; else empty.
+  std::string architecture() const;
 
   /// The qualified names of the functions defined in the file itself that hold a loop.
   std::vector<std::string> kernel_names() const;

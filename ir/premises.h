@@ -16,12 +16,15 @@ struct StaticFact {
   bool needs_type_traits = false;
 };
 
+struct VectorUse;
+
 struct Premises {
   std::vector<StaticFact> static_facts;
   /// The `assert` statements that come before all work. They have no meaning in the IR.
   std::vector<SourceRange> entry_asserts;
   std::vector<Permission> permissions;
   bool is_c99 = false;  ///< Or older: the C library declares no `aligned_alloc`.
+  std::shared_ptr<const VectorUse> vectors;  ///< Null if the source uses none.
 };
 
 /// Empty ones for a kernel without source.

@@ -1,0 +1,38 @@
+// What a kernel's source has to do with vector types and intrinsics, of which the IR keeps nothing.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/source.h"
+
+namespace lw::ir {
+
+struct Target;
+
+/// A function, type or variable of the file that needs the intrinsics' header.
+struct VectorDeclaration {
+  std::string name;
+  SourceRange where;        ///< Without a final semicolon.
+  bool is_private = false;  ///< Compilers warn if nothing uses it.
+  bool is_exported = false;  ///< Other files may link to it.
+};
+
+struct VectorUse {
+  std::string architecture;  ///< For which the file was parsed.
+  /// Those that describe its intrinsics, the most demanding last. Operators need none.
+  std::vector<std::shared_ptr<const Target>> libraries;
+  std::vector<SourceRange> statements;  ///< The kernel's own, at its top level, that use vectors.
+  std::vector<std::string> helpers;     ///< The functions that they call and that do so too.
+  std::vector<VectorDeclaration> declarations;  ///< All in the file.
+  /// Definitions of the names for numbers that the file takes from the intrinsics' header.
+  std::vector<std::string> aliases;
+};
+
+/// Whether a header of the compiler's with this name is for one architecture only.
+inline bool is_header_of_intrinsics(std::string_view name) {
+  return name.ends_with("intrin.h") || name.starts_with("arm_") || name.starts_with("riscv_");
+}
+
+}  // namespace lw::ir
