@@ -104,4 +104,8 @@ std::string banner(const std::vector<const Kernel*>& kernels, const Items& guard
          entry("guarded:", guarded, ",", width) + entry("flags:", flags, "", width);
 }
 
+std::string requirements_entry(const Items& facts, std::size_t width) {
+  return entry("required:", facts, ",", width);
+}
+
 }  // namespace lw::backends

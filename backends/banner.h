@@ -18,5 +18,7 @@ std::vector<std::string> guarded_facts(const Guards& guards);
 std::string banner(const std::vector<const ir::Kernel*>& kernels,
                    const std::vector<std::string>& guarded, const std::vector<std::string>& targets,
                    const std::vector<std::string>& flags, std::size_t width);
+/// A line for that comment, or nothing if there are no `facts`.
+std::string requirements_entry(const std::vector<std::string>& facts, std::size_t width);
 
 }  // namespace lw::backends

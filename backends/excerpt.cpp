@@ -125,6 +125,12 @@ bool Excerpt::is_outside(const std::string& comment) const {
          holds(where_.file->text, first_line(comment));
 }
 
+Excerpt Excerpt::without_comments() const {
+  Excerpt copy = *this;
+  copy.is_kept_ = true;
+  return copy;
+}
+
 std::vector<std::string> Excerpt::comments_missing_from(const ir::Block& block) const {
   if (is_kept_) return {};
   std::string carried;

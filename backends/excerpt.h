@@ -31,6 +31,9 @@ class Excerpt {
   /// The comments that would be lost, since no statement of `block` carries them.
   std::vector<std::string> comments_missing_from(const ir::Block& block) const;
 
+  /// One of which no comment is missing.
+  Excerpt without_comments() const;
+
  private:
   std::vector<std::string_view> labels() const;
 

@@ -15,17 +15,14 @@
 #include "ir/target.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
+#include "backends/leftovers.h"
 
 namespace lw::backends {
 namespace {
 
 using namespace ir;
 
-struct Edit {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-  std::string text;
-};
+using Edit = TextEdit;
 
 /// The source's own directives are the user's to turn on.
 bool is_threaded(const Stmt& stmt) {
@@ -132,7 +129,10 @@ class FilePrinter {
     std::string lines = at_margin(excerpt.fallback(), layout);
     for (auto change = instances.rbegin(); change != instances.rend(); ++change)
       lines = print_marked(*change, excerpt, layout, formatter, lines);
-    lines = under_branches(source.branches, lines,
+    std::vector<std::string> branches = source.branches;
+    if (options_.placement == Placement::Beside)
+      branches.insert(branches.begin(), beside_condition(instances.front()));
+    lines = under_branches(branches, lines,
                            at_margin(std::string(excerpt.where().text()), layout));
     std::string needs = regions_.finish(formatter);
     if (!needs.empty() && !prelude_condition.empty())
@@ -144,12 +144,21 @@ class FilePrinter {
     }
   }
 
+  void retire(const std::vector<Change>& changes) {
+    for (Edit& edit : retire_vector_code(changes, options_)) {
+      const KernelSource& source = source_of(changes.front());
+      edit.text = Layout::of(source.body, place_of(changes.front()).begin).with_line_ends(edit.text);
+      edits_.emplace(edit.begin, edit);
+    }
+  }
+
   std::string text() {
     std::string result;
     std::size_t copied = 0;
     for (const auto& [begin, edit] : edits_) {
-      result.append(file_.text, copied, begin - copied).append(edit.text);
-      copied = edit.end;
+      // Helpers may be inserted where text has been removed.
+      result.append(file_.text, copied, std::max(begin, copied) - copied).append(edit.text);
+      copied = std::max(edit.end, copied);
     }
     return result.append(file_.text, copied);
   }
@@ -166,6 +175,7 @@ class FilePrinter {
     if (spares_instances(source_of(change))) code = with_fallback(code, otherwise, layout);
     while (code.find(kFallbackMark) != std::string::npos)
       code = with_fallback(code, at_margin(excerpt.fallback(), layout), layout);
+    if (options_.placement == Placement::Plain) return reindent(opening, "", layout.margin) + code;
     return reindent(opening, "", layout.margin) + code + reindent(kEndMark, "", layout.margin);
   }
 
@@ -201,8 +211,13 @@ std::string print_file(const SourceFile& file, const std::vector<Version>& versi
   });
 
   if (!changes.empty()) refuse_fallback_mark(place_of(changes.front()).file);
-  const std::string condition = common_condition(changes);
+  std::string condition = common_condition(changes);
+  if (options.placement == Placement::Beside && !changes.empty()) {
+    condition = condition.empty() ? beside_condition(changes.front())
+                                  : fmt::format("({}) && ({})", condition, beside_condition(changes.front()));
+  }
   FilePrinter printer(file, versions, solver, options);
+  printer.retire(changes);
   for (auto first = changes.begin(), last = first; first != changes.end(); first = last) {
     const SourceRange where = place_of(*first);
     for (++last; last != changes.end() && place_of(*last).begin < where.end; ++last) {

@@ -21,6 +21,8 @@ struct Scheduled {
   ir::Kernel after;   ///< With the script's facts and opt-ins too.
   /// Loops within whose single iterations alone accesses have traded places, if that is known.
   std::optional<std::vector<ir::StmtId>> reordered_within;
+  /// As the front end gave it. Only a kernel with vectors needs this.
+  std::optional<ir::Kernel> as_read;
 };
 
 /// What a script made of the file's kernels for one target, at one vector length.
@@ -34,11 +36,20 @@ struct Version {
 /// For a caller whose `target` outlives the result.
 std::vector<Version> sole_version(const ir::Target& target, std::vector<Scheduled> kernels);
 
+enum class Placement : std::uint8_t {
+  Instead,
+  Beside,  ///< Under an `#if` for the target, with the original's text in the other branch.
+  Plain,   ///< As new source: with no marks, no guards and no fallback.
+};
+
 struct PrintOptions {
   /// If not empty, a statement to run each time a region takes its new code, not its fallback.
   std::string fast_path_probe;
   /// If not empty, only the target with this `presence_macro` runs it.
   std::string probed_target;
+  Placement placement = Placement::Instead;
+  /// If not null, takes the guards that plain code leaves out.
+  std::vector<std::string>* unchecked = nullptr;
 };
 
 /// The text of `file` with the changed region of each kernel replaced. A machine runs the first

@@ -11,6 +11,7 @@
 #include "ir/moved_pointer.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
+#include "backends/lifted.h"
 
 namespace lw::backends {
 namespace {
@@ -51,8 +52,16 @@ class Search {
     }
     while (true) {
       Region region = current();
-      const std::size_t first = earliest_needed(region);
-      const std::size_t last = latest_needed(region);
+      std::size_t first = earliest_needed(region);
+      std::size_t last = latest_needed(region);
+      if (touches_vectors(region)) {
+        const auto does_work = [](const SourceStatement& statement) {
+          return !statement.ids.empty() || !statement.declares.empty() || !statement.changes.empty();
+        };
+        const auto start = std::ranges::find_if(source_.statements, does_work);
+        first = std::min(first, static_cast<std::size_t>(start - source_.statements.begin()));
+        last = source_.statements.size() - 1;
+      }
       if (first == first_ && last == last_) return region;
       first_ = first;
       last_ = last;
@@ -93,6 +102,17 @@ class Search {
             .earlier = slice(kernel_.body, 0, begin),
             .before = slice(kernel_.body, begin, end),
             .after = slice(new_body_, begin, new_body_.size() - (kernel_.body.size() - end))};
+  }
+
+  /// Arrays of lanes exist only in the IR, so vector code is replaced as a whole.
+  bool touches_vectors(const Region& region) const {
+    for (std::size_t number = 0; number < first_; ++number) {
+      if (!uses_vectors(kernel_, source_.statements[number])) continue;
+      for (const Sym& local : symbols_declared_in(meaning_of(number))) {
+        if (local->rank() > 0 && mentions(region.after, local)) return true;
+      }
+    }
+    return lifted_vectors(kernel_, region) != nullptr;
   }
 
   std::size_t earliest_needed(const Region& region) const {

@@ -19,6 +19,8 @@
 #include "backends/visit.h"
 #include "ir/kernel_source.h"
 #include "ir/target.h"
+#include "ir/print.h"
+#include "ir/traverse.h"
 
 namespace lw::backends {
 namespace {
@@ -39,13 +41,18 @@ std::string use_of(const std::string& name, const Region& region) {
 }
 
 /// Statements that mark as used the outer names that only the original code used.
-std::string keep_used(const Region& region, const Words& surrounding, std::string_view code) {
+std::string keep_used(const Region& region, const Words& surrounding, std::string_view code,
+const VectorUse* vectors = nullptr) {
   const Words used = words_in(code);
   Words seen;
   std::string text;
   for (const SourceStatement& statement : region.statements) {
     seen.insert(statement.declares.begin(), statement.declares.end());
     for (const std::string& name : statement.mentions) {
+      if (vectors != nullptr && !surrounding.contains(name) &&
+          std::ranges::any_of(vectors->helpers, [&](const auto& helper) { return words_in(name).contains(helper); })) {
+        continue;
+      }
       // What the function does not declare is a helper, and new code calls none.
       const bool is_unused =
           surrounding.contains(name) ? !used.contains(name) : !any_mentions(region.preceding, name);
@@ -55,6 +62,11 @@ std::string keep_used(const Region& region, const Words& surrounding, std::strin
     }
   }
   return text;
+}
+
+/// The new code has them already.
+Block without_comments(const Block& block) {
+  return transform_stmts(block, [](const Stmt& stmt) { return with_comments(stmt, {}); });
 }
 
 void add_once(std::vector<std::string>& items, const std::string& item) {
@@ -92,6 +104,13 @@ struct RegionPrinter::Chain {
   std::vector<std::string>& guarded;
   std::string code = fmt::format(" {}\n", kFallbackMark);
   Words names;  ///< That the versions so far have declared around their fallbacks.
+
+  bool is_open() const { return code.find(kFallbackMark) != std::string::npos; }
+  void append(const std::string& lines) {
+    const std::size_t mark = code.find(kFallbackMark);
+    const std::size_t begin = line_start(code, mark);
+    code.replace(begin, code.find('\n', mark) + 1 - begin, lines);
+  }
 };
 
 RegionPrinter::RegionPrinter(const SourceFile& file, const std::vector<Version>& versions,
@@ -110,6 +129,8 @@ RegionPrinter::Printed RegionPrinter::print(const Change& change, const Excerpt&
                                             const Formatter& formatter) {
   const Kernel& kernel = change.front().kernel->after;
   prelude_.start(*kernel.source);
+  lifted_.reset();
+  if (lifted_vectors(kernel, change.front().region) != nullptr) lifted_.emplace(change.front(), solver_);
   std::vector<std::string> guarded;
   std::vector<std::pair<std::string, std::string>> branches;
   for (auto& [name, prelude] : architectures_) {
@@ -129,7 +150,13 @@ RegionPrinter::Printed RegionPrinter::print(const Change& change, const Excerpt&
     printed.push_back({version->target, {*scheduled}, version->is_one_of_several});
     kernels.push_back(&scheduled->after);
   }
-  return {banner(kernels, guarded, labels, compiler_flags(printed), formatter.width()),
+  std::string opening = banner(kernels, guarded, labels, compiler_flags(printed), formatter.width());
+  if (lifted_) opening += requirements_entry(guarded_facts(lifted_->requirements()), formatter.width());
+  if (options_.placement == Placement::Plain) {
+    opening = guarded.empty() ? "" : fmt::format("// Callers must ensure: {}.\n", fmt::join(guarded, ", "));
+    if (options_.unchecked != nullptr) std::ranges::copy(guarded, std::back_inserter(*options_.unchecked));
+  }
+  return {opening,
           formatter.statements(prelude_.localized(enclosed(code, *kernel.source, prelude_)))};
 }
 
@@ -142,13 +169,44 @@ std::string RegionPrinter::print_architecture(const Change& change, const Excerp
     const bool belongs = architectures_.empty() || own.empty() || own == architecture;
     if (belongs && !add_version(alternative, excerpt, chain)) break;
   }
+  if (lifted_) finish_lifted(change, excerpt, chain);
   return chain.code;
+}
+
+void RegionPrinter::finish_lifted(const Change& change, const Excerpt& excerpt, Chain& chain) {
+  const bool is_plain = options_.placement == Placement::Plain;
+  if (chain.is_open()) {
+    const Kernel kernel = lifted_->knowing(lifted_->fallback());
+    Printer printer(kernel, lifted_->region(), chain.prelude);
+    printer.names.reserve(chain.names);
+    printer.in_place = kernel.parameters;
+    const Block body = with_settled_pragmas({kernel, solver_}, tidy(kernel.body));
+    print_dispatch(printer, lifted_->region(), excerpt.without_comments(), {without_comments(body), print_guards(printer, {})});
+    chain.append(moving_pointers(printer.out.text, kernel, body));
+    while (chain.is_open()) chain.append(fmt::format(" {}\n", kStop));
+  }
+  Printer printer(lifted_->original(), lifted_->region(), chain.prelude);
+  print_premises(printer, lifted_->region());
+  const Guards& required = lifted_->requirements();
+  if (is_plain) {
+    // Plain loops count as the source's own did.
+    for (const Expr& fact : required.facts) add_once(chain.guarded, to_string(fact));
+  } else {
+    print_fact_checks(printer, lifted_->region());
+    const std::string test = print_guards(printer, required);
+    if (!test.empty()) printer.out.add("if (!({})) {}", test, kStop);
+  }
+  const Alternative& first = change.front();
+  chain.code = printer.out.text +
+               keep_used(first.region, printer.names.surrounding(), printer.out.text + chain.code,
+                         lifted_vectors(first.kernel->after, first.region)) +
+               chain.code;
 }
 
 bool RegionPrinter::add_version(const Alternative& alternative, const Excerpt& excerpt,
                                 Chain& chain) {
   const auto& [version, scheduled, region] = alternative;
-  const Kernel& kernel = scheduled->after;
+  const Kernel kernel = lifted_ ? lifted_->knowing(scheduled->after) : scheduled->after;
   const Target& target = *version->target;
   const RowGuards rows = guard_rows(checker::Context(kernel, solver_), region);
   const Block body = with_settled_pragmas({kernel, solver_}, tidy(rows.body));
@@ -167,31 +225,33 @@ bool RegionPrinter::add_version(const Alternative& alternative, const Excerpt& e
     guards.machine = machine_test(*version, chain.prelude);
   }
   if (versions_.size() == 1) chain.guarded = guarded_facts(guards);
+  if (options_.placement == Placement::Plain) guards = {.limits = guards.limits};
 
   Printer printer(kernel, region, chain.prelude);
   printer.needs_enabling = !attribute.empty();
   printer.names.reserve(chain.names);
+  if (!lifted_) {
   print_premises(printer, region);
   // A function of its own goes before the macros and types that such text may use.
   if (!printer.needs_enabling) printer.as_typed = statements_as_typed(region, *kernel.source);
   print_fact_checks(printer, region);
+  }
   const std::string checks = std::exchange(printer.out.text, "");
 
   const bool is_probed =
       options_.probed_target.empty() || options_.probed_target == presence_macro(target);
   std::string probe = is_probed ? options_.fast_path_probe : "";
   if (probe.ends_with(';')) probe.pop_back();
-  print_dispatch(printer, region, excerpt, {body, print_guards(printer, guards), probe});
+  std::string test = print_guards(printer, guards);
+  if (options_.placement == Placement::Plain) test.clear();
+  print_dispatch(printer, region, excerpt, {body, test, probe});
   chain.names.insert(printer.names.live().begin(), printer.names.live().end());
   const std::string& code = printer.out.text;
   const bool has_mark = code.find(kFallbackMark) != std::string::npos;
   const bool has_fallback =
-      has_mark || kernel.source->is_constexpr || spares_instances(*kernel.source);
+      has_mark || lifted_ || kernel.source->is_constexpr || spares_instances(*kernel.source);
 
-  const std::size_t mark = chain.code.find(kFallbackMark);
-  const std::size_t begin = line_start(chain.code, mark);
-  chain.code.replace(
-      begin, chain.code.find('\n', mark) + 1 - begin,
+  chain.append(
       chain.prelude.finish_version(
           checks + (has_fallback ? "" : keep_used(region, printer.names.surrounding(), code)) +
           moving_pointers(code, kernel, body)));

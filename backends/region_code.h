@@ -6,6 +6,7 @@
 #include "backends/changes.h"
 #include "backends/excerpt.h"
 #include "backends/format.h"
+#include "backends/lifted.h"
 #include "backends/prelude.h"
 
 namespace lw::backends {
@@ -33,11 +34,14 @@ class RegionPrinter {
                                  std::vector<std::string>& guarded);
   /// Whether another version may follow it.
   bool add_version(const Alternative& alternative, const Excerpt& excerpt, Chain& chain);
+  /// Puts the test of its requirements first, and its own fallback last.
+  void finish_lifted(const Change& change, const Excerpt& excerpt, Chain& chain);
 
   const std::vector<Version>& versions_;
   checker::Solver& solver_;
   const PrintOptions& options_;
   Prelude prelude_;
+  std::optional<Lifted> lifted_;  ///< If the current region replaces vector code.
   /// With several targets, what each architecture needs; the last, unnamed, is any other.
   std::vector<std::pair<std::string, Prelude>> architectures_;
 };

@@ -27,7 +27,7 @@ bool only_carries_obligations(const ir::Stmt& stmt) {
 /// Works outside in, so that each statement is settled under the final form of its loops.
 class IndexPass {
  public:
-  IndexPass(ir::Kernel& kernel, Solver& solver) : kernel_(kernel), solver_(solver) {}
+  IndexPass(ir::Kernel& kernel, Solver& solver, bool only_limits = false) : kernel_(kernel), solver_(solver), only_limits_(only_limits) {}
 
   ir::Block convert(const ir::Block& block) {
     ir::Block result;
@@ -66,22 +66,42 @@ class IndexPass {
     for (const ir::Obligation& obligation : kernel_.obligations) {
       if (obligation.before != stmt->id || ensure(convert(obligation.condition, stmt), stmt))
         continue;
-      fail(Problem::Unsupported, obligation.otherwise, stmt->origin.where);
+      if (!needed_) fail(Problem::Unsupported, obligation.otherwise, stmt->origin.where);
+      throw Failure({.problem = Problem::Unsupported,
+                     .message = "cannot write a fallback without the intrinsics: " + obligation.otherwise,
+                     .where = stmt->origin.where,
+                     .help = "declare what rules that out: k:assume(\"" + ir::to_string(needed_) + "\")"});
     }
   }
 
   bool ensure(const Expr& condition, const ir::Stmt& stmt) {
     const auto guards = guards_for(Context(kernel_, solver_), path_, condition);
+    needed_ = guards && only_limits_ && !are_limits(*guards) ? ir::all_of(*guards) : Expr();
+    if (needed_) return false;
     if (guards) add_guards(kernel_, solver_, *guards, stmt->origin.where);
     return guards.has_value();
   }
 
+  bool are_limits(const std::vector<Expr>& guards) const {
+    std::vector<Expr> violation = {ir::negation(ir::all_of(guards))};
+    for (const ir::Sym& parameter : kernel_.parameters) {
+      if (parameter->role != ir::Role::Parameter || !ir::is_integer(parameter->type)) continue;
+      const Expr value = ir::cast(ir::Type::Index, ir::var(parameter));
+      violation.insert(violation.end(), {value >= -kOrdinarySize, value <= kOrdinarySize});
+    }
+    return guards.empty() ||
+           solver_.solve(Context(kernel_, solver_).facts_and(violation)).satisfiable == Satisfiable::No;
+  }
+
+  static constexpr std::int64_t kOrdinarySize = 1 << 15;
   /// Leaves room for a guard to add a little without overflowing.
   static constexpr std::int64_t kLargestWideIndex = std::int64_t{1} << 62;
 
   ir::Kernel& kernel_;
   Solver& solver_;
+  bool only_limits_;
   ir::Path path_;
+  Expr needed_;  ///< The guards that `ensure` has just turned down.
 };
 
 }  // namespace
@@ -110,6 +130,12 @@ ir::Kernel prepare(ir::Kernel kernel, Solver& solver, Effort effort) {
   prepare_local_vectors(kernel, solver);
   ir::verify(kernel.body, kernel.parameters);
   if (effort == Effort::Full) require_sound_directives(Context(kernel, solver));
+  return kernel;
+}
+
+ir::Kernel prepare_as_written(ir::Kernel kernel, Solver& solver) {
+  kernel.body = IndexPass(kernel, solver, true).convert(kernel.body);
+  kernel.obligations.clear();
   return kernel;
 }
 

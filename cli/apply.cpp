@@ -1,3 +1,5 @@
+#include "cli/apply.h"
+
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -21,19 +23,6 @@ bool is_same_file(const std::string& a, const std::string& b) {
   if (fs::exists(a, error)) return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
   const fs::path future = fs::weakly_canonical(fs::absolute(a), error);
   return !error && future == fs::weakly_canonical(fs::absolute(b), error);
-}
-
-void require_distinct_files(const Options& options) {
-  const auto require_distinct = [](std::string_view option, const std::string& written,
-                                   std::string_view role, const std::string& other) {
-    if (!is_same_file(written, other)) return;
-    fail(Problem::BadInput, fmt::format("{} would overwrite the {} '{}'", option, role, other));
-  };
-  require_distinct("-o", options.output, "script", options.job.script);
-  require_distinct("--trace", options.trace, "script", options.job.script);
-  require_distinct("--trace", options.trace, "source", options.job.source);
-  require_distinct("--trace", options.trace, "output", options.output);
-  require_distinct("--trace", options.trace, "output", options.check);
 }
 
 /// Writes the file and runs `rest`; if that fails, puts the file back as it was.
@@ -95,15 +84,33 @@ Json summary(const engine::Outcome& outcome, const std::string& text) {
 
 }  // namespace
 
+void require_distinct_files(const Options& options, std::string_view option) {
+  const auto require_distinct = [](std::string_view name, const std::string& written,
+                                   std::string_view role, const std::string& other) {
+    if (!is_same_file(written, other)) return;
+    fail(Problem::BadInput, fmt::format("{} would overwrite the {} '{}'", name, role, other));
+  };
+  require_distinct("-o", options.output, "script", options.job.script);
+  require_distinct(option, options.trace, "script", options.job.script);
+  require_distinct(option, options.trace, "source", options.job.source);
+  require_distinct(option, options.trace, "output", options.output);
+  require_distinct(option, options.trace, "output", options.check);
+}
+
 void apply(const Options& options) {
-  require_distinct_files(options);
+  require_distinct_files(options, "--trace");
   const engine::Outcome outcome = engine::run(options.job);
-  const std::string text = outcome.text();
+  deliver(options, outcome, {outcome.text(), options.trace.empty() ? "" : outcome.trace()});
+}
+
+void deliver(const Options& options, const engine::Outcome& outcome, const Delivery& delivery) {
+  const std::string& text = delivery.text;
   if (!options.check.empty()) require_up_to_date(options.check, text);
 
   const std::string& destination = options.in_place ? options.job.source : options.output;
   const checker::Solver::Statistics proofs = outcome.solver->statistics();
   Json data = summary(outcome, text);
+  data.update(delivery.data);
   std::string printed;
   if (options.diff) {
     data["diff"] = printed = unified_diff(options.job.source, outcome.source->text, text);
@@ -119,15 +126,15 @@ void apply(const Options& options) {
                           {"z3", proofs.z3}};
   }
 
-  const auto deliver = [&] {
+  const auto write = [&] {
     const bool is_unchanged = options.in_place && text == outcome.source->text;
     if (!destination.empty() && !is_unchanged) write_atomically(destination, text);
-    print_result(options, printed, data);
+    print_result(options, printed + delivery.note, data);
   };
   if (options.trace.empty()) {
-    deliver();
+    write();
   } else {
-    write_unless_rest_fails(options.trace, outcome.trace(), deliver);
+    write_unless_rest_fails(options.trace, delivery.script, write);
   }
   if (options.stats && !options.json) {
     fmt::print(stderr, "steps: {}\nqueries: {} by the fast path, {} from the cache, {} by Z3\n",

@@ -33,6 +33,8 @@ void reference(const Options& options) {
 void dispatch(const Options& options) {
   switch (options.command) {
     case Command::Apply: apply(options); break;
+    case Command::Port: port(options); break;
+    case Command::Lift: lift(options); break;
     case Command::Show: show(options); break;
     case Command::Scan: scan(options); break;
     case Command::Verify: verify(options); break;

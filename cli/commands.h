@@ -9,6 +9,8 @@
 namespace lw::cli {
 
 void apply(const Options& options);
+void port(const Options& options);
+void lift(const Options& options);
 void show(const Options& options);
 void scan(const Options& options);
 void verify(const Options& options);

@@ -60,8 +60,10 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
     sub.add_option("FILE", options.files, "C or C++ source files (default: all of BUILD's)");
   } else if (reads_source && command != Command::Equiv) {
     add_text(sub, "FILE", options.job.source, "", "A C or C++ source file")->required();
+    if (command != Command::Port && command != Command::Lift) {
     add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
         ->required(command != Command::Show);
+    }
     add_text(sub, "-t,--target", options.job.target, "TARGET",
              "The hardware to write for: a name or the path of a library, or several parted by "
              "commas (default: host)");
@@ -70,7 +72,7 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
   return sub;
 }
 
-void add_apply_options(CLI::App& apply, Options& options) {
+void add_destinations(CLI::App& apply, Options& options) {
   const std::vector<CLI::Option*> destinations = {
       add_text(apply, "-o,--output", options.output, "OUT", "Write OUT, not standard output"),
       apply.add_flag("-i,--in-place", options.in_place, "Replace FILE"),
@@ -81,6 +83,10 @@ void add_apply_options(CLI::App& apply, Options& options) {
       if (one != other) one->excludes(other);
     }
   }
+}
+
+void add_apply_options(CLI::App& apply, Options& options) {
+  add_destinations(apply, options);
   add_text(apply, "--trace", options.trace, "TRACE", "Also write the primitive steps, as a script");
   apply.add_flag("--stats", options.stats, "Count steps and proofs, on standard error");
 }
@@ -107,6 +113,29 @@ CLI::App& add_run_options(CLI::App& command, Options& options) {
       ->type_name("FILE")
       ->allow_extra_args(false);
   return add_tool_options(command, options);
+}
+
+CLI::App& add_lifting_options(CLI::App& command, Options& options) {
+  add_text(command, "-k,--kernel", options.kernel, "NAME", "The function")->required();
+  command.add_option("--allow", options.allowed, "Opt-ins, parted by commas")
+      ->type_name("NAME,...")->delimiter(',')->allow_extra_args(false);
+  command.add_option("--assume", options.assumed, "A precondition; may be repeated")
+      ->type_name("CONDITION")->allow_extra_args(false);
+  command.add_option("--disjoint", options.disjoint, "Two arrays that never overlap; may be repeated")
+      ->type_name("A,B")->delimiter(',')->allow_extra_args(false);
+  command.add_flag("--verify", options.verifies, "Run both versions first, as 'verify' does");
+  return add_run_options(command, options);
+}
+
+void add_port_commands(CLI::App& app, Options& options) {
+  CLI::App& port = add_lifting_options(add_command(app, options, Command::Port, "port",
+                                                   "Rewrite a kernel's intrinsics for another target"), options);
+  port.add_flag("--beside", options.beside, "Keep the original in another branch of '#if'");
+  add_apply_options(port, options);
+  CLI::App& lift = add_lifting_options(add_command(app, options, Command::Lift, "lift",
+                                                   "Write a hand-tuned kernel as plain loops and a schedule"), options);
+  add_destinations(lift, options);
+  add_text(lift, "--schedule", options.trace, "SCRIPT", "Write the schedule here, not to standard output");
 }
 
 void add_hwcheck_options(CLI::App& hwcheck, Options& options) {
@@ -183,6 +212,7 @@ Options parse_options(const Words& arguments) {
       ->type_name("NAME=NUMBER")
       ->allow_extra_args(false)
       ->excludes("--driver");
+  add_port_commands(app, options);
   add_equiv_options(add_command(app, options, Command::Equiv, "equiv",
                                 "Prove two kernels equal, or find an input on which they differ"),
                     options);
@@ -220,7 +250,8 @@ Options parse_options(const Words& arguments) {
   }
   if (command_name().empty()) {
     fail_usage(
-        "expected a command: apply, show, scan, verify, bench, report, equiv, hwcheck or reference",
+        "expected a command: apply, show, scan, verify, bench, report, port, lift, equiv, hwcheck "
+        "or reference",
         "");
   }
   options.sizes = parse_sizes(sizes);

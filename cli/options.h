@@ -14,6 +14,8 @@ namespace lw::cli {
 
 enum class Command : std::uint8_t {
   Apply,
+  Port,
+  Lift,
   Show,
   Scan,
   Verify,
@@ -42,6 +44,13 @@ struct Options {
   std::string check;
   std::string trace;
   bool stats = false;
+
+  // For `Port` and `Lift`.
+  std::vector<std::string> allowed;
+  std::vector<std::string> assumed;
+  std::vector<std::pair<std::string, std::string>> disjoint;
+  bool beside = false;
+  bool verifies = false;
 
   std::string kernel;
   runner::GivenSizes sizes;

@@ -80,6 +80,20 @@ frontend::Variant parse_variant(std::string_view suffixes) {
   return variant;
 }
 
+/// A library keeps under this extra the intrinsics that only sources use, so that selection need
+/// not consider them.
+constexpr std::string_view kReadingExtra = "reading";
+
+std::shared_ptr<const ir::Target> load_for_reading(const std::string& name) {
+  const std::optional<fs::path> whole = find_library(name);
+  const std::optional<fs::path> folder =
+      whole ? whole : find_library(name.substr(0, name.find_first_of("+@", name.rfind('/') + 1)));
+  const bool has_more =
+      folder && std::ranges::count(frontend::summarize_library(*folder).extras, kReadingExtra) > 0;
+  return std::make_shared<const ir::Target>(
+      load_target(has_more ? fmt::format("{}+{}", name, kReadingExtra) : name));
+}
+
 std::vector<std::string> flags_for_source(const ir::Target& library) {
   std::vector<std::string> flags = library.flags;
   flags.push_back("-idirafter" + library.folder);
@@ -137,7 +151,7 @@ frontend::ParseOptions parse_options(std::vector<std::string> flags,
                                  [library] { return library; }});
   };
   for (const std::string& name : named) {
-    const auto library = std::make_shared<const ir::Target>(load_target(name));
+    const auto library = load_for_reading(name);
     add(library);
     const std::vector<std::string> own = flags_for_source(*library);
     options.flags.insert(options.flags.begin(), own.begin(), own.end());
@@ -155,11 +169,13 @@ frontend::ParseOptions parse_options(std::vector<std::string> flags,
   for (const auto& [preference, entry] : bundled) {
     const auto& [name, summary] = entry;
     std::vector<std::string> variants = {name};
-    for (const std::string& extra : summary.extras) variants.push_back(name + "+" + extra);
+    for (const std::string& extra : summary.extras) {
+      if (extra != kReadingExtra) variants.push_back(name + "+" + extra);
+    }
     for (const std::string& variant : variants) {
       options.libraries.push_back(
           {home_folder("hwlib/" + name), summary.architecture, summary.includes,
-           [variant] { return std::make_shared<const ir::Target>(load_target(variant)); }});
+           [variant] { return load_for_reading(variant); }});
     }
   }
   return options;

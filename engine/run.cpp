@@ -22,13 +22,13 @@ void run_script(const Job& job, const frontend::TranslationUnit& unit, Outcome& 
   Sandbox sandbox(std::filesystem::path(job.script).parent_path().string(), home_folder("scripts"));
   Binding binding(sandbox, unit, *version.target, *outcome.solver);
   sandbox.run_library("loopwright/start.lua");
-  sandbox.run_script(job.script);
+  run.result = sandbox.run_script(job.script_text.empty() ? read_file(job.script) : std::make_shared<const SourceFile>(SourceFile{job.script, job.script_text}));
   for (const auto& [name, schedule] : binding.kernels()) {
     schedule.prove();
     run.functions.push_back(schedule.function());
     for (const rewrites::Schedule& region : schedule.regions())
       version.kernels.push_back(
-          {region.state().original, region.kernel(), rewrites::reordered_within(region)});
+          {region.state().original, region.kernel(), rewrites::reordered_within(region), region.state().as_read});
     outcome.steps += run.histories.emplace_back(name, schedule.steps()).second.size();
   }
 }

@@ -31,6 +31,7 @@ struct Outcome {
     std::vector<ir::Function> functions;
     /// For each function, the name that the script gave and its steps.
     std::vector<std::pair<std::string, std::vector<rewrites::TracedStep>>> histories;
+    std::string result;  ///< The string that the script returned, if any.
   };
 
   std::shared_ptr<const SourceFile> source;

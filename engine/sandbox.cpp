@@ -191,9 +191,8 @@ void Sandbox::locate(Diagnostic& diagnostic, const std::string& step) const {
   }
 }
 
-void Sandbox::load(const std::string& path, bool is_library) {
-  const std::shared_ptr<const SourceFile> file = read_file(path);
-  const std::string name = "@" + path;
+void Sandbox::load(const std::shared_ptr<const SourceFile>& file, bool is_library) {
+  const std::string name = "@" + file->path;
   chunks_[name] = {file, is_library};
   std::string_view text = file->text;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
@@ -226,16 +225,21 @@ void Sandbox::call(int arguments) {
 }
 
 void Sandbox::run_library(const std::string& name) {
-  load(library_folder_ + "/" + name, true);
+  load(read_file(library_folder_ + "/" + name), true);
   call(0);
   lua_settop(state_, 0);
 }
 
-void Sandbox::run_script(const std::string& path) {
-  load(path, false);
+std::string Sandbox::run_script(const std::shared_ptr<const SourceFile>& file) {
+  load(file, false);
   call(0);
+  const bool has_text = lua_gettop(state_) > 0 && lua_type(state_, -1) == LUA_TSTRING;
+  std::string result = has_text ? lua_tostring(state_, -1) : "";
   lua_settop(state_, 0);
+  return result;
 }
+
+void Sandbox::run_script(const std::string& path) { run_script(read_file(path)); }
 
 int Sandbox::require(lua_State* state) {
   constexpr std::size_t kLongestName = 200;
@@ -258,7 +262,7 @@ int Sandbox::require(lua_State* state) {
       if (!std::filesystem::exists(path, ignored)) continue;
       lua_pushlightuserdata(state, this);
       lua_setfield(state, 2, name.c_str());
-      load(path, folder == library_folder_);
+      load(read_file(path), folder == library_folder_);
       lua_pushvalue(state, 1);
       lua_call(state, 1, 1);
       if (lua_isnil(state, -1)) lua_pushboolean(state, 1);

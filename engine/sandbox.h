@@ -31,6 +31,8 @@ class Sandbox {
 
   /// Runs a file of the library, or the user's script. Any error is thrown as a located `Failure`.
   void run_library(const std::string& name);
+  /// Gives the string that it returns, if any.
+  std::string run_script(const std::shared_ptr<const SourceFile>& file);
   void run_script(const std::string& path);
 
   /// Calls the function under the top `arguments` values, leaving all its results in their place.
@@ -49,7 +51,7 @@ class Sandbox {
   static int on_error(lua_State* state);
 
   void open_libraries();
-  void load(const std::string& path, bool is_library);
+  void load(const std::shared_ptr<const SourceFile>& file, bool is_library);
   int require(lua_State* state);
   /// Fills in the innermost line of the user's code, unless the diagnostic has a place already.
   void locate(Diagnostic& diagnostic, const std::string& step) const;

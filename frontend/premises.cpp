@@ -8,6 +8,7 @@
 #include "frontend/openmp.h"
 #include "frontend/syntax.h"
 #include "frontend/vectors/use.h"
+#include "frontend/vectors/catalog.h"
 
 namespace lw::frontend {
 namespace {
@@ -126,7 +127,7 @@ class StaticFacts {
   void add_alias(const clang::TypedefNameDecl* alias) {
     const clang::QualType type = alias->getUnderlyingType();
     const bool is_the_systems = parsed_.sources().isInSystemHeader(alias->getLocation());
-    if (is_the_systems && has_fixed_meaning(alias->getName())) return;
+    if (is_the_systems && (has_fixed_meaning(alias->getName()) || is_for_one_machine(alias))) return;
     const std::string name = type->isBuiltinType() && !type->isVoidType() ? name_of(alias) : "";
     if (name.empty()) {
       if (!is_the_systems) add_macros(alias->getSourceRange());

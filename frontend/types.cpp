@@ -4,6 +4,7 @@
 
 #include "frontend/syntax.h"
 #include "ir/scalar.h"
+#include "frontend/vectors/catalog.h"
 
 namespace lw::frontend {
 namespace {
@@ -31,7 +32,7 @@ std::string spelling(const clang::ASTContext& ast, clang::QualType type) {
   if (const auto* defined = dyn_cast<clang::TypedefType>(name)) alias = defined->getDecl();
   if (const auto* used = dyn_cast<clang::UsingType>(name)) alias = used->getFoundDecl();
   if (alias == nullptr || !alias->getDeclContext()->getRedeclContext()->isFileContext() ||
-      written.isConstQualified()) {
+      written.isConstQualified() || is_for_one_machine(alias)) {
     written = type.getCanonicalType().getUnqualifiedType();
   }
   return written.getAsString(ast.getPrintingPolicy());

@@ -25,6 +25,8 @@ struct VectorUse {
   std::vector<std::shared_ptr<const Target>> libraries;
   std::vector<SourceRange> statements;  ///< The kernel's own, at its top level, that use vectors.
   std::vector<std::string> helpers;     ///< The functions that they call and that do so too.
+  /// The loads and stores that may need an alignment which the IR does not ask for.
+  std::vector<SourceRange> aligned_accesses;
   std::vector<VectorDeclaration> declarations;  ///< All in the file.
   /// Definitions of the names for numbers that the file takes from the intrinsics' header.
   std::vector<std::string> aliases;

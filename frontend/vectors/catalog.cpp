@@ -4,6 +4,7 @@
 #include <llvm/Support/Path.h>
 
 #include "frontend/vectors/layout.h"
+#include "ir/vector_use.h"
 
 namespace lw::frontend {
 namespace {
@@ -128,6 +129,12 @@ bool is_the_compilers(llvm::StringRef path) { return path.starts_with(LW_CLANG_R
 
 bool is_the_compilers(const Parsed& parsed, clang::SourceLocation place) {
   return place.isValid() && is_the_compilers(path_of(parsed, place));
+}
+
+bool is_for_one_machine(const clang::Decl* declaration) {
+  const clang::SourceManager& sources = declaration->getASTContext().getSourceManager();
+  const llvm::StringRef path = sources.getFilename(sources.getSpellingLoc(declaration->getLocation()));
+  return is_the_compilers(path) && ir::is_header_of_intrinsics(llvm::sys::path::filename(path));
 }
 
 std::string architecture_of(const Parsed& parsed) {

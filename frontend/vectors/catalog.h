@@ -44,6 +44,8 @@ class Catalog {
 /// Whether the text is in one of the headers that come with the compiler.
 bool is_the_compilers(const Parsed& parsed, clang::SourceLocation place);
 bool is_the_compilers(llvm::StringRef path);
+/// Whether it is from such a header for one architecture, so that portable code cannot name it.
+bool is_for_one_machine(const clang::Decl* declaration);
 /// The machine that the file was parsed for, as libraries spell it.
 std::string architecture_of(const Parsed& parsed);
 

@@ -135,7 +135,7 @@ Vector read_choice(Reading& reading, const clang::ConditionalOperator* choice) {
   return {then.lanes};
 }
 
-Vector read_call(Reading& reading, const clang::CallExpr* call) {
+Vector read_helper_call(Reading& reading, const clang::CallExpr* call) {
   if (standard_name(call) == "bit_cast" && is_vector_data(call->getArg(0)->getType()))
     return read_vector(reading, call->getArg(0));
   if (called_definition(reading, call) == nullptr) {
@@ -235,7 +235,7 @@ Vector read_vector(Reading& reading, const clang::Expr* expr) {
     return load_vectors(reading, read_place(reading, expr), expr);
   }
   if (std::optional<Vector> value = read_operation(reading, expr)) return *value;
-  if (const auto* call = dyn_cast<clang::CallExpr>(expr)) return read_call(reading, call);
+  if (const auto* call = dyn_cast<clang::CallExpr>(expr)) return read_helper_call(reading, call);
   if (isa<clang::MemberExpr>(expr)) return load_vectors(reading, read_place(reading, expr), expr);
   refuse_unknown_macro(reading, expr);
   reading.parsed.refuse(expr, describe(expr));

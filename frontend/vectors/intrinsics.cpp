@@ -173,6 +173,9 @@ class IntrinsicReader {
     if (!parameter->memory) {
       const clang::Expr* plain = without_pointer_casts(argument);
       operand.pointer = first_number(reading_, read_pointer(reading_, plain), parameter->type, plain);
+      // A library prints an aligned move as its unaligned relative.
+      if (operand.pointer->target.buffer->role == ir::Role::Array && !instruction_.form.starts_with(intrinsic_.name + "("))
+        vectors_of(reading_).aligned_accesses.push_back(reading_.parsed.where(call_));
       return {};
     }
     operand.vector = parameter->type == Type::Bool ? read_mask(argument, lanes_of(parameter))

@@ -27,6 +27,7 @@ struct Vectors {
   std::map<std::pair<const clang::Stmt*, Variable>, Binding> outer;
   /// The lanes of the mask that each call last gave.
   std::map<const clang::Expr*, Vector> masks;
+  std::vector<SourceRange> aligned_accesses;
   std::set<std::size_t> libraries;  ///< In which its intrinsics were found.
 };
 

@@ -21,7 +21,7 @@ constexpr lw::target avx512{
         " -m", "") LW_BF16(" -m", ""),
     .architecture = "x86_64",
     .features = "avx512f avx512bw avx512dq avx512vl fma f16c" LW_VNNI(" ", "") LW_BF16(" ", ""),
-    .extras = "vnni bf16",
+    .extras = "vnni bf16 reading",
     .stand_ins = "stand_ins.c",
     .preference = 30,
     .enable = "avx512f,avx512bw,avx512dq,avx512vl,fma,f16c" LW_VNNI(",", "") LW_BF16(",", ""),

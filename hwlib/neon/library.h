@@ -29,7 +29,7 @@ constexpr lw::target neon{.includes = "<arm_neon.h>",
                           .flags = LW_FLAGS,
                           .architecture = "aarch64",
                           .features = "neon" LW_EXTRA_FEATURES,
-                          .extras = "dotprod fp16",
+                          .extras = "dotprod fp16 reading",
                           .emulator = "-cpu max",
                           .preference = 20,
                           .enable = LW_ENABLE,
@@ -51,4 +51,7 @@ constexpr lw::target neon{.includes = "<arm_neon.h>",
 #endif
 #ifdef LW_EXTRA_fp16
 #include "fp16.h"
+#endif
+#ifdef LW_EXTRA_reading
+#include "reading.h"
 #endif

@@ -10,3 +10,8 @@
 #elif LW_BITS == 256
 #include "only256.h"
 #endif
+
+#ifdef LW_EXTRA_reading
+#include "../reading_meanings.h"
+#include "reading.h"
+#endif
