@@ -7,6 +7,7 @@
 #include "backends/cuda/entries.h"
 #include "backends/dispatch.h"
 #include "backends/enclosure.h"
+#include "backends/leftovers.h"
 #include "backends/region_code.h"
 #include "backends/uses.h"
 #include "ir/gpu.h"
@@ -15,7 +16,6 @@
 #include "ir/target.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
-#include "backends/leftovers.h"
 
 namespace lw::backends {
 namespace {
@@ -132,8 +132,7 @@ class FilePrinter {
     std::vector<std::string> branches = source.branches;
     if (options_.placement == Placement::Beside)
       branches.insert(branches.begin(), beside_condition(instances.front()));
-    lines = under_branches(branches, lines,
-                           at_margin(std::string(excerpt.where().text()), layout));
+    lines = under_branches(branches, lines, at_margin(std::string(excerpt.where().text()), layout));
     std::string needs = regions_.finish(formatter);
     if (!needs.empty() && !prelude_condition.empty())
       needs = fmt::format("#if {}\n{}#endif\n", prelude_condition, needs);
@@ -147,7 +146,8 @@ class FilePrinter {
   void retire(const std::vector<Change>& changes) {
     for (Edit& edit : retire_vector_code(changes, options_)) {
       const KernelSource& source = source_of(changes.front());
-      edit.text = Layout::of(source.body, place_of(changes.front()).begin).with_line_ends(edit.text);
+      edit.text =
+          Layout::of(source.body, place_of(changes.front()).begin).with_line_ends(edit.text);
       edits_.emplace(edit.begin, edit);
     }
   }
@@ -213,8 +213,9 @@ std::string print_file(const SourceFile& file, const std::vector<Version>& versi
   if (!changes.empty()) refuse_fallback_mark(place_of(changes.front()).file);
   std::string condition = common_condition(changes);
   if (options.placement == Placement::Beside && !changes.empty()) {
-    condition = condition.empty() ? beside_condition(changes.front())
-                                  : fmt::format("({}) && ({})", condition, beside_condition(changes.front()));
+    condition = condition.empty()
+                    ? beside_condition(changes.front())
+                    : fmt::format("({}) && ({})", condition, beside_condition(changes.front()));
   }
   FilePrinter printer(file, versions, solver, options);
   printer.retire(changes);

@@ -38,8 +38,8 @@ bool is_blank(std::string_view text) { return text.find_first_not_of(" \t\r\n") 
 /// With its semicolon, the comments just above it, and the rest of its lines if that is blank.
 void take_surroundings(std::string_view text, const std::vector<Token>& tokens, Item& item) {
   const auto first_from = [&](std::size_t offset) {
-    return std::ranges::lower_bound(tokens, offset, {},
-                                    [&](const Token& token) { return offset_of(text, token.text); });
+    return std::ranges::lower_bound(
+        tokens, offset, {}, [&](const Token& token) { return offset_of(text, token.text); });
   };
   auto first = first_from(item.begin);
   // The declaration's own text may start after attributes or macros.
@@ -74,8 +74,12 @@ std::vector<Item> items_of(std::string_view text, const VectorUse& use) {
     take_surroundings(text, tokens, item);
     for (; !items.empty() && items.back().end > item.begin; items.pop_back()) {
       item.names.merge(items.back().names);
-      item = {item.names, std::min(item.begin, items.back().begin), std::max(item.end, items.back().end),
-              item.is_private && items.back().is_private, false, item.is_live || items.back().is_live};
+      item = {item.names,
+              std::min(item.begin, items.back().begin),
+              std::max(item.end, items.back().end),
+              item.is_private && items.back().is_private,
+              false,
+              item.is_live || items.back().is_live};
     }
     items.push_back(std::move(item));
   }
@@ -84,7 +88,8 @@ std::vector<Item> items_of(std::string_view text, const VectorUse& use) {
     const std::vector<Token> words = scan_code(token.text.substr(1));
     if (words.size() < 2 || words[0].text != "define") continue;
     const std::size_t begin = offset_of(text, token.text) + 1;
-    items.push_back({{std::string(words[1].text)}, begin, begin + token.text.size() - 1, false, true});
+    items.push_back(
+        {{std::string(words[1].text)}, begin, begin + token.text.size() - 1, false, true});
   }
   return items;
 }
@@ -118,10 +123,12 @@ std::string replacements_for_header(std::string_view text, const VectorUse& use)
   const Words words = words_in(text);
   std::string lines;
   const auto include = [&](const std::string& stem, bool is_needed) {
-    if (is_needed && text.find("<" + stem + ".h>") == text.npos && text.find("<c" + stem + ">") == text.npos)
+    if (is_needed && text.find("<" + stem + ".h>") == text.npos &&
+        text.find("<c" + stem + ">") == text.npos)
       lines += fmt::format("#include <{}.h>\n", stem);
   };
-  include("stddef", words.contains("size_t") || words.contains("ptrdiff_t") || words.contains("NULL"));
+  include("stddef",
+          words.contains("size_t") || words.contains("ptrdiff_t") || words.contains("NULL"));
   include("stdint", std::ranges::any_of(words, [](const std::string& word) {
             return (word.starts_with("int") || word.starts_with("uint")) && word.ends_with("_t") &&
                    word.find('x') == word.npos;
@@ -144,7 +151,8 @@ void guard_includes(std::string_view text, const VectorUse& use, std::vector<Tex
     const std::size_t begin = offset_of(text, token.text);
     const std::size_t end = begin + token.text.size();
     edits.push_back({begin, begin, fmt::format("#if {}\n", architecture_test(use.architecture))});
-    edits.push_back({end, end, fmt::format("\n{}{}#endif", otherwise.empty() ? "" : "#else\n", otherwise)});
+    edits.push_back(
+        {end, end, fmt::format("\n{}{}#endif", otherwise.empty() ? "" : "#else\n", otherwise)});
   }
 }
 
@@ -209,16 +217,18 @@ std::vector<TextEdit> retire_vector_code(const std::vector<Change>& changes,
   if (is_portable) guard_includes(text, *use, edits);
   for (const Item& item : items) {
     if (item.is_live || item.is_macro) continue;
-    const bool is_orphan = item.is_private && std::ranges::any_of(item.names, [&](const auto& name) {
-                             return replaced.contains(name);
-                           });
+    const bool is_orphan =
+        item.is_private &&
+        std::ranges::any_of(item.names, [&](const auto& name) { return replaced.contains(name); });
     if (is_orphan && !keeps_text && beside.empty()) {
       const std::size_t next = std::min(text.find('\n', item.end), text.size() - 1) + 1;
-      const bool takes_gap = text[item.end - 1] == '\n' && is_blank(text.substr(item.end, next - item.end));
+      const bool takes_gap =
+          text[item.end - 1] == '\n' && is_blank(text.substr(item.end, next - item.end));
       edits.push_back({item.begin, takes_gap ? next : item.end, ""});
     } else if (is_portable || (is_orphan && !beside.empty())) {
-      const std::string condition = is_orphan && !beside.empty() ? fmt::format("!({})", beside)
-                                                                 : architecture_test(use->architecture);
+      const std::string condition = is_orphan && !beside.empty()
+                                        ? fmt::format("!({})", beside)
+                                        : architecture_test(use->architecture);
       const char* opening = item.begin == line_start(text, item.begin) ? "" : "\n";
       edits.push_back({item.begin, item.begin, fmt::format("{}#if {}\n", opening, condition)});
       edits.push_back({item.end, item.end, text[item.end - 1] == '\n' ? "#endif\n" : "\n#endif\n"});
@@ -229,13 +239,15 @@ std::vector<TextEdit> retire_vector_code(const std::vector<Change>& changes,
 
 std::string beside_condition(const Change& change) {
   const VectorUse* use = premises_of(change.front().kernel->after).vectors.get();
-  const Target* source = use != nullptr && !use->libraries.empty() ? use->libraries.back().get() : nullptr;
+  const Target* source =
+      use != nullptr && !use->libraries.empty() ? use->libraries.back().get() : nullptr;
   std::vector<std::string> alternatives;
   for (const Alternative& each : change) {
     const Target& target = *each.version->target;
     std::vector<std::string> tests;
     if (!each.version->is_one_of_several) tests = feature_tests(target);
-    if (!target.architecture.empty() && (source == nullptr || source->architecture != target.architecture || tests.empty()))
+    if (!target.architecture.empty() &&
+        (source == nullptr || source->architecture != target.architecture || tests.empty()))
       tests.insert(tests.begin(), architecture_test(target.architecture));
     // The original stays wherever the machine has its wider vectors.
     if (source != nullptr && target.architecture.empty()) {

@@ -80,7 +80,8 @@ Lifted::Lifted(const Alternative& first, checker::Solver& solver)
   take_limits(vast);
   if (!own.prerequisites.empty()) {
     const std::string condition = to_string(own.prerequisites.front().condition);
-    refuse(original_, fmt::format("it would read memory that the original reads only if {}", condition),
+    refuse(original_,
+           fmt::format("it would read memory that the original reads only if {}", condition),
            fmt::format("declare it, as with k:assume(\"{}\")", condition));
   }
 }
@@ -117,7 +118,8 @@ const Kernel& Lifted::fallback() const {
         continue;
       }
       refuse(original_,
-             fmt::format("a store to '{}' may change a bound in '{}'", written->name, array->name), help);
+             fmt::format("a store to '{}' may change a bound in '{}'", written->name, array->name),
+             help);
     }
   }
   return original_;

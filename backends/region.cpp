@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/lifted.h"
 #include "backends/paths.h"
 #include "backends/source_statement.h"
 #include "backends/uses.h"
@@ -11,7 +12,6 @@
 #include "ir/moved_pointer.h"
 #include "ir/traverse.h"
 #include "support/diagnostic.h"
-#include "backends/lifted.h"
 
 namespace lw::backends {
 namespace {
@@ -56,7 +56,8 @@ class Search {
       std::size_t last = latest_needed(region);
       if (touches_vectors(region)) {
         const auto does_work = [](const SourceStatement& statement) {
-          return !statement.ids.empty() || !statement.declares.empty() || !statement.changes.empty();
+          return !statement.ids.empty() || !statement.declares.empty() ||
+                 !statement.changes.empty();
         };
         const auto start = std::ranges::find_if(source_.statements, does_work);
         first = std::min(first, static_cast<std::size_t>(start - source_.statements.begin()));

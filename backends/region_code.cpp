@@ -18,8 +18,8 @@
 #include "backends/uses.h"
 #include "backends/visit.h"
 #include "ir/kernel_source.h"
-#include "ir/target.h"
 #include "ir/print.h"
+#include "ir/target.h"
 #include "ir/traverse.h"
 
 namespace lw::backends {
@@ -42,7 +42,7 @@ std::string use_of(const std::string& name, const Region& region) {
 
 /// Statements that mark as used the outer names that only the original code used.
 std::string keep_used(const Region& region, const Words& surrounding, std::string_view code,
-const VectorUse* vectors = nullptr) {
+                      const VectorUse* vectors = nullptr) {
   const Words used = words_in(code);
   Words seen;
   std::string text;
@@ -50,7 +50,9 @@ const VectorUse* vectors = nullptr) {
     seen.insert(statement.declares.begin(), statement.declares.end());
     for (const std::string& name : statement.mentions) {
       if (vectors != nullptr && !surrounding.contains(name) &&
-          std::ranges::any_of(vectors->helpers, [&](const auto& helper) { return words_in(name).contains(helper); })) {
+          std::ranges::any_of(vectors->helpers, [&](const auto& helper) {
+            return words_in(name).contains(helper);
+          })) {
         continue;
       }
       // What the function does not declare is a helper, and new code calls none.
@@ -130,7 +132,8 @@ RegionPrinter::Printed RegionPrinter::print(const Change& change, const Excerpt&
   const Kernel& kernel = change.front().kernel->after;
   prelude_.start(*kernel.source);
   lifted_.reset();
-  if (lifted_vectors(kernel, change.front().region) != nullptr) lifted_.emplace(change.front(), solver_);
+  if (lifted_vectors(kernel, change.front().region) != nullptr)
+    lifted_.emplace(change.front(), solver_);
   std::vector<std::string> guarded;
   std::vector<std::pair<std::string, std::string>> branches;
   for (auto& [name, prelude] : architectures_) {
@@ -150,11 +153,16 @@ RegionPrinter::Printed RegionPrinter::print(const Change& change, const Excerpt&
     printed.push_back({version->target, {*scheduled}, version->is_one_of_several});
     kernels.push_back(&scheduled->after);
   }
-  std::string opening = banner(kernels, guarded, labels, compiler_flags(printed), formatter.width());
-  if (lifted_) opening += requirements_entry(guarded_facts(lifted_->requirements()), formatter.width());
+  std::string opening =
+      banner(kernels, guarded, labels, compiler_flags(printed), formatter.width());
+  if (lifted_)
+    opening += requirements_entry(guarded_facts(lifted_->requirements()), formatter.width());
   if (options_.placement == Placement::Plain) {
-    opening = guarded.empty() ? "" : fmt::format("// Callers must ensure: {}.\n", fmt::join(guarded, ", "));
-    if (options_.unchecked != nullptr) std::ranges::copy(guarded, std::back_inserter(*options_.unchecked));
+    opening = guarded.empty()
+                  ? ""
+                  : fmt::format("// Callers must ensure: {}.\n", fmt::join(guarded, ", "));
+    if (options_.unchecked != nullptr)
+      std::ranges::copy(guarded, std::back_inserter(*options_.unchecked));
   }
   return {opening,
           formatter.statements(prelude_.localized(enclosed(code, *kernel.source, prelude_)))};
@@ -181,7 +189,8 @@ void RegionPrinter::finish_lifted(const Change& change, const Excerpt& excerpt, 
     printer.names.reserve(chain.names);
     printer.in_place = kernel.parameters;
     const Block body = with_settled_pragmas({kernel, solver_}, tidy(kernel.body));
-    print_dispatch(printer, lifted_->region(), excerpt.without_comments(), {without_comments(body), print_guards(printer, {})});
+    print_dispatch(printer, lifted_->region(), excerpt.without_comments(),
+                   {without_comments(body), print_guards(printer, {})});
     chain.append(moving_pointers(printer.out.text, kernel, body));
     while (chain.is_open()) chain.append(fmt::format(" {}\n", kStop));
   }
@@ -231,10 +240,10 @@ bool RegionPrinter::add_version(const Alternative& alternative, const Excerpt& e
   printer.needs_enabling = !attribute.empty();
   printer.names.reserve(chain.names);
   if (!lifted_) {
-  print_premises(printer, region);
-  // A function of its own goes before the macros and types that such text may use.
-  if (!printer.needs_enabling) printer.as_typed = statements_as_typed(region, *kernel.source);
-  print_fact_checks(printer, region);
+    print_premises(printer, region);
+    // A function of its own goes before the macros and types that such text may use.
+    if (!printer.needs_enabling) printer.as_typed = statements_as_typed(region, *kernel.source);
+    print_fact_checks(printer, region);
   }
   const std::string checks = std::exchange(printer.out.text, "");
 
@@ -251,10 +260,9 @@ bool RegionPrinter::add_version(const Alternative& alternative, const Excerpt& e
   const bool has_fallback =
       has_mark || lifted_ || kernel.source->is_constexpr || spares_instances(*kernel.source);
 
-  chain.append(
-      chain.prelude.finish_version(
-          checks + (has_fallback ? "" : keep_used(region, printer.names.surrounding(), code)) +
-          moving_pointers(code, kernel, body)));
+  chain.append(chain.prelude.finish_version(
+      checks + (has_fallback ? "" : keep_used(region, printer.names.surrounding(), code)) +
+      moving_pointers(code, kernel, body)));
   return has_mark && (!guards.machine.empty() || unit_in(body) != nullptr);
 }
 

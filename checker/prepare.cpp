@@ -27,7 +27,8 @@ bool only_carries_obligations(const ir::Stmt& stmt) {
 /// Works outside in, so that each statement is settled under the final form of its loops.
 class IndexPass {
  public:
-  IndexPass(ir::Kernel& kernel, Solver& solver, bool only_limits = false) : kernel_(kernel), solver_(solver), only_limits_(only_limits) {}
+  IndexPass(ir::Kernel& kernel, Solver& solver, bool only_limits = false)
+      : kernel_(kernel), solver_(solver), only_limits_(only_limits) {}
 
   ir::Block convert(const ir::Block& block) {
     ir::Block result;
@@ -67,10 +68,11 @@ class IndexPass {
       if (obligation.before != stmt->id || ensure(convert(obligation.condition, stmt), stmt))
         continue;
       if (!needed_) fail(Problem::Unsupported, obligation.otherwise, stmt->origin.where);
-      throw Failure({.problem = Problem::Unsupported,
-                     .message = "cannot write a fallback without the intrinsics: " + obligation.otherwise,
-                     .where = stmt->origin.where,
-                     .help = "declare what rules that out: k:assume(\"" + ir::to_string(needed_) + "\")"});
+      throw Failure(
+          {.problem = Problem::Unsupported,
+           .message = "cannot write a fallback without the intrinsics: " + obligation.otherwise,
+           .where = stmt->origin.where,
+           .help = "declare what rules that out: k:assume(\"" + ir::to_string(needed_) + "\")"});
     }
   }
 
@@ -90,7 +92,8 @@ class IndexPass {
       violation.insert(violation.end(), {value >= -kOrdinarySize, value <= kOrdinarySize});
     }
     return guards.empty() ||
-           solver_.solve(Context(kernel_, solver_).facts_and(violation)).satisfiable == Satisfiable::No;
+           solver_.solve(Context(kernel_, solver_).facts_and(violation)).satisfiable ==
+               Satisfiable::No;
   }
 
   static constexpr std::int64_t kOrdinarySize = 1 << 15;

@@ -61,8 +61,8 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
   } else if (reads_source && command != Command::Equiv) {
     add_text(sub, "FILE", options.job.source, "", "A C or C++ source file")->required();
     if (command != Command::Port && command != Command::Lift) {
-    add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
-        ->required(command != Command::Show);
+      add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
+          ->required(command != Command::Show);
     }
     add_text(sub, "-t,--target", options.job.target, "TARGET",
              "The hardware to write for: a name or the path of a library, or several parted by "
@@ -118,24 +118,35 @@ CLI::App& add_run_options(CLI::App& command, Options& options) {
 CLI::App& add_lifting_options(CLI::App& command, Options& options) {
   add_text(command, "-k,--kernel", options.kernel, "NAME", "The function")->required();
   command.add_option("--allow", options.allowed, "Opt-ins, parted by commas")
-      ->type_name("NAME,...")->delimiter(',')->allow_extra_args(false);
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_option("--assume", options.assumed, "A precondition; may be repeated")
-      ->type_name("CONDITION")->allow_extra_args(false);
-  command.add_option("--disjoint", options.disjoint, "Two arrays that never overlap; may be repeated")
-      ->type_name("A,B")->delimiter(',')->allow_extra_args(false);
+      ->type_name("CONDITION")
+      ->allow_extra_args(false);
+  command
+      .add_option("--disjoint", options.disjoint, "Two arrays that never overlap; may be repeated")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_flag("--verify", options.verifies, "Run both versions first, as 'verify' does");
   return add_run_options(command, options);
 }
 
 void add_port_commands(CLI::App& app, Options& options) {
-  CLI::App& port = add_lifting_options(add_command(app, options, Command::Port, "port",
-                                                   "Rewrite a kernel's intrinsics for another target"), options);
+  CLI::App& port =
+      add_lifting_options(add_command(app, options, Command::Port, "port",
+                                      "Rewrite a kernel's intrinsics for another target"),
+                          options);
   port.add_flag("--beside", options.beside, "Keep the original in another branch of '#if'");
   add_apply_options(port, options);
-  CLI::App& lift = add_lifting_options(add_command(app, options, Command::Lift, "lift",
-                                                   "Write a hand-tuned kernel as plain loops and a schedule"), options);
+  CLI::App& lift =
+      add_lifting_options(add_command(app, options, Command::Lift, "lift",
+                                      "Write a hand-tuned kernel as plain loops and a schedule"),
+                          options);
   add_destinations(lift, options);
-  add_text(lift, "--schedule", options.trace, "SCRIPT", "Write the schedule here, not to standard output");
+  add_text(lift, "--schedule", options.trace, "SCRIPT",
+           "Write the schedule here, not to standard output");
 }
 
 void add_hwcheck_options(CLI::App& hwcheck, Options& options) {
@@ -250,8 +261,10 @@ Options parse_options(const Words& arguments) {
   }
   if (command_name().empty()) {
     fail_usage(
+    fail_usage(
         "expected a command: apply, show, scan, verify, bench, report, port, lift, equiv, hwcheck "
         "or reference",
+        "");
         "");
   }
   options.sizes = parse_sizes(sizes);

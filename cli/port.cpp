@@ -24,8 +24,10 @@ std::string quoted(const std::string& text) {
 /// The lines that open the kernel and say what the options do.
 std::string opening(const Options& options) {
   std::string script = fmt::format("local k = kernel({})\n", quoted(options.kernel));
-  for (const std::string& opt_in : options.allowed) script += fmt::format("k:allow({})\n", quoted(opt_in));
-  for (const std::string& fact : options.assumed) script += fmt::format("k:assume({})\n", quoted(fact));
+  for (const std::string& opt_in : options.allowed)
+    script += fmt::format("k:allow({})\n", quoted(opt_in));
+  for (const std::string& fact : options.assumed)
+    script += fmt::format("k:assume({})\n", quoted(fact));
   for (const auto& [a, b] : options.disjoint)
     script += fmt::format("k:disjoint({}, {})\n", quoted(a), quoted(b));
   return script;
@@ -76,8 +78,8 @@ void port(const Options& given) {
 }
 
 void lift(const Options& given) {
-  const Options options =
-      with_script(given, "<lift>", "return require(\"loopwright.retarget\").schedule(k, k:lift())\n");
+  const Options options = with_script(
+      given, "<lift>", "return require(\"loopwright.retarget\").schedule(k, k:lift())\n");
   require_distinct_files(options, "--schedule");
   const engine::Outcome outcome = engine::run(options.job);
   std::vector<std::string> unchecked;

@@ -142,13 +142,13 @@ std::vector<std::string> flags_to_parse_with(const ir::Target& target,
   return all;
 }
 
-frontend::ParseOptions parse_options(std::vector<std::string> flags,
-                                     const std::vector<std::string>& named,
-                                     const std::vector<std::shared_ptr<const ir::Target>>& targets) {
+frontend::ParseOptions parse_options(
+    std::vector<std::string> flags, const std::vector<std::string>& named,
+    const std::vector<std::shared_ptr<const ir::Target>>& targets) {
   frontend::ParseOptions options{std::move(flags), home_folder("include")};
   const auto add = [&](const std::shared_ptr<const ir::Target>& library) {
-    options.libraries.push_back({library->folder, library->architecture, library->includes,
-                                 [library] { return library; }});
+    options.libraries.push_back(
+        {library->folder, library->architecture, library->includes, [library] { return library; }});
   };
   for (const std::string& name : named) {
     const auto library = load_for_reading(name);
@@ -173,9 +173,9 @@ frontend::ParseOptions parse_options(std::vector<std::string> flags,
       if (extra != kReadingExtra) variants.push_back(name + "+" + extra);
     }
     for (const std::string& variant : variants) {
-      options.libraries.push_back(
-          {home_folder("hwlib/" + name), summary.architecture, summary.includes,
-           [variant] { return load_for_reading(variant); }});
+      options.libraries.push_back({home_folder("hwlib/" + name), summary.architecture,
+                                   summary.includes,
+                                   [variant] { return load_for_reading(variant); }});
     }
   }
   return options;

@@ -25,8 +25,8 @@ std::vector<std::string> flags_to_parse_with(const ir::Target& target,
 
 /// With the libraries that may describe a source's intrinsics: `named` ones, which also choose the
 /// machine that it is parsed for, then those of `targets` that are users' own, then the bundled.
-frontend::ParseOptions parse_options(std::vector<std::string> flags,
-                                     const std::vector<std::string>& named,
-                                     const std::vector<std::shared_ptr<const ir::Target>>& targets = {});
+frontend::ParseOptions parse_options(
+    std::vector<std::string> flags, const std::vector<std::string>& named,
+    const std::vector<std::shared_ptr<const ir::Target>>& targets = {});
 
 }  // namespace lw::engine

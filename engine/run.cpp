@@ -22,13 +22,16 @@ void run_script(const Job& job, const frontend::TranslationUnit& unit, Outcome& 
   Sandbox sandbox(std::filesystem::path(job.script).parent_path().string(), home_folder("scripts"));
   Binding binding(sandbox, unit, *version.target, *outcome.solver);
   sandbox.run_library("loopwright/start.lua");
-  run.result = sandbox.run_script(job.script_text.empty() ? read_file(job.script) : std::make_shared<const SourceFile>(SourceFile{job.script, job.script_text}));
+  run.result = sandbox.run_script(
+      job.script_text.empty()
+          ? read_file(job.script)
+          : std::make_shared<const SourceFile>(SourceFile{job.script, job.script_text}));
   for (const auto& [name, schedule] : binding.kernels()) {
     schedule.prove();
     run.functions.push_back(schedule.function());
     for (const rewrites::Schedule& region : schedule.regions())
-      version.kernels.push_back(
-          {region.state().original, region.kernel(), rewrites::reordered_within(region), region.state().as_read});
+      version.kernels.push_back({region.state().original, region.kernel(),
+                                 rewrites::reordered_within(region), region.state().as_read});
     outcome.steps += run.histories.emplace_back(name, schedule.steps()).second.size();
   }
 }
@@ -48,7 +51,9 @@ Outcome run(const Job& job) {
     outcome.runs.emplace_back();
     const std::vector<std::string> flags = flags_to_parse_with(*target, job.compiler_flags);
     const frontend::TranslationUnit& unit =
-        units.try_emplace(flags, outcome.source, parse_options(flags, job.source_libraries, targets.versions))
+        units
+            .try_emplace(flags, outcome.source,
+                         parse_options(flags, job.source_libraries, targets.versions))
             .first->second;
     try {
       if (!job.script.empty()) run_script(job, unit, outcome);

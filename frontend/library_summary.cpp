@@ -54,7 +54,7 @@ LibrarySummary summarize_library(const std::string& folder) {
                          .features = words(fields["features"]),
                          .extras = words(fields["extras"]),
                          .preference = number(fields["preference"]),
-.includes = words(fields["includes"])};
+                         .includes = words(fields["includes"])};
   for (const std::string& length : words(fields["lengths"])) {
     if (number(length) > 0) summary.lengths.push_back(number(length));
   }

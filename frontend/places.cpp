@@ -13,8 +13,8 @@
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "frontend/variables.h"
-#include "frontend/views.h"
 #include "frontend/vectors/storage.h"
+#include "frontend/views.h"
 #include "ir/simplify.h"
 
 namespace lw::frontend {
@@ -160,7 +160,8 @@ Place read_place(Reading& reading, const clang::Expr* object) {
   if (const auto* member = dyn_cast<clang::MemberExpr>(object)) return read_member(reading, member);
   if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(object)) {
     const Pointer base = read_pointer(reading, subscript->getBase());
-    const ir::Expr distance = in_steps_of(reading, base, object->getType(), read_index(reading, subscript->getIdx()));
+    const ir::Expr distance =
+        in_steps_of(reading, base, object->getType(), read_index(reading, subscript->getIdx()));
     return settled(reading, moved(base, distance).target, object);
   }
   if (is_lane(object)) {
@@ -217,7 +218,9 @@ Pointer read_pointer(Reading& reading, const clang::Expr* pointer) {
   if (const auto* sum = dyn_cast<clang::BinaryOperator>(pointer); sum && sum->isAdditiveOp()) {
     const bool on_left = sum->getLHS()->getType()->isPointerType();
     const Pointer base = read_pointer(reading, on_left ? sum->getLHS() : sum->getRHS());
-    const ir::Expr distance = in_steps_of(reading, base, sum->getType()->getPointeeType(), read_index(reading, on_left ? sum->getRHS() : sum->getLHS()));
+    const ir::Expr distance =
+        in_steps_of(reading, base, sum->getType()->getPointeeType(),
+                    read_index(reading, on_left ? sum->getRHS() : sum->getLHS()));
     return moved(base, sum->getOpcode() == clang::BO_Add ? distance : ir::Expr(0) - distance);
   }
   const auto* unary = dyn_cast<clang::UnaryOperator>(pointer);
@@ -268,6 +271,23 @@ Place read_scalar(Reading& reading, const clang::Expr* object) {
   return place;
 }
 
+/// Whether it is the integer `*(T*)p`, for a `void*` parameter that has no other use.
+bool is_passed_by_address(const Reading& reading, const clang::Expr* object) {
+  const auto* target = dyn_cast<clang::UnaryOperator>(object);
+  const Variable pointer =
+      target != nullptr ? named_variable(target->getSubExpr()->IgnoreParenCasts()) : nullptr;
+  if (pointer == nullptr || !object->getType()->isIntegerType() ||
+      !pointer->getType()->isVoidPointerType() || is_region(reading) ||
+      !llvm::is_contained(reading.function.parameters(), pointer)) {
+    return false;
+  }
+  int uses = 0;
+  for_each_node(&reading.body, [&](const clang::Stmt* node, int /*depth*/) {
+    uses += named_variable(dyn_cast<clang::DeclRefExpr>(node)) == pointer ? 1 : 0;
+  });
+  return uses == 1;
+}
+
 }  // namespace
 
 ir::Expr load_of(Reading& reading, Place place, const clang::Expr* use) {
@@ -306,7 +326,9 @@ ir::Expr stored_at(Reading& reading, const Place& place, const clang::Expr* use)
 }
 
 ir::Expr read_stored(Reading& reading, const clang::Expr* object) {
-  return stored_at(reading, read_scalar(reading, object), object);
+  const Place place = read_scalar(reading, object);
+  const bool is_size = is_passed_by_address(reading, object);
+  return stored_at(reading, is_size ? element_object(reading, place, object) : place, object);
 }
 
 ir::Expr read_path_value(Reading& reading, const clang::Expr* expr) {

@@ -7,8 +7,8 @@
 #include "frontend/macro_facts.h"
 #include "frontend/openmp.h"
 #include "frontend/syntax.h"
-#include "frontend/vectors/use.h"
 #include "frontend/vectors/catalog.h"
+#include "frontend/vectors/use.h"
 
 namespace lw::frontend {
 namespace {
@@ -127,7 +127,8 @@ class StaticFacts {
   void add_alias(const clang::TypedefNameDecl* alias) {
     const clang::QualType type = alias->getUnderlyingType();
     const bool is_the_systems = parsed_.sources().isInSystemHeader(alias->getLocation());
-    if (is_the_systems && (has_fixed_meaning(alias->getName()) || is_for_one_machine(alias))) return;
+    if (is_the_systems && (has_fixed_meaning(alias->getName()) || is_for_one_machine(alias)))
+      return;
     const std::string name = type->isBuiltinType() && !type->isVoidType() ? name_of(alias) : "";
     if (name.empty()) {
       if (!is_the_systems) add_macros(alias->getSourceRange());
@@ -291,7 +292,7 @@ ir::Premises read_premises(const Reading& reading, const ir::Block& body) {
   ir::Premises premises{.static_facts = StaticFacts(reading).facts,
                         .permissions = permissions_in(reading.parsed, body),
                         .is_c99 = !language.CPlusPlus && !language.C11,
- .vectors = find_vector_use(reading)};
+                        .vectors = find_vector_use(reading)};
   for (const clang::Stmt* statement : entry_asserts(reading.parsed, reading.body))
     premises.entry_asserts.push_back(reading.parsed.where(statement));
   return premises;

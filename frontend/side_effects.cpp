@@ -211,7 +211,8 @@ Binding store_to_pointer(Reading& reading, const clang::Expr* store, const Sourc
       unary != nullptr ? unary->isIncrementOp() : update->getOpcode() == clang::BO_AddAssign;
   const Expr amount = unary != nullptr ? Expr(1) : read_index(reading, update->getRHS());
   const Pointer old = read_pointer(reading, target);
-  const Expr distance = in_steps_of(reading, old, target->getType()->getPointeeType(), rises ? amount : 0 - amount);
+  const Expr distance =
+      in_steps_of(reading, old, target->getType()->getPointeeType(), rises ? amount : 0 - amount);
   const bool may_wait = is_postfix(store) && reading.flow.suffix != nullptr &&
                         !reading.flow.followed.contains(variable);
   assign_variable(reading, variable, moved(old, distance), where,

@@ -63,9 +63,10 @@ void read_single_effect(Reading& reading, const clang::Expr* expr, const SourceR
                           "an annotation inside a loop, a branch or a block, or after a 'return'",
                           "move it to the top of the function");
   }
-  if (only_silences_a_warning(expr) || read_vector_effect(reading, expr) || read_record_store(reading, expr, where, block)) {
-return;
-}
+  if (only_silences_a_warning(expr) || read_vector_effect(reading, expr) ||
+      read_record_store(reading, expr, where, block)) {
+    return;
+  }
   const auto* call = dyn_cast<clang::CallExpr>(expr->IgnoreParenCasts());
   if (call != nullptr && calls_helper(reading, call)) {
     const llvm::SaveAndRestore<const clang::Expr*> whole(reading.whole_value, call);

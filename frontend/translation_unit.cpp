@@ -11,6 +11,7 @@
 #include "frontend/regions.h"
 #include "frontend/surroundings.h"
 #include "frontend/vectors/catalog.h"
+#include "frontend/vectors/storage.h"
 #include "ir/vector_use.h"
 #include "support/processor.h"
 
@@ -98,7 +99,8 @@ std::unique_ptr<const Parsed> parse_for_its_machine(const std::shared_ptr<const 
     const auto names_machine = [](const std::string& flag) {
       return flag.starts_with("--target") || flag == "-target";
     };
-    if (!suits_other_machine(failure.diagnostic) || llvm::any_of(options.flags, names_machine)) throw;
+    if (!suits_other_machine(failure.diagnostic) || llvm::any_of(options.flags, names_machine))
+      throw;
     std::set<std::string> tried = {"", this_processor().architecture};
     for (const SourceLibrary& library : options.libraries) {
       if (!tried.insert(library.architecture).second) continue;
@@ -107,7 +109,8 @@ std::unique_ptr<const Parsed> parse_for_its_machine(const std::shared_ptr<const 
         ParseOptions other = options;
         if (!keeps_choices) {
           if (!failure.diagnostic.where) break;
-          std::erase_if(other.flags, [](const std::string& flag) { return flag.starts_with("-m"); });
+          std::erase_if(other.flags,
+                        [](const std::string& flag) { return flag.starts_with("-m"); });
         }
         other.flags.push_back(fmt::format("--target={}-linux-gnu", library.architecture));
         try {
@@ -148,6 +151,16 @@ class FunctionReader {
       function.obstacle = failure.diagnostic;
     }
     find_regions(*text_, [&](ir::Kernel& region) { finish(region); }, function);
+    for (ir::UnreadLoop& loop : function.unread) {
+      const auto is_a_symptom = [](const Diagnostic& each) {
+        return each.message.ends_with(kOuterVector);
+      };
+      if (std::erase_if(loop.obstacles, is_a_symptom) > 0 &&
+          !llvm::is_contained(llvm::map_range(loop.obstacles, std::mem_fn(&Diagnostic::message)),
+                              function.obstacle->message)) {
+        loop.obstacles.insert(loop.obstacles.begin(), *function.obstacle);
+      }
+    }
     return function;
   }
 
@@ -269,7 +282,8 @@ std::string TranslationUnit::architecture() const {
   const std::string own = architecture_of(*state_->parsed);
   for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file) {
     const llvm::StringRef path = file->first.getName();
-    if (is_the_compilers(path) && ir::is_header_of_intrinsics(llvm::sys::path::filename(path))) return own;
+    if (is_the_compilers(path) && ir::is_header_of_intrinsics(llvm::sys::path::filename(path)))
+      return own;
   }
   return {};
 }

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "frontend/syntax.h"
-#include "ir/scalar.h"
 #include "frontend/vectors/catalog.h"
+#include "ir/scalar.h"
 
 namespace lw::frontend {
 namespace {

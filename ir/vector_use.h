@@ -14,8 +14,8 @@ struct Target;
 /// A function, type or variable of the file that needs the intrinsics' header.
 struct VectorDeclaration {
   std::string name;
-  SourceRange where;        ///< Without a final semicolon.
-  bool is_private = false;  ///< Compilers warn if nothing uses it.
+  SourceRange where;         ///< Without a final semicolon.
+  bool is_private = false;   ///< Compilers warn if nothing uses it.
   bool is_exported = false;  ///< Other files may link to it.
 };
 

@@ -10,6 +10,7 @@
 
 #include "runner/entry.h"
 #include "runner/programs.h"
+#include "runner/source_machine.h"
 #include "runner/worker_text.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
@@ -111,25 +112,29 @@ struct Run {
 
 class Harness {
  public:
-  Harness(const Subject& subject, Purpose purpose)
+  Harness(const Subject& subject, Purpose purpose, bool is_only_original = false)
       : subject_(subject), purpose_(purpose), toolchain_(toolchain_for(subject, purpose)) {
     for (const std::string& driver : subject.drivers) read_file(driver);
+    if (!is_only_original) source_ = on_source_machine(subject);
+    if (source_) of_source_ = std::make_unique<const Harness>(*source_, purpose, true);
     const auto [scheduled, probes] = with_numbered_probes(subject.scheduled);
     regions_ = probes;
     Words objects = toolchain_.library_objects(workspace_);
     objects.push_back(toolchain_.compile(
         workspace_, "probe", workspace_.write("probe.c", driver_probe_text()), {"-O1"}));
     std::vector<Build> builds = {
-        version("original", located(subject.original->text, subject.original->path), {}),
+        version("original", located(subject.original->text, subject.original->path),
+                is_only_original ? subject.output_flags : Words{}),
         version("scheduled", kDeclaration + located(scheduled, kOutputName), subject.output_flags)};
     for (const std::string& driver : subject.drivers) {
       if (driver == holder_) continue;
       objects.push_back(toolchain_.compile(workspace_, fmt::format("driver{}", objects.size()),
                                            driver, flags(driver)));
     }
+    if (is_only_original || source_) builds.erase(builds.begin() + (source_ ? 0 : 1));
     for (Build& build : builds) build.objects = objects;
     const std::vector<Exit> exits = toolchain_.build(workspace_, builds);
-    if (!exits[0].succeeded()) {
+    if (!source_ && !exits[0].succeeded()) {
       throw Failure(
           {.problem = Problem::BadInput,
            .message = fmt::format("'{}' cannot build the driver with '{}'", toolchain_.compiler(),
@@ -137,7 +142,7 @@ class Harness {
            .details = gist(exits[0].log),
            .help = "a driver has main(), and either includes the file or declares what it calls"});
     }
-    require_built(exits[1], Problem::Internal,
+    require_built(exits.back(), source_ ? Problem::Unsupported : Problem::Internal,
                   fmt::format("'{}' cannot compile the output", toolchain_.compiler()));
   }
 
@@ -159,6 +164,7 @@ class Harness {
   }
 
   Run run_original(const Machine& machine) const {
+    if (of_source_) return of_source_->run_original(of_source_->toolchain().machines(1).front());
     Run original = run("original", machine, 1);
     if (original.exit.succeeded()) return original;
     throw Failure({.problem = original.says("started") ? Problem::BadInput : Problem::Unsupported,
@@ -216,6 +222,8 @@ class Harness {
   Purpose purpose_;
   Toolchain toolchain_;
   Workspace workspace_;
+  std::optional<Subject> source_;  ///< If the original needs a machine of its own.
+  std::unique_ptr<const Harness> of_source_;
   std::size_t regions_ = 0;
   std::string holder_;  ///< The driver that is compiled with the file, if one is.
 };

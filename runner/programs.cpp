@@ -8,6 +8,7 @@
 #include "ir/target.h"
 #include "runner/entry.h"
 #include "runner/lowering.h"
+#include "runner/source_machine.h"
 #include "runner/worker_text.h"
 
 namespace lw::runner {
@@ -18,12 +19,48 @@ Words portable_flags(const Subject& subject, const Toolchain& toolchain, bool in
   Words flags = subject.user_flags;
   const auto names_machine = [](const std::string& flag) { return flag.starts_with("--target="); };
   const bool was_parsed_for_host = std::ranges::none_of(flags, names_machine);
+  const bool crosses = crosses_architectures(subject);
   std::erase_if(flags, [&](const std::string& flag) {
     if (flag.starts_with("-std=")) return in_c != is_c(subject);
+    if (crosses && (names_machine(flag) || flag.starts_with("-m"))) return true;
     return toolchain.is_foreign() &&
            (names_machine(flag) || (was_parsed_for_host && flag.starts_with("-m")));
   });
   return flags;
+}
+
+Words worker_objects(const Workspace& workspace, const Toolchain& toolchain, Purpose purpose) {
+  const bool is_sanitized = purpose == Purpose::Checking && toolchain.is_native();
+  Words objects = toolchain.library_objects(workspace);
+  objects.push_back(
+      toolchain.compile(workspace, "worker", workspace.write("worker.c", worker_text()),
+                        is_sanitized ? Words{"-O1", "-DLW_SANITIZED"} : Words{"-O1"}));
+  return objects;
+}
+
+Build original_build(const Workspace& workspace, const Subject& subject, Words flags,
+                     Words objects) {
+  const std::string text = with_entry(subject, subject.original->text, subject.original->path) +
+                           length_function(subject, nullptr);
+  return {"original", workspace.write(is_c(subject) ? "original.c" : "original.cpp", text),
+          std::move(flags), std::move(objects)};
+}
+
+void require_original(const Exit& exit, const Subject& subject, const Toolchain& toolchain) {
+  require_built(exit, Problem::Unsupported,
+                fmt::format("'{}' cannot build a test program from '{}'", toolchain.compiler(),
+                            subject.original->path));
+}
+
+/// Gives the machine on which it runs.
+Machine build_original(const Workspace& workspace, const Subject& source, Purpose purpose) {
+  const Toolchain toolchain = toolchain_for(source, purpose);
+  const Build build = original_build(
+      workspace, source,
+      joined({source.output_flags, flags_for(source, toolchain, purpose, is_c(source))}),
+      worker_objects(workspace, toolchain, purpose));
+  require_original(toolchain.build(workspace, {&build, 1}).front(), source, toolchain);
+  return toolchain.machines(1).front();
 }
 
 }  // namespace
@@ -141,41 +178,34 @@ std::string scheduled_program(const Subject& subject) {
 
 Programs build_programs(const Workspace& workspace, const Subject& subject, Purpose purpose) {
   const Toolchain toolchain = toolchain_for(subject, purpose);
-  const Programs programs{toolchain.compiler(),
-                          workspace.path("original"),
-                          workspace.path("scheduled"),
-                          toolchain.machines(kVerifiedLengths),
-                          purpose == Purpose::Checking && toolchain.is_native(),
-                          toolchain.has_nvcc()};
-  Words objects = toolchain.library_objects(workspace);
-  objects.push_back(toolchain.compile(
-      workspace, "worker", workspace.write("worker.c", worker_text()),
-      programs.has_address_sanitizer ? Words{"-O1", "-DLW_SANITIZED"} : Words{"-O1"}));
+  Programs programs{toolchain.compiler(),
+                    workspace.path("original"),
+                    workspace.path("scheduled"),
+                    toolchain.machines(kVerifiedLengths),
+                    purpose == Purpose::Checking && toolchain.is_native(),
+                    toolchain.has_nvcc()};
+  const std::optional<Subject> source = on_source_machine(subject);
+  if (source) programs.source_machine = build_original(workspace, *source, purpose);
 
-  const auto version = [&](const std::string& name, const std::string& text,
-                           const Words& extra_flags) {
-    const bool is_cuda = name == "scheduled" && uses_gpu(subject);
-    return Build{name,
-                 workspace.write(name + (is_cuda         ? ".cu"
-                                         : is_c(subject) ? ".c"
-                                                         : ".cpp"),
-                                 text),
-                 joined({flags_for(subject, toolchain, purpose, is_c(subject)), extra_flags}),
-                 objects};
-  };
-  const std::string& path = subject.original->path;
+  const Words objects = worker_objects(workspace, toolchain, purpose);
+  const Words flags = flags_for(subject, toolchain, purpose, is_c(subject));
   const bool has_length = subject.target && !subject.target->length.empty();
-  const std::vector<Build> builds = {
-      version("original",
-              with_entry(subject, subject.original->text, path) + length_function(subject, nullptr),
-              {}),
-      version("scheduled", scheduled_program(subject),
-              joined({has_length ? subject.target->flags : Words{}, subject.output_flags}))};
+  const char* file = uses_gpu(subject) ? "scheduled.cu"
+                     : is_c(subject)   ? "scheduled.c"
+                                       : "scheduled.cpp";
+  std::vector<Build> builds = {
+      {"scheduled", workspace.write(file, scheduled_program(subject)),
+       joined({flags, has_length ? subject.target->flags : Words{}, subject.output_flags}),
+       objects}};
+  if (!source) builds.insert(builds.begin(), original_build(workspace, subject, flags, objects));
   const std::vector<Exit> exits = toolchain.build(workspace, builds);
-  require_built(exits[0], Problem::Unsupported,
-                fmt::format("'{}' cannot build a test program from '{}'", programs.compiler, path));
+  if (!source) require_original(exits[0], subject, toolchain);
   const bool is_edited = subject.scheduled_path != kOutputName;
-  require_built(exits[1], is_edited ? Problem::BadInput : Problem::Internal,
+  // The rest of a file with intrinsics may have more of them.
+  require_built(exits.back(),
+                is_edited ? Problem::BadInput
+                : source  ? Problem::Unsupported
+                          : Problem::Internal,
                 fmt::format("'{}'{} cannot compile {}", programs.compiler,
                             programs.passed_nvcc ? " or nvcc" : "",
                             is_edited ? "'" + subject.scheduled_path + "'" : "the output"));

@@ -26,6 +26,7 @@ struct Programs {
   std::vector<Machine> machines;
   bool has_address_sanitizer = false;
   bool passed_nvcc = false;
+  std::optional<Machine> source_machine;  ///< For an original that needs another than `machines`.
 };
 
 Programs build_programs(const Workspace& workspace, const Subject& subject, Purpose purpose);

@@ -75,7 +75,7 @@ class Verifier {
                           requests_of(std::span(trials).subspan(replies.size())),
                           {.threads = 1,
                            .locates_faults = first_fault_.empty(),
-                           .machine = report_.machines.front()});
+                           .machine = programs_.source_machine.value_or(report_.machines.front())});
       std::ranges::move(some.replies, std::back_inserter(replies));
       if (!some.crash) break;
       if (some.crash->exit.timed_out) {

@@ -24,7 +24,8 @@ const clang::StringLiteral* macro_name(const Parsed& parsed, const clang::CallEx
     return nullptr;
   }
   const auto* name = dyn_cast<clang::StringLiteral>(call->getArg(0)->IgnoreImpCasts());
-  return name != nullptr && parsed.is_replaced(path_of(parsed, name->getBeginLoc())) ? name : nullptr;
+  return name != nullptr && parsed.is_replaced(path_of(parsed, name->getBeginLoc())) ? name
+                                                                                     : nullptr;
 }
 
 }  // namespace
@@ -91,12 +92,14 @@ std::vector<SourceFile> Catalog::headers_with_calls(const Parsed& parsed) const 
       continue;
     }
     // The compiler's standard headers, such as <stdarg.h>, are no reason to read a library.
-    const llvm::StringRef file = llvm::sys::path::filename(path_of(parsed, macro->getDefinitionLoc()));
+    const llvm::StringRef file =
+        llvm::sys::path::filename(path_of(parsed, macro->getDefinitionLoc()));
     if (file.ltrim('_').starts_with("std") || file == "tgmath.h" ||
         !find(parsed, name->getName().str(), macro->getDefinitionLoc()).description) {
       continue;
     }
-    std::string call = fmt::format(") (*)(const void*, ...))0)(\"{}\"", name->getName().str());
+    std::string call =
+        fmt::format(") const (*)(const void*, ...))0)(\"{}\"", name->getName().str());
     for (const clang::IdentifierInfo* parameter : macro->params())
       call += fmt::format(", ({})", parameter->getName().str());
     const clang::Token& last = macro->tokens().back();
@@ -133,7 +136,8 @@ bool is_the_compilers(const Parsed& parsed, clang::SourceLocation place) {
 
 bool is_for_one_machine(const clang::Decl* declaration) {
   const clang::SourceManager& sources = declaration->getASTContext().getSourceManager();
-  const llvm::StringRef path = sources.getFilename(sources.getSpellingLoc(declaration->getLocation()));
+  const llvm::StringRef path =
+      sources.getFilename(sources.getSpellingLoc(declaration->getLocation()));
   return is_the_compilers(path) && ir::is_header_of_intrinsics(llvm::sys::path::filename(path));
 }
 

@@ -29,7 +29,8 @@ class Machine {
   void run(Effect& effect) {
     for (const Expr& condition : instruction_.preconditions) {
       const Expr value = evaluate(condition);
-      if (ir::constant(value) == 0) throw Obstacle{"whose description does not allow these arguments"};
+      if (ir::constant(value) == 0)
+        throw Obstacle{"whose description does not allow these arguments"};
       if (!ir::constant(value)) effect.preconditions.push_back(value);
     }
     run(instruction_.body, ir::boolean(true));

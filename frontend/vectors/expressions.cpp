@@ -83,7 +83,8 @@ Vector read_list(Reading& reading, const clang::Expr* whole,
 /// The two sides of an assignment to vectors; nulls for anything else.
 std::pair<const clang::Expr*, const clang::Expr*> sides_of(const clang::Expr* expr) {
   if (!is_vector_data(expr->getType())) return {};
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(expr); binary && binary->isAssignmentOp())
+  if (const auto* binary = dyn_cast<clang::BinaryOperator>(expr);
+      binary && binary->isAssignmentOp())
     return {binary->getLHS(), binary->getRHS()};
   const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(expr);
   if (call == nullptr || call->getOperator() != clang::OO_Equal ||
@@ -107,7 +108,8 @@ Place read_assignment(Reading& reading, const clang::Expr* assignment) {
 
 Vector read_cast(Reading& reading, const clang::CastExpr* cast) {
   const clang::Expr* operand = cast->getSubExpr();
-  if (cast->getCastKind() == clang::CK_VectorSplat) return read_splat(reading, operand, cast->getType());
+  if (cast->getCastKind() == clang::CK_VectorSplat)
+    return read_splat(reading, operand, cast->getType());
   const bool keeps_bits = llvm::is_contained(
       {clang::CK_NoOp, clang::CK_LValueToRValue, clang::CK_BitCast, clang::CK_LValueToRValueBitCast,
        clang::CK_LValueBitCast, clang::CK_ConstructorConversion},
@@ -160,7 +162,8 @@ std::optional<Vector> read_constant(Reading& reading, Variable variable) {
   bool names_a_variable = false;
   for_each_node(initialiser, [&](const clang::Stmt* node, int /*depth*/) {
     const Variable named = named_variable(dyn_cast<clang::DeclRefExpr>(node));
-    names_a_variable = names_a_variable || (named != nullptr && !constant_value(reading.parsed, named));
+    names_a_variable =
+        names_a_variable || (named != nullptr && !constant_value(reading.parsed, named));
   });
   if (names_a_variable) return {};
   ir::Block statements;
@@ -187,7 +190,8 @@ bool read_copy(Reading& reading, const clang::CallExpr* call) {
     const int step = ir::bytes(number_at(reading, first, 0, side).type());
     if (bytes <= 0 || bytes % step != 0 || static_cast<std::size_t>(bytes) > kMostBytes)
       reading.parsed.refuse(call, "a 'memcpy' of a part of a lane, or of so many vectors");
-    while (std::ssize(list) < bytes / step) list.push_back(number_at(reading, first, std::ssize(list), side));
+    while (std::ssize(list) < bytes / step)
+      list.push_back(number_at(reading, first, std::ssize(list), side));
   }
   store_lanes(reading, numbers[0], {numbers[1]}, call);
   return true;
@@ -198,7 +202,8 @@ const clang::MemberExpr* union_view(const clang::Expr* expr) {
   const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(expr);
   const auto* member = dyn_cast<clang::MemberExpr>(
       subscript != nullptr ? subscript->getBase()->IgnoreParenImpCasts() : expr);
-  return member != nullptr && !member->isArrow() && isa<clang::FieldDecl>(member->getMemberDecl()) &&
+  return member != nullptr && !member->isArrow() &&
+                 isa<clang::FieldDecl>(member->getMemberDecl()) &&
                  is_vector_data(member->getBase()->getType())
              ? member
              : nullptr;
@@ -210,11 +215,13 @@ Vector read_vector(Reading& reading, const clang::Expr* expr) {
   expr = expr->IgnoreParens();
   if (!is_vector_data(expr->getType())) type_of(reading.parsed, expr);
   vectors_of(reading);
-  if (const auto intrinsic = as_intrinsic(reading, expr)) return read_intrinsic(reading, expr, *intrinsic);
+  if (const auto intrinsic = as_intrinsic(reading, expr))
+    return read_intrinsic(reading, expr, *intrinsic);
   if (const clang::Expr* target = sides_of(expr).first)
     return load_vectors(reading, read_assignment(reading, expr), target);
   if (const auto* cast = dyn_cast<clang::CastExpr>(expr)) return read_cast(reading, cast);
-  if (const auto* full = dyn_cast<clang::FullExpr>(expr)) return read_vector(reading, full->getSubExpr());
+  if (const auto* full = dyn_cast<clang::FullExpr>(expr))
+    return read_vector(reading, full->getSubExpr());
   if (const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(expr))
     return read_vector(reading, temporary->getSubExpr());
   if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(expr))
@@ -225,7 +232,8 @@ Vector read_vector(Reading& reading, const clang::Expr* expr) {
   if (made != nullptr && made->getNumArgs() == 1) return read_vector(reading, made->getArg(0));
   if (made != nullptr || isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr>(expr))
     return read_list(reading, expr, {});
-  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(expr)) return read_choice(reading, choice);
+  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(expr))
+    return read_choice(reading, choice);
   if (const auto* comma = dyn_cast<clang::BinaryOperator>(expr); comma && comma->isCommaOp()) {
     read_effect(reading, comma->getLHS(), reading.parsed.where(comma), prefix_of(reading, comma));
     return read_vector(reading, comma->getRHS());
@@ -251,7 +259,8 @@ const clang::Expr* without_pointer_casts(const clang::Expr* pointer) {
     }
     // Memory without a type of its own takes that of the first cast to numbers.
     const clang::QualType from = cast->getSubExpr()->getType()->getPointeeType();
-    if (cast->getType()->getPointeeType()->isArithmeticType() && isa<clang::ExplicitCastExpr>(cast) &&
+    if (cast->getType()->getPointeeType()->isArithmeticType() &&
+        isa<clang::ExplicitCastExpr>(cast) &&
         (from->isVoidType() || (from->isRecordType() && !is_vector_data(from)))) {
       return pointer;
     }
@@ -263,7 +272,8 @@ Expr read_from_vector(Reading& reading, const clang::Expr* expr) {
   if (!reading.is_kernel) return {};
   if (const auto intrinsic = as_intrinsic(reading, expr))
     return read_intrinsic(reading, expr, *intrinsic).lanes.at(0);
-  if (isa<clang::CallExpr, clang::StmtExpr>(expr) && expr->getBeginLoc().isMacroID() && mentions_vectors(expr))
+  if (isa<clang::CallExpr, clang::StmtExpr>(expr) && expr->getBeginLoc().isMacroID() &&
+      mentions_vectors(expr))
     refuse_unknown_macro(reading, expr);
   const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(expr);
   const auto* cast = dyn_cast<clang::CastExpr>(expr);
@@ -283,20 +293,24 @@ Expr read_from_vector(Reading& reading, const clang::Expr* expr) {
     return value.lanes[static_cast<std::size_t>(*lane)];
   Expr any = value.lanes.size() > 1 ? generalised(value.lanes[0], value.lanes[1], 1, at) : Expr();
   for (std::size_t lane = 2; any && lane < value.lanes.size(); ++lane) {
-    if (!ir::same(any, generalised(value.lanes[0], value.lanes[lane], static_cast<std::int64_t>(lane), at)))
+    if (!ir::same(any, generalised(value.lanes[0], value.lanes[lane],
+                                   static_cast<std::int64_t>(lane), at)))
       any = {};
   }
-  return any ? any : ir::load(saved(reading, {value.lanes}, whole).lanes[0].as<ir::Load>()->buffer, {at});
+  return any ? any
+             : ir::load(saved(reading, {value.lanes}, whole).lanes[0].as<ir::Load>()->buffer, {at});
 }
 
 bool read_vector_effect(Reading& reading, const clang::Expr* expr) {
   if (!reading.is_kernel) return false;
-  if (const auto* cast = dyn_cast<clang::CastExpr>(expr); cast && cast->getCastKind() == clang::CK_ToVoid)
+  if (const auto* cast = dyn_cast<clang::CastExpr>(expr);
+      cast && cast->getCastKind() == clang::CK_ToVoid)
     expr = cast->getSubExpr()->IgnoreParens();
   if (const clang::Expr* source = sides_of(expr).second) {
     const bool is_alone = isa<clang::DeclRefExpr>(sides_of(expr).first->IgnoreParens()) &&
                           !isa<clang::CompoundAssignOperator>(expr);
-    const llvm::SaveAndRestore whole(reading.whole_value, is_alone ? source->IgnoreParenCasts() : nullptr);
+    const llvm::SaveAndRestore whole(reading.whole_value,
+                                     is_alone ? source->IgnoreParenCasts() : nullptr);
     read_assignment(reading, expr);
     return true;
   }
@@ -312,7 +326,8 @@ bool read_vector_effect(Reading& reading, const clang::Expr* expr) {
       return argument->HasSideEffects(reading.parsed.ast());
     });
   }
-  if (isa<clang::CallExpr, clang::StmtExpr>(expr) && expr->getBeginLoc().isMacroID() && mentions_vectors(expr))
+  if (isa<clang::CallExpr, clang::StmtExpr>(expr) && expr->getBeginLoc().isMacroID() &&
+      mentions_vectors(expr))
     refuse_unknown_macro(reading, expr);
   if (!is_vector_data(expr->getType())) return false;
   const llvm::SaveAndRestore whole(reading.whole_value, expr);
@@ -320,7 +335,8 @@ bool read_vector_effect(Reading& reading, const clang::Expr* expr) {
   return true;
 }
 
-std::optional<Binding> read_vector_declaration(Reading& reading, Variable variable, ir::Block& block) {
+std::optional<Binding> read_vector_declaration(Reading& reading, Variable variable,
+                                               ir::Block& block) {
   if (!reading.is_kernel || !is_vector_data(variable->getType())) return {};
   const clang::Expr* initialiser = variable->getInit();
   const auto* made = dyn_cast_or_null<clang::CXXConstructExpr>(initialiser);

@@ -25,9 +25,9 @@ std::int64_t lanes_of(const ir::Sym& row) { return ir::constant(row->shape.at(0)
 
 /// Without the conversions between integers that keep its lowest `bits`.
 Expr low_bits(Expr value, std::int64_t bits) {
-  for (const ir::Op* cast = nullptr;
-       (cast = ir::as_op(value, OpKind::Cast)) != nullptr && ir::is_integer(cast->operands[0].type()) &&
-       8 * ir::bytes(cast->operands[0].type()) >= bits;) {
+  for (const ir::Op* cast = nullptr; (cast = ir::as_op(value, OpKind::Cast)) != nullptr &&
+                                     ir::is_integer(cast->operands[0].type()) &&
+                                     8 * ir::bytes(cast->operands[0].type()) >= bits;) {
     value = Expr(cast->operands[0]);
   }
   return value;
@@ -57,12 +57,16 @@ const ir::Load* moved_from(const Expr& value) {
 class IntrinsicReader {
  public:
   IntrinsicReader(Reading& reading, const clang::Expr* call, const IntrinsicCall& intrinsic)
-      : reading_(reading), call_(call), intrinsic_(intrinsic), instruction_(*intrinsic.description) {}
+      : reading_(reading),
+        call_(call),
+        intrinsic_(intrinsic),
+        instruction_(*intrinsic.description) {}
 
   Vector read() {
     check_signature();
     std::vector<std::vector<Expr>> known;
-    for (const auto& [parameter, argument] : llvm::zip(instruction_.parameters, intrinsic_.arguments))
+    for (const auto& [parameter, argument] :
+         llvm::zip(instruction_.parameters, intrinsic_.arguments))
       known.push_back(read_argument(parameter, argument));
     if (std::optional<Vector> result = combine_bits()) return *result;
 
@@ -71,7 +75,8 @@ class IntrinsicReader {
     for (const Expr& condition : effect.preconditions) {
       if (ir::reads_memory(condition)) refuse("whose precondition depends on memory");
       reading_.oblige(condition, fmt::format("an argument of '{}' may be one that its description "
-                                             "does not allow", intrinsic_.name));
+                                             "does not allow",
+                                             intrinsic_.name));
     }
     keep_shared_operands(effect);
     if (!effect.stores.empty()) store(effect);
@@ -91,10 +96,11 @@ class IntrinsicReader {
   };
 
   [[noreturn]] void refuse(const std::string& reason) const {
-    throw Failure({.problem = Problem::Unsupported,
-                   .message = fmt::format("cannot read the intrinsic '{}', {}", intrinsic_.name, reason),
-                   .where = reading_.parsed.where(call_),
-                   .notes = {{"it is described here", instruction_.where}}});
+    throw Failure(
+        {.problem = Problem::Unsupported,
+         .message = fmt::format("cannot read the intrinsic '{}', {}", intrinsic_.name, reason),
+         .where = reading_.parsed.where(call_),
+         .notes = {{"it is described here", instruction_.where}}});
   }
 
   bool fits(const ir::Sym& parameter, clang::QualType type) const {
@@ -114,9 +120,10 @@ class IntrinsicReader {
       refuse("whose description is only an approximation of it");
     if (instruction_.unit) refuse("which uses the state of a unit");
     const std::vector<ir::Sym>& parameters = instruction_.parameters;
-    bool agrees = intrinsic_.arguments.size() + (instruction_.returns ? 1 : 0) == parameters.size() &&
-                  (instruction_.returns ? fits(parameters.back(), call_->getType())
-                                        : call_->getType()->isVoidType());
+    bool agrees =
+        intrinsic_.arguments.size() + (instruction_.returns ? 1 : 0) == parameters.size() &&
+        (instruction_.returns ? fits(parameters.back(), call_->getType())
+                              : call_->getType()->isVoidType());
     for (const auto& [parameter, argument] : llvm::zip(parameters, intrinsic_.arguments))
       agrees = agrees && fits(parameter, argument->getType());
     if (!agrees) {
@@ -131,20 +138,22 @@ class IntrinsicReader {
     const Variable variable = named_variable(source);
     if (variable != nullptr && variable->isLocalVarDecl() && variable->hasInit() &&
         !reading_.reassigned.contains(variable) && variable->getType()->isIntegerType() &&
-        8 * size_of(reading_.parsed.ast(), variable->getType()) >= static_cast<std::size_t>(lanes)) {
+        8 * size_of(reading_.parsed.ast(), variable->getType()) >=
+            static_cast<std::size_t>(lanes)) {
       source = variable->getInit()->IgnoreParenImpCasts();
     }
     const auto& masks = vectors_of(reading_).masks;
-    if (masks.contains(source) && std::ssize(masks.at(source).lanes) == lanes) return masks.at(source);
+    if (masks.contains(source) && std::ssize(masks.at(source).lanes) == lanes)
+      return masks.at(source);
     const Expr count = count_of_ones(low_bits(bits, lanes));
     if (!count && !is_cheap(bits)) bits = saved(reading_, bits, argument);
     const Type type = lanes > 32 ? Type::U64 : Type::U32;
     Vector mask;
     for (int lane = 0; lane < lanes; ++lane) {
       const Expr low = folded(ir::op(OpKind::Shr, {convert(type, bits), number(Type::I32, lane)}));
-      mask.lanes.push_back(folded(count ? Expr(lane) < count
-                                        : ir::ne(folded(ir::op(OpKind::BitAnd, {low, number(type, 1)})),
-                                                 number(type, 0))));
+      mask.lanes.push_back(folded(
+          count ? Expr(lane) < count
+                : ir::ne(folded(ir::op(OpKind::BitAnd, {low, number(type, 1)})), number(type, 0))));
     }
     return mask;
   }
@@ -172,15 +181,18 @@ class IntrinsicReader {
     Operand& operand = operands_[parameter];
     if (!parameter->memory) {
       const clang::Expr* plain = without_pointer_casts(argument);
-      operand.pointer = first_number(reading_, read_pointer(reading_, plain), parameter->type, plain);
+      operand.pointer =
+          first_number(reading_, read_pointer(reading_, plain), parameter->type, plain);
       // A library prints an aligned move as its unaligned relative.
-      if (operand.pointer->target.buffer->role == ir::Role::Array && !instruction_.form.starts_with(intrinsic_.name + "("))
+      if (operand.pointer->target.buffer->role == ir::Role::Array &&
+          !instruction_.form.starts_with(intrinsic_.name + "("))
         vectors_of(reading_).aligned_accesses.push_back(reading_.parsed.where(call_));
       return {};
     }
     operand.vector = parameter->type == Type::Bool ? read_mask(argument, lanes_of(parameter))
                                                    : read_vector(reading_, argument);
-    if (llvm::any_of(operand.vector.lanes, [](const Expr& e) { return has_more_nodes(e, kLargestLane); }))
+    if (llvm::any_of(operand.vector.lanes,
+                     [](const Expr& e) { return has_more_nodes(e, kLargestLane); }))
       operand.vector = saved(reading_, operand.vector, argument);
     std::vector<Expr> known(static_cast<std::size_t>(lanes_of(parameter)));
     if (llvm::any_of(operand.vector.lanes, is_constant)) {
@@ -238,7 +250,8 @@ class IntrinsicReader {
     std::map<std::pair<ir::Sym, std::int64_t>, int> uses;
     std::set<ir::Sym> looked_up;
     const std::function<void(const Expr&, int)> count = [&](const Expr& part, int weight) {
-      if (const auto* element = part.as<ir::Load>(); element && operands_.contains(element->buffer)) {
+      if (const auto* element = part.as<ir::Load>();
+          element && operands_.contains(element->buffer)) {
         const std::optional<std::int64_t> lane = ir::constant(element->index[0]);
         if (!lane) looked_up.insert(element->buffer);
         uses[{element->buffer, lane.value_or(0)}] += weight;
@@ -258,7 +271,8 @@ class IntrinsicReader {
       for (std::int64_t lane = 0; lane < lanes_of(row); ++lane)
         is_linear = is_linear && uses[{row, lane}] == 1;
       if (looked_up.contains(row)) {
-        operand.vector = saved(reading_, {in_lanes(reading_, operand.vector, row->type, call_).lanes}, call_);
+        operand.vector =
+            saved(reading_, {in_lanes(reading_, operand.vector, row->type, call_).lanes}, call_);
         operand.array = operand.vector.lanes[0].as<ir::Load>()->buffer;
       } else if (!is_linear) {
         operand.vector = made_cheap(reading_, operand.vector, call_);
@@ -318,10 +332,10 @@ class IntrinsicReader {
                                                    : bytes_of({&lane, 1}));
     }
     const std::vector<Type> types = suggested_types();
-    const auto whole = llvm::find_if(types, [&](Type type) { return are_whole_lanes(bytes, type); });
-    const bool is_zero = llvm::all_of(lanes, [](const Expr& lane) {
-      return ir::same(lane, number(lane.type(), 0));
-    });
+    const auto whole =
+        llvm::find_if(types, [&](Type type) { return are_whole_lanes(bytes, type); });
+    const bool is_zero = llvm::all_of(
+        lanes, [](const Expr& lane) { return ir::same(lane, number(lane.type(), 0)); });
     result = from_bytes(bytes, whole != types.end() ? *whole : lanes[0].type());
     result.is_typeless = is_zero || (types.empty() && !llvm::all_of(lanes, is_constant));
     return result;
@@ -357,9 +371,12 @@ class IntrinsicReader {
       }
     }
     const ir::Sym& array = stores[0].target.as<ir::Load>()->buffer;
-    const auto may_change = [&](const Expr& part) { return reads_arrays(part) || ir::mentions(part, array); };
+    const auto may_change = [&](const Expr& part) {
+      return reads_arrays(part) || ir::mentions(part, array);
+    };
     for (const auto& [condition, target, value] : stores) {
-      if (may_change(condition) || may_change(value) || llvm::any_of(ir::children(target), may_change))
+      if (may_change(condition) || may_change(value) ||
+          llvm::any_of(ir::children(target), may_change))
         refuse("whose arguments read what it may store to");
     }
     emit_lanes(reading_, stores, reading_.parsed.where(call_), prefix_of(reading_, call_));

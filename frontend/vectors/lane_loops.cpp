@@ -24,8 +24,8 @@ Pattern find_pattern(std::span<const Expr> stores, std::size_t period, const Exp
   for (std::size_t next = 1; (next + 1) * period <= stores.size(); ++next) {
     std::vector<Expr> body;
     for (std::size_t i = 0; i < period; ++i) {
-      body.push_back(generalised(stores[i], stores[next * period + i],
-                                 static_cast<std::int64_t>(next), lane));
+      body.push_back(
+          generalised(stores[i], stores[next * period + i], static_cast<std::int64_t>(next), lane));
       if (!body.back()) return pattern;
     }
     if (next > 1 && !ir::same(body, pattern.body)) break;
@@ -66,8 +66,10 @@ bool may_see_earlier(const std::vector<Expr>& targets, std::size_t lane, const E
 
 std::vector<LaneStore> stores_of(const std::vector<Expr>& targets, const Vector& value) {
   std::vector<LaneStore> stores;
-  for (const auto& [target, lane] : llvm::zip_equal(targets, value.lanes))
-    stores.push_back({ir::boolean(true), target, lane});
+  for (const auto& [target, lane] : llvm::zip_equal(targets, value.lanes)) {
+    if (!ir::same(target, lane) || reads_arrays(target))
+      stores.push_back({ir::boolean(true), target, lane});
+  }
   return stores;
 }
 

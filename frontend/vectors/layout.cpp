@@ -69,7 +69,8 @@ bool is_vector_data(clang::QualType type) {
   if (const auto* record = dyn_cast<clang::RecordType>(plain))
     return is_vector_record(record->getDecl());
   const auto* vector = dyn_cast<clang::VectorType>(plain);
-  const auto* lane = vector != nullptr ? vector->getElementType()->getAs<clang::BuiltinType>() : nullptr;
+  const auto* lane =
+      vector != nullptr ? vector->getElementType()->getAs<clang::BuiltinType>() : nullptr;
   using Kind = clang::BuiltinType;
   return lane != nullptr && !isa<clang::ExtVectorType>(vector) &&
          llvm::isPowerOf2_32(vector->getNumElements()) &&

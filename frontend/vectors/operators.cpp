@@ -48,11 +48,13 @@ Vector read_shuffle(Reading& reading, const clang::ShuffleVectorExpr* shuffle) {
   if (shuffle->getNumSubExprs() < 3) reading.parsed.refuse(shuffle, "a shuffle by a vector");
   std::vector<Expr> both;
   for (const unsigned side : {0U, 1U})
-    llvm::append_range(both, made_cheap(reading, read_typed(reading, shuffle->getExpr(side)), shuffle).lanes);
+    llvm::append_range(
+        both, made_cheap(reading, read_typed(reading, shuffle->getExpr(side)), shuffle).lanes);
   Vector result;
   for (unsigned lane = 0; lane + 2 < shuffle->getNumSubExprs(); ++lane) {
     // A lane that is left undefined may as well be zero.
-    const std::uint64_t from = shuffle->getShuffleMaskIdx(reading.parsed.ast(), lane).getLimitedValue();
+    const std::uint64_t from =
+        shuffle->getShuffleMaskIdx(reading.parsed.ast(), lane).getLimitedValue();
     result.lanes.push_back(from < both.size() ? both[from] : number(both[0].type(), 0));
   }
   return result;
@@ -69,14 +71,16 @@ std::optional<Vector> read_operation(Reading& reading, const clang::Expr* expr) 
     const Vector left = read_side(binary->getLHS());
     return apply_operator(reading, binary, left, read_side(binary->getRHS()));
   }
-  if (const auto* shuffle = dyn_cast<clang::ShuffleVectorExpr>(expr)) return read_shuffle(reading, shuffle);
+  if (const auto* shuffle = dyn_cast<clang::ShuffleVectorExpr>(expr))
+    return read_shuffle(reading, shuffle);
   if (const auto* conversion = dyn_cast<clang::ConvertVectorExpr>(expr)) {
     Vector value = read_typed(reading, conversion->getSrcExpr());
     for (Expr& lane : value.lanes) lane = convert(element_of(reading, expr->getType()), lane);
     return Vector{value.lanes};
   }
   const auto* unary = dyn_cast<clang::UnaryOperator>(expr);
-  if (unary == nullptr || !llvm::is_contained({clang::UO_Plus, clang::UO_Minus, clang::UO_Not}, unary->getOpcode()))
+  if (unary == nullptr ||
+      !llvm::is_contained({clang::UO_Plus, clang::UO_Minus, clang::UO_Not}, unary->getOpcode()))
     return {};
   Vector value = read_typed(reading, unary->getSubExpr());
   if (unary->getOpcode() == clang::UO_Plus) return value;

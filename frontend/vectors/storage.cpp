@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "frontend/expressions.h"
+#include "frontend/globals.h"
 #include "frontend/memory_calls.h"
 #include "frontend/objects.h"
 #include "frontend/places.h"
@@ -70,7 +71,8 @@ Place holding(Reading& reading, Place place, clang::QualType number, const clang
   if (type) prefer(reading, place.buffer, *type);
   if (type != place.buffer->type) {
     reading.parsed.refuse(
-        use, fmt::format("a store or a pointer to lanes of '{}' of a second type", place.buffer->name),
+        use,
+        fmt::format("a store or a pointer to lanes of '{}' of a second type", place.buffer->name),
         "store the vector to an array of that type");
   }
   return place;
@@ -145,7 +147,8 @@ Place read_member(Reading& reading, const clang::MemberExpr* member,
                   const clang::FieldDecl* field) {
   const clang::ASTContext& ast = reading.parsed.ast();
   const clang::Expr* base = member->getBase();
-  const Place whole = member->isArrow() ? read_pointer(reading, base).target : read_place(reading, base);
+  const Place whole =
+      member->isArrow() ? read_pointer(reading, base).target : read_place(reading, base);
   const Pointer first =
       first_number(reading, {whole}, declared_lanes(reading, field->getType()), member);
   const std::int64_t bits = 8 * std::int64_t{ir::bytes(first.target.buffer->type)};
@@ -159,8 +162,10 @@ Place read_member(Reading& reading, const clang::MemberExpr* member,
 /// Null unless it is a member of a tuple or a union.
 const clang::FieldDecl* vector_field(const clang::Expr* expr) {
   const auto* member = dyn_cast<clang::MemberExpr>(expr->IgnoreParens());
-  const auto* field = member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
-  return field != nullptr && is_vector_data(field->getASTContext().getRecordType(field->getParent()))
+  const auto* field =
+      member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+  return field != nullptr &&
+                 is_vector_data(field->getASTContext().getRecordType(field->getParent()))
              ? field
              : nullptr;
 }
@@ -176,7 +181,8 @@ Pointer read_cast(Reading& reading, const clang::CastExpr* cast) {
     return given;
   }
   const Type declared = declared_lanes(reading, is_vector_data(to) ? to : from);
-  Pointer first = first_number(reading, given, ir::is_float(declared) ? declared : Type::U8, operand);
+  Pointer first =
+      first_number(reading, given, ir::is_float(declared) ? declared : Type::U8, operand);
   if (first.target.buffer->type == Type::Index) reading.parsed.refuse(cast, describe(cast));
   first.target.may_leave_row = true;
   if (is_vector_data(to)) return first;
@@ -193,7 +199,8 @@ Vectors& vectors_of(Reading& reading) {
 
 Place define_vectors(Reading& reading, Variable variable, const std::optional<Vector>& value,
                      const clang::Expr* use, ir::Block& block) {
-  const SourceRange where = use != nullptr ? reading.parsed.where(use) : reading.parsed.where(variable);
+  const SourceRange where =
+      use != nullptr ? reading.parsed.where(use) : reading.parsed.where(variable);
   const std::optional<Vector> natural =
       value && never_changes(reading, variable) ? in_natural_lanes(*value) : value;
   const Place place = new_array(reading, variable, variable, natural, where, block);
@@ -226,7 +233,8 @@ Place assign_vectors(Reading& reading, const clang::Expr* assignment, const clan
     const auto [block, is_last] = habits->assignments.at(assignment);
     auto& outer = vectors_of(reading).outer;
     if (is_last) {
-      if (auto earlier = outer.extract({block, variable})) place = std::get<Place>(earlier.mapped());
+      if (auto earlier = outer.extract({block, variable}))
+        place = std::get<Place>(earlier.mapped());
     } else if (!value.is_typeless && !are_alike(value.type(), place.buffer->type)) {
       outer.try_emplace({block, variable}, place);
       place = new_array(reading, variable, assignment, value, reading.parsed.where(assignment),
@@ -249,21 +257,27 @@ Pointer first_number(Reading& reading, Pointer pointer, Type type, const clang::
   const Object* object = object_of(reading, pointer.target.buffer);
   if (object != nullptr && object->underlying && !object->viewed) return pointer;
   if (pointer.target.buffer->type == Type::Index) {
-    if (object == nullptr || !object->is_pointee || object->underlying ||
-        !use->getType()->isPointerType()) {
-      reading.parsed.refuse(use, "a vector that is declared outside the code that is read, or in a "
-                                 "struct beside other members");
-    }
+    if (object != nullptr && object->access.is_in_variable && is_region(reading))
+      reading.parsed.refuse(use, kOuterVector);
+    if (object == nullptr || !object->is_pointee || object->underlying)
+      reading.parsed.refuse(use,
+                            "a vector in a parameter, a global, or a struct with other members");
+    if (!use->getType()->isPointerType())
+      reading.parsed.refuse(use, "a vector behind a pointer that the kernel is given",
+                            "pass a pointer to numbers, or use a load or store intrinsic");
     const auto own = static_cast<std::size_t>(ir::bytes(type));
     const bool has_size = object->type->isRecordType() && !object->type->isIncompleteType();
     const std::size_t size = has_size ? std::gcd(size_of(ast, object->type), own) : own;
-    pointer = viewed_as(reading, pointer, c_type(ast, size == own ? type : unsigned_of_size(size)), use);
+    pointer =
+        viewed_as(reading, pointer, c_type(ast, size == own ? type : unsigned_of_size(size)), use);
   }
   Place& place = pointer.target;
-  if (place.buffer->type == Type::Bool) reading.parsed.refuse(use, "a vector in an array of 'bool'");
+  if (place.buffer->type == Type::Bool)
+    reading.parsed.refuse(use, "a vector in an array of 'bool'");
   // Vectors may be loaded and stored whatever the type of the memory is.
   if (place.buffer->role == ir::Role::Array) reading.lessons.insert(kPunsMemory);
-  while (place.index.size() < place.buffer->written_rank && !place.index.empty()) place.index.emplace_back(0);
+  while (place.index.size() < place.buffer->written_rank && !place.index.empty())
+    place.index.emplace_back(0);
   if (place.index.empty()) place.index.resize(place.buffer->rank(), Expr(0));
   if (place.index.empty()) reading.parsed.refuse(use, describe(use));
   return pointer;
@@ -294,8 +308,9 @@ std::optional<Place> read_vector_place(Reading& reading, const clang::Expr* obje
     return holding(reading, moved(first, read_index(reading, lane->getIdx())).target,
                    lane->getType(), lane);
   }
-  const bool is_temporary = object->isPRValue() ||
-                            isa<clang::MaterializeTemporaryExpr, clang::CompoundLiteralExpr>(object);
+  const bool is_temporary =
+      object->isPRValue() ||
+      isa<clang::MaterializeTemporaryExpr, clang::CompoundLiteralExpr>(object);
   if (!is_temporary || !is_vector_data(object->getType())) return {};
   Vector value = read_vector(reading, object);
   value.is_typeless = false;

@@ -8,6 +8,9 @@
 
 namespace lw::frontend {
 
+/// A region cannot have one as a parameter. The real obstacle is what made it a region.
+inline constexpr const char* kOuterVector = "a vector that is declared outside the region";
+
 /// Thrown when an array of lanes had better have another type. The kernel is then read again.
 struct LaneLesson {
   std::string text;
@@ -15,7 +18,7 @@ struct LaneLesson {
 
 struct Vectors {
   struct Local {
-    std::string key;  ///< Of what defined it.
+    std::string key;          ///< Of what defined it.
     bool is_decided = false;  ///< Its type of lane may no longer change.
     bool is_typeless = false;
     std::optional<Vector> constant;  ///< If it has one, the array is not in the IR.

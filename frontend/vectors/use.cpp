@@ -56,10 +56,12 @@ class Search {
                !function->hasAttr<clang::OverloadableAttr>();
       }
       return needs_vectors(function->getBody()) || leads_to_vectors(function->getReturnType()) ||
-             llvm::any_of(function->parameters(), [&](const clang::Decl* each) { return examine(each); });
+             llvm::any_of(function->parameters(),
+                          [&](const clang::Decl* each) { return examine(each); });
     }
     if (const auto* record = dyn_cast<clang::RecordDecl>(declaration))
-      return llvm::any_of(record->decls(), [&](const clang::Decl* each) { return needs_vectors(each); });
+      return llvm::any_of(record->decls(),
+                          [&](const clang::Decl* each) { return needs_vectors(each); });
     if (const auto* generic = dyn_cast<clang::TemplateDecl>(declaration))
       return generic->getTemplatedDecl() != nullptr && needs_vectors(generic->getTemplatedDecl());
     const auto* value = dyn_cast<clang::ValueDecl>(declaration);
@@ -80,7 +82,8 @@ void add_declarations(const Parsed& parsed, const clang::DeclContext& scope, Sea
       if (alias != nullptr && alias->getUnderlyingType()->isRealFloatingType() &&
           is_the_compilers(parsed, alias->getLocation()) &&
           llvm::StringRef(parsed.file()->text).contains(alias->getName())) {
-        use.aliases.push_back(fmt::format("typedef {} {};", type_name(alias->getUnderlyingType().getCanonicalType()),
+        use.aliases.push_back(fmt::format("typedef {} {};",
+                                          type_name(alias->getUnderlyingType().getCanonicalType()),
                                           alias->getNameAsString()));
       }
     } else if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration)) {

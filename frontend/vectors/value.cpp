@@ -66,10 +66,9 @@ Expr folded_conversion(const Expr& expr, const Expr& operand) {
   }
   if (ir::children(operand).empty() && is_constant(operand)) return convert(type, operand);
   const ir::Op* inner = ir::as_op(operand, OpKind::Cast);
-  const bool keeps_low_bits = inner != nullptr && is_sized_integer(type) &&
-                              is_sized_integer(operand.type()) &&
-                              is_sized_integer(inner->operands[0].type()) &&
-                              ir::bytes(type) <= ir::bytes(operand.type());
+  const bool keeps_low_bits =
+      inner != nullptr && is_sized_integer(type) && is_sized_integer(operand.type()) &&
+      is_sized_integer(inner->operands[0].type()) && ir::bytes(type) <= ir::bytes(operand.type());
   return keeps_low_bits ? cast_to(type, inner->operands[0]) : expr;
 }
 
@@ -155,9 +154,11 @@ Type unsigned_of_size(std::size_t bytes) {
   return bytes == 1 ? Type::U8 : bytes == 2 ? Type::U16 : bytes == 4 ? Type::U32 : Type::U64;
 }
 
-bool is_constant(const Expr& value) { return !ir::contains(value, [](const Expr& part) {
-  return part.as<ir::Var>() != nullptr || part.as<ir::Load>() != nullptr;
-}); }
+bool is_constant(const Expr& value) {
+  return !ir::contains(value, [](const Expr& part) {
+    return part.as<ir::Var>() != nullptr || part.as<ir::Load>() != nullptr;
+  });
+}
 
 bool is_cheap(const Expr& value) {
   const auto* operation = value.as<ir::Op>();
@@ -223,10 +224,10 @@ Expr generalised(const Expr& first, const Expr& other, std::int64_t distance, co
   }
   const auto* operation = first.as<ir::Op>();
   const auto* element = first.as<ir::Load>();
-  const bool is_alike =
-      operation != nullptr ? ir::as_op(other, operation->kind) != nullptr
-                           : element != nullptr && other.as<ir::Load>() != nullptr &&
-                                 other.as<ir::Load>()->buffer == element->buffer;
+  const bool is_alike = operation != nullptr
+                            ? ir::as_op(other, operation->kind) != nullptr
+                            : element != nullptr && other.as<ir::Load>() != nullptr &&
+                                  other.as<ir::Load>()->buffer == element->buffer;
   if (!is_alike) return {};
   std::vector<Expr> parts;
   for (const auto& [a, b] : llvm::zip(ir::children(first), ir::children(other))) {

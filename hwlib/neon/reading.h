@@ -11,7 +11,8 @@ using i64x1 = lw::row<v64, long long, 1, "int64x1_t">;
 using u64x1 = lw::row<v64, unsigned long long, 1, "uint64x1_t">;
 
 #define LW_NARROW_HALVES(X, ...) \
-  X(s8, i8x8, __VA_ARGS__) X(u8, u8x8, __VA_ARGS__) X(s16, i16x4, __VA_ARGS__) X(u16, u16x4, __VA_ARGS__)
+  X(s8, i8x8, __VA_ARGS__)       \
+  X(u8, u8x8, __VA_ARGS__) X(s16, i16x4, __VA_ARGS__) X(u16, u16x4, __VA_ARGS__)
 #define LW_HALVES_64(X, ...) X(s64, i64x1, __VA_ARGS__) X(u64, u64x1, __VA_ARGS__)
 #define LW_ALL_HALVES(X, ...) X(f32, f32x2, __VA_ARGS__) LW_INTEGER_HALVES(X, __VA_ARGS__)
 
@@ -45,9 +46,9 @@ constexpr lw::memory v64x2{.registers = 16, .tuples = true};
 constexpr lw::memory v64x3{.registers = 10, .tuples = true};
 constexpr lw::memory v64x4{.registers = 8, .tuples = true};
 
-#define LW_HALF_TUPLE(t, V, stem, n)                                           \
+#define LW_HALF_TUPLE(t, V, stem, n)                                             \
   using V##x##n = lw::row<v64x##n, V::element, n * V::lanes, #stem "x" #n "_t">; \
-  LW_INTRINSIC2(t, V##x##n, vld##n, load_deinterleaving, n, n)                 \
+  LW_INTRINSIC2(t, V##x##n, vld##n, load_deinterleaving, n, n)                   \
   LW_INTRINSIC2(t, V##x##n, vst##n, store_interleaving, n, n)
 LW_HALF_TUPLE(u8, u8x8, uint8x8, 2)
 LW_HALF_TUPLE(u8, u8x8, uint8x8, 3)
@@ -59,9 +60,9 @@ LW_TUPLE(u16, u16x8, uint16x8, uint16_t, 2, join_halves, "{0}, {1}")
 LW_TUPLE(s32, i32x4, int32x4, int32_t, 2, join_halves, "{0}, {1}")
 LW_TUPLE(u32, u32x4, uint32x4, uint32_t, 2, join_halves, "{0}, {1}")
 
-#define LW_IN_PAIRS(q, t, V)                              \
-  LW_INTRINSIC2(t, V##x2, vzip##q, zip_both, V, 1)        \
-  LW_INTRINSIC2(t, V##x2, vuzp##q, unzip_both, V, 1)      \
+#define LW_IN_PAIRS(q, t, V)                         \
+  LW_INTRINSIC2(t, V##x2, vzip##q, zip_both, V, 1)   \
+  LW_INTRINSIC2(t, V##x2, vuzp##q, unzip_both, V, 1) \
   LW_INTRINSIC2(t, V##x2, vtrn##q, transpose_both, V, 1)
 LW_IN_PAIRS(q, f32, f32x4)
 LW_IN_PAIRS(q, s32, i32x4)
@@ -72,7 +73,7 @@ LW_IN_PAIRS(q, u8, u8x16)
 LW_IN_PAIRS(, u8, u8x8)
 LW_IN_PAIRS(, s16, i16x4)
 
-#define LW_BOTH_VIEWS(q, t, V, w, W)                             \
+#define LW_BOTH_VIEWS(q, t, V, w, W)                            \
   LW_INTRINSIC2(t, W, vreinterpret##q##_##w, other_lanes, V, 0) \
   LW_INTRINSIC2(w, V, vreinterpret##q##_##t, other_lanes, W, 0)
 LW_BOTH_VIEWS(q, s8, i8x16, s16, i16x8)
@@ -139,13 +140,13 @@ LW_INTRINSIC(u16, u16x8, vmlaq_n, wrapping_accumulate_scalar, 1)
 LW_COMPARISONS(s8, i8x16, u8x16)
 LW_COMPARISONS(u16, u16x8, u16x8)
 
-#define LW_MORE_WIDENING(t, Half, Whole, w, Wide)                        \
-  LW_INTRINSIC2(t, Wide, vmlsl, widening_deduct, Half, 1)                \
-  LW_INTRINSIC2(t, Wide, vsubw, subtract_widened, Half, 1)               \
-  LW_INTRINSIC2(t, Wide, vaddw_high, add_upper_widened, Whole, 1)        \
-  LW_INTRINSIC2(t, Wide, vshll_n, widening_shift, Half, 1)               \
-  LW_INTRINSIC2(t, Wide, vabdl, widening_distance, Half, 1)              \
-  LW_INTRINSIC2(t, Wide, vabal, accumulate_distance, Half, 1)            \
+#define LW_MORE_WIDENING(t, Half, Whole, w, Wide)                 \
+  LW_INTRINSIC2(t, Wide, vmlsl, widening_deduct, Half, 1)         \
+  LW_INTRINSIC2(t, Wide, vsubw, subtract_widened, Half, 1)        \
+  LW_INTRINSIC2(t, Wide, vaddw_high, add_upper_widened, Whole, 1) \
+  LW_INTRINSIC2(t, Wide, vshll_n, widening_shift, Half, 1)        \
+  LW_INTRINSIC2(t, Wide, vabdl, widening_distance, Half, 1)       \
+  LW_INTRINSIC2(t, Wide, vabal, accumulate_distance, Half, 1)     \
   LW_INTRINSIC2(w, Half, vqshrn_n, narrow_shifting_saturating, Wide, 1)
 LW_MORE_WIDENING(s8, i8x8, i8x16, s16, i16x8)
 LW_MORE_WIDENING(u8, u8x8, u8x16, u16, u16x8)

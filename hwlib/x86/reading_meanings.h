@@ -45,14 +45,22 @@ V join_low_first(W low, W high) {
 template <class V, lw::index First, class T = element_of<V>>
 V from_16(T x0, T x1, T x2, T x3, T x4, T x5, T x6, T x7, T x8, T x9, T x10, T x11, T x12, T x13,
           T x14, T x15) {
-  LW_EACH_LANE(V, LW_FROM_4(0, 1, 2, 3) : LW_FROM_4(4, 5, 6, 7) : LW_FROM_4(8, 9, 10, 11) : LW_FROM(12) : LW_FROM(13) : LW_FROM(14) : x15);
+  LW_EACH_LANE(V, LW_FROM_4(0, 1, 2, 3) : LW_FROM_4(4, 5, 6, 7) : LW_FROM_4(
+                      8, 9, 10, 11) : LW_FROM(12) : LW_FROM(13) : LW_FROM(14) : x15);
 }
 
 template <class V, lw::index First, class T = element_of<V>>
 V from_32(T x0, T x1, T x2, T x3, T x4, T x5, T x6, T x7, T x8, T x9, T x10, T x11, T x12, T x13,
           T x14, T x15, T x16, T x17, T x18, T x19, T x20, T x21, T x22, T x23, T x24, T x25, T x26,
           T x27, T x28, T x29, T x30, T x31) {
-  LW_EACH_LANE(V, LW_FROM_4(0, 1, 2, 3) : LW_FROM_4(4, 5, 6, 7) : LW_FROM_4(8, 9, 10, 11) : LW_FROM_4(12, 13, 14, 15) : LW_FROM_4(16, 17, 18, 19) : LW_FROM_4(20, 21, 22, 23) : LW_FROM_4(24, 25, 26, 27) : LW_FROM(28) : LW_FROM(29) : LW_FROM(30) : x31);
+  LW_EACH_LANE(
+      V,
+      LW_FROM_4(0, 1, 2, 3) : LW_FROM_4(4, 5, 6, 7) : LW_FROM_4(8, 9, 10, 11) : LW_FROM_4(
+          12, 13, 14,
+          15) : LW_FROM_4(16, 17, 18,
+                          19) : LW_FROM_4(20, 21, 22,
+                                          23) : LW_FROM_4(24, 25, 26,
+                                                          27) : LW_FROM(28) : LW_FROM(29) : LW_FROM(30) : x31);
 }
 
 template <class V, class W>

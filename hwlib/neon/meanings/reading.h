@@ -26,7 +26,8 @@ V other_lanes(W a) {
   for (lw::index l = 0; l < V::lanes; ++l) {
     pattern_of<V> all = lw::bit_cast<pattern_of<W>>(a[l * parts]);
     for (lw::index part = 1; part < parts; ++part)
-      all |= pattern_of<V>(lw::bit_cast<pattern_of<W>>(a[l * parts + part])) << (part * lane_width<W>);
+      all |= pattern_of<V>(lw::bit_cast<pattern_of<W>>(a[l * parts + part]))
+             << (part * lane_width<W>);
     r[l] = lw::bit_cast<element_of<V>>(all);
   }
   return r;

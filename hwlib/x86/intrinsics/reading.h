@@ -10,7 +10,7 @@ LW_REAL_AS(SI(stream_load), 1, SI(loadu)((const PI*)({0})), load<I32>);
 LW_REAL_AS(MM(undefined_ps), 1, MM(setzero_ps)(), zero<F32>);
 LW_REAL_AS(MM(undefined_pd), 1, MM(setzero_pd)(), zero<F64>);
 
-#define LW_SHIFTS_BY_ROW(U, size)                                \
+#define LW_SHIFTS_BY_ROW(U, size)                               \
   LW_REAL(MM(sll_epi##size), 1, logical_left_by_row<U, u64x2>); \
   LW_REAL(MM(srl_epi##size), 1, logical_right_by_row<U, u64x2>)
 LW_SHIFTS_BY_ROW(U16, 16);
@@ -61,15 +61,16 @@ LW_NEEDING("avx2", _mm_maskstore_epi32, 6, store_by_sign<I32, I32>);
 
 #elif LW_BITS == 256
 // The library has these names for moves that take a count of lanes.
-#define LW_BY_SIGN(V, M, suffix)                                                             \
-  LW_REAL_AS(_mm256_maskload_##suffix##_as_written, 1, _mm256_maskload_##suffix({0}, {1}),   \
-             load_by_sign<V, M>);                                                            \
-  LW_REAL_AS(_mm256_maskstore_##suffix##_as_written, 6,                                      \
-             _mm256_maskstore_##suffix({0}, {1}, {2}), store_by_sign<V, M>)
+#define LW_BY_SIGN(V, M, suffix)                                                                  \
+  LW_REAL_AS(_mm256_maskload_##suffix##_as_written, 1, _mm256_maskload_##suffix({0}, {1}),        \
+             load_by_sign<V, M>);                                                                 \
+  LW_REAL_AS(_mm256_maskstore_##suffix##_as_written, 6, _mm256_maskstore_##suffix({0}, {1}, {2}), \
+             store_by_sign<V, M>)
 LW_BY_SIGN(F32, I32, ps);
 LW_BY_SIGN(F64, I64, pd);
 LW_BY_SIGN(I32, I32, epi32);
-LW_REAL_AS(_mm256_broadcast_ps, 1, _mm256_broadcast_ps((const __m128*)({0})), load_repeated_row<F32, f32x4>);
+LW_REAL_AS(_mm256_broadcast_ps, 1, _mm256_broadcast_ps((const __m128*)({0})),
+           load_repeated_row<F32, f32x4>);
 LW_REAL(_mm256_setr_m128, 1, join_low_first<F32, f32x4>);
 LW_REAL(_mm256_setr_m128i, 1, join_low_first<I32, i32x4>);
 LW_REAL(_mm256_cvtsi256_si32, 1, first_lane<I32>);
@@ -85,6 +86,14 @@ LW_REAL(_mm256_setr_epi8, 32, from_32<I8, 0>);
 #else
 LW_REAL(_mm512_reduce_min_epi32, 4, least_of<I32>);
 LW_REAL(_mm512_reduce_max_epi32, 4, greatest_of<I32>);
+// Compilers differ on NaN and on zeros here, so these are not read.
+#define LW_UNSETTLED(name, meaning)                                                  \
+  constexpr lw::instruction name##_as_written {                                      \
+    meaning<F32>, { .features = NEEDS, .form = #name "({0})", .own_rounding = true } \
+  }
+LW_UNSETTLED(_mm512_reduce_min_ps, least_of);
+LW_UNSETTLED(_mm512_reduce_max_ps, greatest_of);
+
 LW_REAL(_mm512_setzero, 1, zero<F32>);
 LW_REAL(_mm512_setzero_epi32, 1, zero<I32>);
 LW_REAL(_mm512_loadu_epi8, 1, load<I8>);
