@@ -234,7 +234,8 @@ Options parse_options(const Words& arguments) {
       .footer("The arguments that nvcc would take go last, after '--'.");
   add_command(app, options, Command::Report, "report",
               "Give each GPU kernel's traffic, bank conflicts, registers and occupancy")
-      .add_option("--size", sizes, "A value for an integer parameter (default: 1024); may be repeated")
+      .add_option("--size", sizes,
+                  "A value for an integer parameter (default: 1024); may be repeated")
       ->type_name("NAME=NUMBER")
       ->allow_extra_args(false);
   add_command(app, options, Command::Reference, "reference", "Describe the scheduling primitives")
@@ -261,10 +262,8 @@ Options parse_options(const Words& arguments) {
   }
   if (command_name().empty()) {
     fail_usage(
-    fail_usage(
         "expected a command: apply, show, scan, verify, bench, report, port, lift, equiv, hwcheck "
         "or reference",
-        "");
         "");
   }
   options.sizes = parse_sizes(sizes);

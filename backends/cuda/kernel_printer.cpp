@@ -37,7 +37,8 @@ struct $lw_swizzled {
   return dialect.prelude().spelling("lw_swizzled");
 }
 
-/// The launch as it is when each pair of the arrays is one. It needs every barrier that any call does.
+/// The launch as it is when each pair of the arrays is one. It needs every barrier that any call
+/// does.
 Stmt in_place(const Stmt& launch, std::vector<Sym> pairs) {
   Block code = {launch};
   for (std::size_t i = 0; i < pairs.size(); i += 2) {
@@ -113,7 +114,8 @@ void KernelPrinter::name_members(const Block& block, std::int64_t around) {
     const std::int64_t threads = team_of(stmt) == Team::None ? around : threads_of(team_of(stmt));
     if (team_of(stmt) != Team::None) {
       const Sym& counter = as<For>(stmt)->counter;
-      const std::string number = rank_in(around) + (threads > 1 ? fmt::format(" / {}", threads) : "");
+      const std::string number =
+          rank_in(around) + (threads > 1 ? fmt::format(" / {}", threads) : "");
       auto member = std::ranges::find_if(members_, [&](const Member& known) {
         return known.counter == counter->name && known.number == number;
       });
