@@ -9,7 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "runner/process.h"
+#include "runner/gpu/compilers.h"
 
 namespace lw::cli {
 namespace {
@@ -30,24 +30,17 @@ struct Allocation {
 /// What ptxas prints for the file; nothing without nvcc.
 std::optional<std::string> compile(const Options& options, const engine::Outcome& outcome,
                                    const std::string& text) {
-  if (!runner::is_on_path("nvcc")) return std::nullopt;
+  const runner::Words nvcc = runner::gpu::find_nvcc();
+  if (nvcc.empty()) return std::nullopt;
   const runner::Workspace workspace;
-  std::vector<std::string> words = {
-      "nvcc", "-cubin", "-Xptxas=-v", "-std=c++20", "-I" + engine::include_folder(),
-      "-I" + std::filesystem::absolute(options.job.source).parent_path().string()};
-  std::ranges::copy(backends::compiler_flags(outcome.versions), std::back_inserter(words));
-  // Of the user's flags, nvcc knows only those for the preprocessor.
-  const std::vector<std::string>& flags = options.job.compiler_flags;
-  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
-    for (const std::string_view option : {"-I", "-D", "-U", "-isystem", "-include"}) {
-      if (!flag->starts_with(option) || (*flag == option && flag + 1 == flags.end())) continue;
-      words.emplace_back(option);
-      words.push_back(*flag == option ? *++flag : flag->substr(option.size()));
-      break;
-    }
-  }
-  words.insert(words.end(),
-               {workspace.write("scheduled.cu", text), "-o", workspace.path("scheduled.cubin")});
+  const runner::Words words = runner::joined(
+      {nvcc,
+       runner::gpu::nvcc_flags(runner::joined(
+           {options.job.compiler_flags, backends::compiler_flags(outcome.versions)})),
+       {"-I" + engine::include_folder(),
+        "-I" + std::filesystem::absolute(options.job.source).parent_path().string(), "-cubin",
+        "-Xptxas=-v", workspace.write("scheduled.cu", text), "-o",
+        workspace.path("scheduled.cubin")}});
   const runner::Exit exit = runner::Child(workspace, "nvcc", {.words = words}).wait();
   if (exit.succeeded()) return exit.log;
   throw Failure({.problem = Problem::BadInput,
@@ -80,9 +73,7 @@ std::string with_unit(double bytes) {
 }
 
 /// A whole number where one can hold it.
-Json count(double value) {
-  return value < 0x1p62 ? Json(std::llround(value)) : Json(value);
-}
+Json count(double value) { return value < 0x1p62 ? Json(std::llround(value)) : Json(value); }
 
 struct Findings {
   const KernelReport& kernel;
@@ -125,15 +116,18 @@ std::string as_text(const AccessReport& access) {
 std::string as_text(const Findings& findings) {
   const auto& [kernel, allocation, occupancy] = findings;
   std::vector<std::string> sizes;
-  for (const auto& [name, value] : kernel.sizes) sizes.push_back(fmt::format("{} = {}", name, value));
-  std::string text = fmt::format("{}, in {}({})\n", kernel.name, kernel.function, fmt::join(sizes, ", "));
+  for (const auto& [name, value] : kernel.sizes)
+    sizes.push_back(fmt::format("{} = {}", name, value));
+  std::string text =
+      fmt::format("{}, in {}({})\n", kernel.name, kernel.function, fmt::join(sizes, ", "));
   const auto add = [&](std::string_view heading, const std::string& value) {
     text += fmt::format("  {:<15}{}\n", heading, value);
   };
-  add("launches", kernel.launches == 0
-                      ? fmt::format("none at these sizes; blocks of {} threads", kernel.threads)
-                      : fmt::format("{:.0f}, with {:.0f} block{} of {} threads in all", kernel.launches,
-                                    kernel.blocks, kernel.blocks == 1 ? "" : "s", kernel.threads));
+  add("launches",
+      kernel.launches == 0
+          ? fmt::format("none at these sizes; blocks of {} threads", kernel.threads)
+          : fmt::format("{:.0f}, with {:.0f} block{} of {} threads in all", kernel.launches,
+                        kernel.blocks, kernel.blocks == 1 ? "" : "s", kernel.threads));
   add("shared memory", fmt::format("{} bytes for each block", kernel.shared_bytes));
   add("registers", !allocation ? "not known without nvcc"
                                : fmt::format("{} for each thread; {} bytes spilled, {} of stack",
@@ -146,10 +140,11 @@ std::string as_text(const Findings& findings) {
   if (kernel.accesses.empty()) return text;
   add("global traffic", fmt::format("{} read, {} written", with_unit(findings.global_bytes(false)),
                                     with_unit(findings.global_bytes(true))));
-  const std::string in_main_loop =
-      fmt::format("{} in the main loop '{}' (*), ", conflicts(findings.worst_ways(true)), kernel.main_loop);
-  add("bank conflicts", fmt::format("{}{} in the whole kernel", kernel.main_loop.empty() ? "" : in_main_loop,
-                                    conflicts(findings.worst_ways(false))));
+  const std::string in_main_loop = fmt::format(
+      "{} in the main loop '{}' (*), ", conflicts(findings.worst_ways(true)), kernel.main_loop);
+  add("bank conflicts",
+      fmt::format("{}{} in the whole kernel", kernel.main_loop.empty() ? "" : in_main_loop,
+                  conflicts(findings.worst_ways(false))));
   for (const AccessReport& access : kernel.accesses) text += as_text(access);
   return text;
 }
@@ -214,19 +209,21 @@ void report(const Options& options) {
   const std::vector<KernelReport> kernels =
       backends::cuda::report_kernels(version, printed, options.sizes, *outcome.solver);
   if (kernels.empty()) {
-    throw Failure({.problem = Problem::BadInput,
-                   .message = "the schedule launches no kernel on a GPU, so there is nothing to report",
-                   .help = "choose a GPU with -t, and bind a loop with k:distribute(loop, \"blocks\")"});
+    throw Failure(
+        {.problem = Problem::BadInput,
+         .message = "the schedule launches no kernel on a GPU, so there is nothing to report",
+         .help = "choose a GPU with -t, and bind a loop with k:distribute(loop, \"blocks\")"});
   }
   const std::optional<std::string> log = compile(options, outcome, printed);
   std::vector<std::string> texts;
   Json data = Json::array();
   for (const KernelReport& kernel : kernels) {
-    const std::optional<Allocation> allocation = log ? allocation_in(*log, kernel.name) : std::nullopt;
-    const Findings findings{
-        kernel, allocation,
-        backends::cuda::occupancy(*version.target->gpu, kernel,
-                                  allocation ? std::optional(allocation->registers) : std::nullopt)};
+    const std::optional<Allocation> allocation =
+        log ? allocation_in(*log, kernel.name) : std::nullopt;
+    const Findings findings{kernel, allocation,
+                            backends::cuda::occupancy(
+                                *version.target->gpu, kernel,
+                                allocation ? std::optional(allocation->registers) : std::nullopt)};
     texts.push_back(as_text(findings));
     data.push_back(as_json(findings));
   }

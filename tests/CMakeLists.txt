@@ -69,6 +69,10 @@ foreach(class Programs)
   lw_tool_test(emulation/${class} emulator_test.py ${class})
 endforeach()
 
+foreach(class Entries Report)
+  lw_tool_test(cuda/${class} cuda_output_test.py ${class})
+endforeach()
+
 file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/hwlib
   ${PROJECT_SOURCE_DIR}/hwlib/*/library.h)
 list(TRANSFORM libraries REPLACE "/library.h" "")

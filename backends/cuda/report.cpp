@@ -75,7 +75,8 @@ std::vector<std::int64_t> phases_of(const Traffic& traffic, const Request& reque
   }
   const auto [first, last] = std::ranges::minmax(request.elements, {}, &Request::Element::offset);
   const std::int64_t length = request.row_length;
-  const bool is_one_row = traffic.buffer()->rank() < 2 || first.offset / length == last.offset / length;
+  const bool is_one_row =
+      traffic.buffer()->rank() < 2 || first.offset / length == last.offset / length;
   const std::int64_t row_bytes = row_bytes_of(traffic);
   for (const Request::Element& element : request.elements) {
     const std::int64_t offset = element.offset - first.offset;
@@ -212,7 +213,8 @@ Substitution choose_sizes(const Kernel& kernel, const std::map<std::string, doub
   Valuation values;
   for (const Sym& parameter : kernel.parameters) {
     if (parameter->role != Role::Parameter || is_float(parameter->type)) continue;
-    const double fallback = static_cast<double>(std::min<Wide>(kDefaultSize, highest(parameter->type)));
+    const double fallback =
+        static_cast<double>(std::min<Wide>(kDefaultSize, highest(parameter->type)));
     const auto found = given.find(parameter->name);
     sizes.emplace_back(parameter,
                        number(parameter->type, found != given.end() ? found->second : fallback));
@@ -224,10 +226,11 @@ Substitution choose_sizes(const Kernel& kernel, const std::map<std::string, doub
       if (!is_invariant(fact.condition) || contains(fact.condition, has_no_value)) continue;
       const std::optional<Scalar> holds = evaluate(fact.condition, values);
       if (holds && holds->integer != 0) continue;
-      throw Failure({.problem = Problem::BadInput,
-                     .message = fmt::format("the sizes do not satisfy '{}'", to_string(fact.condition)),
-                     .where = fact.where,
-                     .help = "choose others with --size NAME=NUMBER"});
+      throw Failure(
+          {.problem = Problem::BadInput,
+           .message = fmt::format("the sizes do not satisfy '{}'", to_string(fact.condition)),
+           .where = fact.where,
+           .help = "choose others with --size NAME=NUMBER"});
     }
   }
   return sizes;
@@ -286,17 +289,20 @@ std::vector<KernelReport> report_kernels(const Version& version, std::string_vie
 Occupancy occupancy(const Gpu& gpu, const KernelReport& kernel, std::optional<int> registers) {
   // The driver keeps for each block what one may not ask for.
   const std::int64_t reserved = gpu.shared_bytes - gpu.block_shared_bytes;
-  const std::int64_t shared = std::max(rounded_up(kernel.shared_bytes + reserved, kPhaseBytes), kPhaseBytes);
+  const std::int64_t shared =
+      std::max(rounded_up(kernel.shared_bytes + reserved, kPhaseBytes), kPhaseBytes);
   std::vector<std::pair<std::int64_t, std::string_view>> limits = {
       {gpu.threads / kernel.threads, "threads"},
       {gpu.blocks, "blocks"},
       {gpu.shared_bytes / shared, "shared memory"}};
   if (registers) {
     // Each of four schedulers has a quarter, and gives it to warps in lots of 256.
-    const std::int64_t warps = gpu.registers / 4 / rounded_up(std::max(*registers, 1) * kWarpThreads, 256) * 4;
+    const std::int64_t warps =
+        gpu.registers / 4 / rounded_up(std::max(*registers, 1) * kWarpThreads, 256) * 4;
     limits.emplace_back(warps / (kernel.threads / kWarpThreads), "registers");
   }
-  const auto [blocks, limit] = std::ranges::min(limits, {}, [](const auto& each) { return each.first; });
+  const auto [blocks, limit] =
+      std::ranges::min(limits, {}, [](const auto& each) { return each.first; });
   return {blocks, static_cast<double>(blocks * kernel.threads) / gpu.threads, std::string(limit)};
 }
 

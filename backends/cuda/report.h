@@ -41,9 +41,9 @@ struct KernelReport {
   std::vector<AccessReport> accesses;  ///< Those that happen at these sizes.
 };
 
-/// One for each launch in `text`, which is what `print_file` made of the version. Integer parameters
-/// that `given` does not name are 1024. A name that no function has, or a size against a fact, is
-/// bad input.
+/// One for each launch in `text`, which is what `print_file` made of the version. Integer
+/// parameters that `given` does not name are 1024. A name that no function has, or a size against a
+/// fact, is bad input.
 std::vector<KernelReport> report_kernels(const Version& version, std::string_view text,
                                          const std::map<std::string, double>& given,
                                          checker::Solver& solver);

@@ -61,7 +61,8 @@ class Evaluator {
       operands[i] = *operand;
     }
     return each([&](int lane) {
-      return apply(*operation, expr.type(), operands[0][lane], operands[1][lane], operands[2][lane]);
+      return apply(*operation, expr.type(), operands[0][lane], operands[1][lane],
+                   operands[2][lane]);
     });
   }
 
@@ -78,7 +79,9 @@ class Evaluator {
       case OpKind::Cast:
       case OpKind::Narrow:
       case OpKind::Bitcast:
-        return convert({.integer = a}, operation.operands[0].type(), type).value_or(Scalar()).integer;
+        return convert({.integer = a}, operation.operands[0].type(), type)
+            .value_or(Scalar())
+            .integer;
       default: return integer_operation(operation.kind, type, a, b).value_or(0);
     }
   }
@@ -103,10 +106,9 @@ class Walker {
     for (std::size_t depth = path.size(); depth-- > 0;) {
       const Stmt& stmt = path[depth].owner;
       const auto* loop = as<For>(stmt);
-      matters_[depth] = loop != nullptr && !is_team_loop(stmt) &&
-                        std::ranges::any_of(later, [&](const Expr& use) {
-                          return mentions(use, loop->counter);
-                        });
+      matters_[depth] =
+          loop != nullptr && !is_team_loop(stmt) &&
+          std::ranges::any_of(later, [&](const Expr& use) { return mentions(use, loop->counter); });
       std::ranges::copy(expressions(stmt), std::back_inserter(later));
     }
   }
@@ -153,7 +155,8 @@ class Walker {
       return enter(depth + 1, state);
     }
     const auto run = [&](const auto& iteration_of, State inner) {
-      const Lanes counter = each([&](int lane) { return Wide{(*lower)[lane]} + iteration_of(lane); });
+      const Lanes counter =
+          each([&](int lane) { return Wide{(*lower)[lane]} + iteration_of(lane); });
       for (int lane = 0; lane < kLanes; ++lane)
         inner.active[lane] = inner.active[lane] && counter[lane] < (*upper)[lane];
       evaluator_.values.emplace_back(loop.counter.get(), counter);
@@ -162,7 +165,8 @@ class Walker {
     };
     if (is_team_loop(stmt)) {
       const std::int64_t around = std::exchange(state.team_threads, threads_of(team_of(stmt)));
-      return run([&](int lane) { return (first_thread_ + lane) % around / state.team_threads; }, state);
+      return run([&](int lane) { return (first_thread_ + lane) % around / state.team_threads; },
+                 state);
     }
 
     std::int64_t trips = 0;
@@ -171,8 +175,8 @@ class Walker {
       trips = static_cast<std::int64_t>(std::clamp<Wide>(own, trips, INT64_MAX));
     }
     if (trips == 0) return;
-    const auto remaining = std::count(matters_.begin() + static_cast<std::ptrdiff_t>(depth),
-                                      matters_.end(), true);
+    const auto remaining =
+        std::count(matters_.begin() + static_cast<std::ptrdiff_t>(depth), matters_.end(), true);
     if (shares_out_ && matters_[depth] && remaining == 1) {
       for (std::int64_t first = 0; first < trips; first += kLanes)
         run([&](int lane) { return first + lane; }, state);
@@ -183,7 +187,8 @@ class Walker {
     if (!matters_[depth] && !diverges) {
       taken = 1;
     } else if (!is_exhaustive_) {
-      const double share = std::pow(state.samples, 1.0 / static_cast<double>(std::max<std::ptrdiff_t>(remaining, 1)));
+      const double share = std::pow(
+          state.samples, 1.0 / static_cast<double>(std::max<std::ptrdiff_t>(remaining, 1)));
       const std::int64_t most = std::max(static_cast<std::int64_t>(share), kFewestSamples);
       taken = std::min({trips, most, loop.level == Level::Serial ? most : kMostGridSamples});
     }
@@ -208,7 +213,8 @@ class Walker {
     };
     const std::int64_t length = start(number + 1) - start(number);
     const std::int64_t middle = start(number) + length / 2;
-    return {middle - (length > 1 && (middle + number) % 2 != 0 ? 1 : 0), static_cast<double>(length)};
+    return {middle - (length > 1 && (middle + number) % 2 != 0 ? 1 : 0),
+            static_cast<double>(length)};
   }
 
   Evaluator& evaluator_;
@@ -237,7 +243,8 @@ void add_elements(const Evaluator& evaluator, const checker::Access& access, con
       offset.reset();
       break;
     }
-    offset = each([&](int lane) { return Wide{(*offset)[lane]} * (*extent)[lane] + (*index)[lane]; });
+    offset =
+        each([&](int lane) { return Wide{(*offset)[lane]} * (*extent)[lane] + (*index)[lane]; });
     request.row_length = std::max<std::int64_t>((*extent)[0], 1);
   }
   request.has_addresses = request.has_addresses && offset;
@@ -270,12 +277,16 @@ void gather(const Block& block, const Path& path, const std::vector<Sym>& own,
       // An instruction's meaning may have locals of its own.
       if (is_private(access.buffer) || is_in_update || !mentions(Block{stmt}, access.buffer))
         continue;
-      auto known = std::find_if(all.begin() + static_cast<std::ptrdiff_t>(first), all.end(),
-                                [&](const Traffic& other) {
-                                  return other.is_write == access.is_write && same(other.element, element);
-                                });
+      auto known = std::find_if(
+          all.begin() + static_cast<std::ptrdiff_t>(first), all.end(), [&](const Traffic& other) {
+            return other.is_write == access.is_write && same(other.element, element);
+          });
       if (known == all.end()) {
-        known = all.insert(known, {path, stmt, element, access.is_write, {},
+        known = all.insert(known, {path,
+                                   stmt,
+                                   element,
+                                   access.is_write,
+                                   {},
                                    assign != nullptr && !is_private(assign->buffer)});
       }
       known->accesses.push_back(std::move(access));
@@ -361,8 +372,8 @@ void sample_requests(const Traffic& traffic, std::int64_t block_threads, const S
 
   const std::int64_t team_threads = team == Team::Block ? block_threads : threads_of(team);
   const std::int64_t step = std::max(is_once_for_team ? team_threads : 0, kWarpThreads);
-  const double samples = (traffic.is_tile() ? kTileSamples : kSamples) *
-                         static_cast<double>(step) / static_cast<double>(block_threads);
+  const double samples = (traffic.is_tile() ? kTileSamples : kSamples) * static_cast<double>(step) /
+                         static_cast<double>(block_threads);
   for (std::int64_t first = 0; first < block_threads; first += step)
     walker.sample(first, {.samples = samples, .team_threads = block_threads});
 }
@@ -370,8 +381,9 @@ void sample_requests(const Traffic& traffic, std::int64_t block_threads, const S
 double count_executions(const Path& path, const Substitution& sizes) {
   Evaluator evaluator(sizes);
   double count = 0;
-  Walker(evaluator, path, {}, [&](const State& state) { count += state.weight; })
-      .sample(0, {.samples = kSamples});
+  Walker(evaluator, path, {}, [&](const State& state) {
+    count += state.weight;
+  }).sample(0, {.samples = kSamples});
   return count;
 }
 
