@@ -168,7 +168,7 @@ void KernelPrinter::print_loop_body(const For& loop) {
 }
 
 void KernelPrinter::print_pragma(const Stmt&, const For& loop) {
-  if (constant(loop.lower) && constant(loop.upper) && chooses_registers(loop, launch_.body)) {
+  if (is_unrolled(loop, launch_.body)) {
     printer_.out.add("#pragma unroll");
   } else if (loop.unroll_hint > 1) {
     printer_.out.add("#pragma unroll {}", loop.unroll_hint);

@@ -297,16 +297,13 @@ class Lowering {
   /// A loop over registers gets a constant trip count.
   Stmt unrollable(const Stmt& stmt, const Block& launch) {
     const auto* found = as<For>(stmt);
-    if (found == nullptr || found->level != Level::Serial || !constant(found->lower) ||
-        constant(found->upper) || !chooses_registers(*found, launch)) {
-      return stmt;
-    }
+    if (found == nullptr || found->level != Level::Serial || constant(found->upper)) return stmt;
     const Wide most = interval(found->upper).high;
-    if (most <= *constant(found->lower) || most - *constant(found->lower) > kMostUnrolled)
-      return stmt;
+    if (most > INT32_MAX || most <= interval(found->lower).low) return stmt;
     For loop = *found;
-    loop.body = {beside(stmt, If{var(loop.counter) < loop.upper, loop.body})};
     loop.upper = static_cast<std::int64_t>(most);
+    if (!is_unrolled(loop, launch)) return stmt;
+    loop.body = {beside(stmt, If{var(loop.counter) < found->upper, loop.body})};
     return with_node(stmt, std::move(loop));
   }
 
@@ -357,7 +354,10 @@ void for_each_launch(const Block& block, const std::function<void(const Stmt&, c
   }
 }
 
-bool chooses_registers(const For& loop, const Block& launch) {
+bool is_unrolled(const For& loop, const Block& launch) {
+  const auto lower = constant(loop.lower);
+  const auto upper = constant(loop.upper);
+  if (!lower || !upper || Wide{*upper} - *lower > kMostUnrolled) return false;
   const std::vector<Sym> own = symbols_declared_in(launch);
   return std::ranges::any_of(buffers_in(loop.body), [&](const Sym& buffer) {
     const bool is_in_registers = buffer->memory ? buffer->memory->owner != Team::Block

@@ -29,8 +29,8 @@ void for_each_launch(const ir::Block& block,
                      const std::function<void(const ir::Stmt&, const ir::Path&)>& visit,
                      const ir::Path& path = {});
 
-/// Whether the counter of a loop inside `launch` chooses among registers, so that the compiler
-/// must unroll it to keep them out of memory.
-bool chooses_registers(const ir::For& loop, const ir::Block& launch);
+/// Whether a loop inside `launch` is short, and its counter chooses among registers, so that the
+/// compiler is told to unroll it to keep them out of memory.
+bool is_unrolled(const ir::For& loop, const ir::Block& launch);
 
 }  // namespace lw::backends::cuda

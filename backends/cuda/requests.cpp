@@ -326,7 +326,7 @@ std::optional<Traffic> merged(const Traffic& traffic, std::int64_t count, const 
   for (;; result.path.pop_back()) {
     const auto* loop = as<For>(result.path.back().owner);
     if (loop == nullptr || loop->level != Level::Serial || constant(loop->lower) != 0 ||
-        !constant(loop->upper) || !chooses_registers(*loop, {launch})) {
+        !is_unrolled(*loop, {launch})) {
       return std::nullopt;
     }
     if (mentions(traffic.element, loop->counter)) break;
