@@ -4,6 +4,7 @@
 
 #include "backends/address.h"
 #include "ir/access.h"
+#include "ir/polynomial.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -56,6 +57,28 @@ Code tile_address(const Printer& printer, const Load& first) {
   return {.text = text, .binding = Binding::Conditional};
 }
 
+/// A swizzle repeats every eight rows, so whole periods are added afterwards. A compiler then
+/// shares the rest among an unrolled loop's instructions.
+Code swizzled_address(const Printer& printer, const Load& first) {
+  const std::int64_t period = 8 * first.buffer->memory->swizzle / bytes(first.buffer->type);
+  const auto [periods, rest] =
+      Polynomial(simplify(flat_offset(first, {}))).divide(Polynomial(Expr(period)));
+  const bool separates = periods.constant() != 0 && printer.ranges.of(rest.expr()).low >= 0 &&
+                         printer.ranges.of(periods.expr()).low >= 0;
+  Load place = first;
+  if (separates) {
+    std::ranges::fill(place.index, 0);
+    place.index.back() = rest.expr();
+  }
+  const Code element = printer.expressions.print(load(place.buffer, place.index));
+  const Code start = prefix("&", element, element.type);
+  if (!separates) return start;
+  return {fmt::format("{} + {}", start.text,
+                      printer.expressions.print_signed(simplify((periods * period).expr()))
+                          .at(Binding::Prefix)),
+          element.type, Binding::Sum};
+}
+
 Code argument(const Printer& printer, const Call& call, std::size_t number,
               const FoldedCalls& folded) {
   const Symbol& parameter = *call.instruction->parameters[number];
@@ -81,6 +104,10 @@ Code argument(const Printer& printer, const Call& call, std::size_t number,
                      call.instruction->name, parameter.name),
          call.instruction->where);
   }
+  if (const auto* first = value.as<Load>(); parameter.role == Role::Array && parameter.rank() > 0 &&
+                                            first->buffer->memory &&
+                                            first->buffer->memory->swizzle != 0)
+    return swizzled_address(printer, *first);
   const Code code = printer.expressions.print(value);
   if (parameter.role == Role::Array) return prefix("&", code, code.type);
   // A form may be a macro or an overload, so the type must be exact.

@@ -117,7 +117,10 @@ class QueueProof {
       Verdict verdict = can_reach(use.buffer, use.stmt);
       for (auto other = events_.touches.begin(); verdict && other != events_.touches.end(); ++other)
         verdict = keeps_off(use, *other);
-      if (verdict) verdict = completes_in_time(use);
+      if (!verdict) return helped(verdict, help());
+    }
+    for (const Access& use : events_.touches) {
+      const Verdict verdict = is_issued(use) ? completes_in_time(use) : Verdict();
       if (!verdict) return helped(verdict, help());
     }
     for (const auto& [id, call] : events_.calls) {
@@ -220,11 +223,13 @@ class QueueProof {
       return {};
     const Instance now = events_.instance(call);
     const Expr displaced = group_of(now) - rules_.depth;
-    std::vector<Expr> conditions = now.conditions();
+    std::vector<Expr> conditions;
+    for (const auto& [counter, value] : now.counters())
+      conditions.push_back(ir::eq(ir::var(counter), value));
     conditions.push_back(displaced >= 0);
     conditions.push_back(ir::negation(is_complete(displaced, now)));
     return never(
-        context_, conditions,
+        context_.inside(call.path), conditions,
         {"capacity",
          fmt::format("'{}' could have more than its {} groups under way", name_, rules_.depth),
          call.stmt->origin.where});
@@ -252,16 +257,21 @@ Verdict fenced(const Context& context, const Events& events) {
       const Instance b = events.instance(use);
       auto conditions = events.meeting(time, a, b);
       if (!conditions) continue;
-      conditions->push_back(a.rename(time.marks_before(write.stmt)) >=
-                            b.rename(time.marks_before(use.stmt)));
+      const bool can_fence = ir::is_shared(*write.buffer);
+      if (can_fence) {
+        conditions->push_back(a.rename(time.marks_before(write.stmt)) >=
+                              b.rename(time.marks_before(use.stmt)));
+      }
       const Verdict verdict =
           never(context, *conditions,
                 {"race",
-                 fmt::format("{} could miss a write to '{}' that no fence follows",
+                 fmt::format("{} could miss a write to '{}' that no fence covers",
                              events.issuer(use)->name, write.buffer->name),
                  use.stmt->origin.where},
                 {&a, &b});
-      if (!verdict) return helped(verdict, "k:insert places a fence");
+      if (!verdict)
+        return helped(verdict,
+                      can_fence ? "k:insert places a fence" : "fences are for shared memory only");
     }
   }
   return {};

@@ -266,7 +266,7 @@ class LibraryReader {
       if (other.memory == packing.memory && other.element == packing.element)
         reject(variable, "this row already has an 'lw::packing'");
     }
-    check_form(packing.pack, row->memory->unit ? 2 : 1, "'pack'", parsed_.where(variable));
+    check_form(packing.pack, row->rank() == 2 ? 2 : 1, "'pack'", parsed_.where(variable));
     check_form(packing.unpack, 2, "'unpack'", parsed_.where(variable));
     target_.packings.push_back(packing);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "checker/equivalence.h"
 #include "checker/modular.h"
@@ -98,6 +99,8 @@ class Unifier {
               (test->kind != ir::OpKind::Lt &&
                unify_index(test->difference, 0 - other->difference)));
     }
+    if (operation->kind == ir::OpKind::Select && instruction_->queueing == ir::Queueing::Issues)
+      return unify_filling(operation->operands, code);
     const auto* other = code.as<ir::Op>();
     if (other != nullptr && other->kind == operation->kind)
       return unify_operands(*operation, *other);
@@ -113,6 +116,7 @@ class Unifier {
       const ir::For& b = *ir::as<ir::For>(code);
       if (!unify_index(a->upper - a->lower, b.upper - b.lower)) return false;
       counters_.push_back(a->counter);
+      last_values_.emplace_back(a->counter, a->upper - 1);
       return unify(a->body,
                    ir::substitute(b.body, {{b.counter, ir::var(a->counter) - a->lower + b.lower}}));
     }
@@ -131,11 +135,6 @@ class Unifier {
   }
 
   bool unify_operands(const ir::Op& pattern, const ir::Op& code) {
-    // A condition may be on subscripts that the branches determine.
-    if (pattern.kind == ir::OpKind::Select && !instruction_->prepare.empty()) {
-      return unify_all({pattern.operands.rbegin(), pattern.operands.rend()},
-                       {code.operands.rbegin(), code.operands.rend()});
-    }
     const Unifier before = *this;
     if (unify_all(pattern.operands, code.operands)) return true;
     if (!checker::is_commutative(pattern.kind, pattern.operands[0].type())) return false;
@@ -143,6 +142,28 @@ class Unifier {
     std::vector<Expr> swapped = code.operands;
     std::swap(swapped[0], swapped[1]);
     return unify_all(pattern.operands, swapped);
+  }
+
+  /// A copy that fills what lies beyond a limit also serves code that never gets there.
+  bool unify_filling(const std::vector<Expr>& pattern, const Expr& code) {
+    const Unifier before = *this;
+    // The condition comes last, as it may be on subscripts that the element determines.
+    if (const ir::Op* choice = ir::as_op(code, ir::OpKind::Select);
+        choice != nullptr && unify_all({pattern.rbegin(), pattern.rend()},
+                                       {choice->operands.rbegin(), choice->operands.rend()}))
+      return true;
+    *this = before;
+    const auto test = as_lane_test(pattern[0]);
+    if (!test || !unify(pattern[1], code)) return false;
+    Expr limit;
+    ir::Sym open;
+    for (const std::size_t i : parameters_in(test->difference)) {
+      if (!arguments_[i]) open = instruction_->parameters[i];
+      if (extents_.contains(i)) limit = extents_.at(i);
+    }
+    if (open && !limit)
+      limit = ir::substitute(ir::substitute(test->difference, last_values_), {{open, 0}}) + 1;
+    return open && bind(open, limit);
   }
 
   std::vector<std::size_t> parameters_in(const Expr& pattern) const {
@@ -209,6 +230,8 @@ class Unifier {
       Expr& start = first[first.size() - 2 + d];
       const bool has_offset = !parameters_in(pattern.index[d]).empty();
       if (has_offset && !unify_index(pattern.index[d], start)) return false;
+      for (const std::size_t i : parameters_in(pattern.index[d]))
+        extents_[i] = element.buffer->shape[first.size() - 2 + d];
       start = has_offset ? Expr(0) : start - pattern.index[d];
     }
     const auto window = std::ranges::find(instruction_->parameters, pattern.buffer);
@@ -241,6 +264,9 @@ class Unifier {
   const ir::Instruction* instruction_;
   std::vector<Expr> arguments_;
   std::vector<ir::Sym> counters_;
+  ir::Substitution last_values_;
+  /// For a parameter that is an offset in a window, the buffer's extent there.
+  std::map<std::size_t, Expr> extents_;
   bool any_operand_;
   bool may_fuse_;
 };

@@ -81,6 +81,18 @@ std::vector<Expr> inferred_shape(Rewrite& rw, const ir::Path& path, const Scoped
   return shape;
 }
 
+/// Whether it leaves the last two subscripts as they are, and uses them for nothing else.
+bool keeps_tiles(const std::vector<ir::Sym>& names, const std::vector<Expr>& map) {
+  if (names.size() < 2 || map.size() < 2) return false;
+  for (std::size_t back = 1; back <= 2; ++back) {
+    const ir::Sym& name = names[names.size() - back];
+    const auto uses_it = [&](const Expr& subscript) { return ir::mentions(subscript, name); };
+    if (!ir::same(map[map.size() - back], ir::var(name)) || std::ranges::count_if(map, uses_it) > 1)
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void require_free_layout(const Rewrite& rw, const Scoped& scoped, bool moves_elements) {
@@ -93,13 +105,14 @@ void require_free_layout(const Rewrite& rw, const Scoped& scoped, bool moves_ele
 
 Scoped remapped(Rewrite& rw, const ir::Path& path, const Scoped& scoped, std::string_view text,
                 std::string_view shape) {
-  require_free_layout(rw, scoped, true);
+  if (!ir::is_fragment(*scoped.buffer)) require_free_layout(rw, scoped, true);
   const std::size_t arrow = text.find("->");
   const std::vector<ir::Sym> names =
       dimension_names(arrow == std::string_view::npos ? "?" : text.substr(0, arrow), scoped.buffer);
   std::vector<ir::Sym> scope = rw.scope({.path = path});
   scope.insert(scope.end(), names.begin(), names.end());
   const std::vector<Expr> map = parse_list(text.substr(arrow + 2), scope, ir::Type::Index);
+  if (!shape.empty() || !keeps_tiles(names, map)) require_free_layout(rw, scoped, true);
   const auto place = [&](const std::vector<Expr>& index) { return applied(map, names, index); };
   const checker::Context context = rw.entry().inside(path);
   require_values_apart(rw, context, scoped, place);

@@ -7,7 +7,7 @@
 #include "../cuda/memories.h"
 #include "../cuda/shuffles.h"
 #include "cp_async.h"
-#include "mma.h"
+#include "mma_sync.h"
 #include "wmma.h"
 
 constexpr lw::target sm80{.includes = "<cuda_runtime.h>", .flags = "-arch=sm_80"};

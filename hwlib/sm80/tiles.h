@@ -87,10 +87,22 @@ void store(window_of<F, Memory> to, index stride, F f) {
 
 namespace tiles {
 
-constexpr const char* kFill = LW_FRAGMENT R"(template <class T, int N>
+constexpr const char* kFill = LW_FRAGMENT
+    R"(// Keeps the compiler from setting the register later, where that would stall a wgmma.
+[[maybe_unused]] static __device__ __forceinline__ void lw_pin(float& value) {
+  asm volatile("" : "+f"(value));
+}
+[[maybe_unused]] static __device__ __forceinline__ void lw_pin(int& value) {
+  asm volatile("" : "+r"(value));
+}
+
+template <class T, int N>
 static __device__ __forceinline__ void lw_fill(lw_fragment<T, N>& sum, T value) {
 #pragma unroll
-  for (int n = 0; n < N; ++n) sum.r[n] = value;
+  for (int n = 0; n < N; ++n) {
+    sum.r[n] = value;
+    lw_pin(sum.r[n]);
+  }
 })";
 
 constexpr const char* kLoadSum = LW_SUM_OFFSET R"(template <int Warps, class T, int N>

@@ -4,16 +4,16 @@
 #include <loopwright/hardware.h>
 
 // TMA and wgmma reach memory through the "async proxy", which sees other writes only after this.
-#define LW_FENCE "  asm volatile(\"fence.proxy.async;\" ::: \"memory\");\n"
+#define LW_FENCE "  asm volatile(\"fence.proxy.async.shared::cta;\" ::: \"memory\");\n"
 
 #include "../cuda/copies.h"
 #include "../cuda/memories.h"
 #include "../cuda/shuffles.h"
 #include "../sm80/cp_async.h"
-#include "../sm80/mma.h"
+#include "../sm80/mma_sync.h"
 #include "../sm80/wmma.h"
 #include "tma.h"
-#include "wgmma.h"
+#include "wgmma_sync.h"
 
 constexpr lw::target sm90{.includes = "<cuda_runtime.h>",
                           .flags = "-gencode=arch=compute_90a,code=sm_90a"};

@@ -43,7 +43,7 @@ void box(lw::window<T, &shared_swizzled128> to, lw::index to_stride, lw::window<
   "    for (unsigned n = 0; n < 8; ++n)\n"                                                       \
   "      asm volatile(\"mbarrier.init.shared::cta.b64 [%0], 1;\" : : \"r\"(barriers + 8 * n) : " \
   "\"memory\");\n"                                                                               \
-  "    asm volatile(\"fence.proxy.async;\" ::: \"memory\");\n"                                   \
+  "    asm volatile(\"fence.proxy.async.shared::cta;\" ::: \"memory\");\n"                       \
   "  }\n"                                                                                        \
   "  __syncthreads();\n"                                                                         \
   "  return {barriers, 0, 0};\n"                                                                 \

@@ -21,7 +21,8 @@ Primitive layout_primitive() {
   return Primitive{"layout", layout,
                    "Permute, split, merge, pad, fold or resize a local's dimensions. Elements may "
                    "share a place if their values are never needed at the same time."}
-      .param("local", Kind::Local, "in ordinary memory")
+      .param("local", Kind::Local,
+             "in ordinary or plain memory; of fragments, only the dimensions outside the tile")
       .param("map", Kind::Text,
              "names for the old subscripts, then the new ones: `\"k, j -> j / 16, k, j % 16\"`. "
              "These may use the counters around the declaration")

@@ -2,6 +2,7 @@
 
 #include "checker/equivalence.h"
 #include "checker/program.h"
+#include "checker/simplify.h"
 #include "ir/math_function.h"
 #include "ir/print.h"
 #include "ir/target.h"
@@ -52,7 +53,10 @@ List replace(Rewrite& rw, const Arguments& args) {
   if (!proposal) rw.require(mismatch(stmt, *instruction));
   ir::Stmt call = ir::with_node(stmt, proposal.value());
   const checker::Context context = rw.context(site);
-  rw.require(checker::equivalent(context, {stmt}, ir::meaning(call)));
+  // The arguments may settle conditions that the loop does not have.
+  if (const checker::Verdict same = checker::equivalent(context, {stmt}, ir::meaning(call));
+      !same && !checker::equivalent(context, {stmt}, checker::simplify(context, ir::meaning(call))))
+    rw.require(same);
   const ir::Block configuration = configuration_for(rw, call);
   for (const ir::Stmt& issued : ir::concat({call}, configuration))
     rw.require(checker::callable(context, issued));

@@ -329,7 +329,7 @@ function Kernel:stage(statement, buffer, options) end
 function Handle:stage(buffer, options) end
 
 ---Permute, split, merge, pad, fold or resize a local's dimensions. Elements may share a place if their values are never needed at the same time.
----@param local_ Name in ordinary memory
+---@param local_ Name in ordinary or plain memory; of fragments, only the dimensions outside the tile
 ---@param map string|integer names for the old subscripts, then the new ones: `"k, j -> j / 16, k, j % 16"`. These may use the counters around the declaration
 ---@param options? { shape: string|integer?, pad: integer[]? }
 function Kernel:layout(local_, map, options) end

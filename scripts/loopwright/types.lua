@@ -9,6 +9,7 @@
 ---@field loops Handle[] the enclosing loops whose counters it mentions
 ---@field buffer string? if it is an element
 ---@field memory string? if that element is in registers
+---@field stride (string|integer)? the length of its buffer's rows, if it has rows
 ---@field op string? if it is an operation: "+", "min", "?", "cast" and so on
 ---@field parts Expression[]? its operands, or an element's subscripts
 
@@ -39,6 +40,9 @@
 
 ---@class InstructionNest an instruction that is one nest of loops around one assignment
 ---@field name string
+---@field cost number
+---@field team string? on a GPU: "warp", "warp group" or "block"
+---@field queue string? if it is asynchronous
 ---@field loops { most: integer, fixed: boolean }[] their trip counts, outermost first
 ---@field operands Operand[]
 
@@ -59,12 +63,28 @@
 ---@field threads integer the most in a block
 ---@field shared_bytes integer the most for a block
 
+---@class GpuMemory: AddressedMemory
+---@field plain boolean
+---@field swizzle integer
+
+---@class Queue the names of its instructions
+---@field commit string
+---@field wait string
+---@field needs_fence boolean?
+
+---@class Teams what a GPU's threads can do together, or asynchronously
+---@field memories table<string, GpuMemory>
+---@field instructions InstructionNest[]
+---@field queues table<string, Queue>
+---@field fence string? the instruction, if any queue needs one
+
 ---@class Target
 ---@field name string
 ---@field label string the name with its extras and length, as in "sve@256"
 ---@field vectors table<string, Vector>
 ---@field rows Vector[]
 ---@field unit Unit?
+---@field teams Teams?
 ---@field gpu Gpu?
 
 ---@type Target

@@ -1,23 +1,25 @@
 local copies = require("loopwright.gpu.mma_copies")
 local nest = require("loopwright.nest")
+local pipeline = require("loopwright.gpu.mma_pipeline")
 local plan = require("loopwright.gpu.mma_plan")
 local product_nest = require("loopwright.gpu.mma_nest")
 
-local USAGE = 'mma takes whole numbers: k:mma("i", {block = {128, 256}, teams = {2, 4}, stages = 3})'
+local USAGE = 'mma takes whole numbers: k:mma("i", {block = {128, 256}, stages = 3})'
 local LEVELS = { warp = "warps", ["warp group"] = "warpgroups" }
 local THREADS = { warp = 32, ["warp group"] = 128 }
 local PERFECT = { tail = "perfect" }
 
 ---@class MmaOptions
----@field block integer[]? the rows and columns of a block's part of the result; {128, 256} by default
+---@field block integer[]? a block's rows and columns of the result; {128, 256} by default
 ---@field teams integer[]? how many warps or warp groups share that, down and across
 ---@field stages integer? how many tiles of each factor take turns in shared memory
----@field group integer? how many rows of blocks run side by side, to share the L2 cache; 8 by default
+---@field group integer? how many rows of blocks run together, to share the L2 cache; 8 by default
 ---@field instruction string? what the name of the matrix instruction must start with
 
----@class Schedule what the steps below share
+---@class MmaSchedule what the steps below share
 ---@field plan Plan
 ---@field block integer[] rows, columns and depth
+---@field depth string|integer of the whole product
 ---@field teams integer[]
 ---@field part integer[] a team's rows and columns
 ---@field threads integer
@@ -40,18 +42,20 @@ end
 
 ---@param product ProductNest
 ---@param options MmaOptions
----@return Schedule
+---@return MmaSchedule
 local function decide(product, options)
   local goal = ("run '%s' on tensor cores"):format(product.rows:name())
   local factors, block = product.factors, { table.unpack(options.block or { 128, 256 }) }
   local widest = { block[1], block[2] // (options.teams and options.teams[2] or 1) }
   local chosen = plan.choose(product.type, factors, widest, options.instruction or "")
   if not chosen then
-    product.rows:refuse(goal, ("%s has no matrix instruction for %s += %s * %s that divides %d by %d")
-      :format(target.name, product.type, factors[1].type, factors[2].type, table.unpack(widest)))
+    product.rows:refuse(goal, ("%s has no matrix instruction for %s += %s * %s that divides %s")
+      :format(target.name, product.type, factors[1].type, factors[2].type,
+        table.concat(widest, " by ")))
   end
   block[3] = plan.ROW_BYTES // plan.BYTES[factors[1].type]
   local s = { plan = chosen, block = block, teams = {}, part = {}, tiles = {} }
+  s.depth = product.depth:extent()
   for side, factor in ipairs(factors) do
     -- 64 by 64 sums take half of a warp's registers.
     s.teams[side] = options.teams and options.teams[side]
@@ -65,7 +69,8 @@ local function decide(product, options)
       factor = factor,
       route = chosen.routes[side],
       size = factor.depth_last and { block[side], block[3] } or { block[3], block[side] },
-      row_length = (factor.depth_last and product.depth or side == 1 and product.rows or product.columns):extent(),
+      row_length = factor.depth_last and s.depth
+        or (side == 1 and product.rows or product.columns):extent(),
     }
   end
   s.threads = s.teams[1] * s.teams[2] * THREADS[chosen.team]
@@ -103,17 +108,28 @@ local function pad_to_block(rows, block)
   rows:pad(block[1])
 end
 
----Makes a nest over a whole block `teams { tiles down { tiles across { rows { columns` .
+---@param tiles Handle[] down and across
+---@return Handle[]
+local function named(tiles)
+  for n, name in ipairs({ "down", "across" }) do
+    tiles[n]:reindex(tiles[n]:name(), { name = name })
+  end
+  return tiles
+end
+
+---Makes a nest over a whole block `teams { tiles down { tiles across { rows { columns }}}}}`.
 ---@param k Kernel
----@param s Schedule
+---@param s MmaSchedule
 ---@param rows Handle
 ---@return Handle team
 ---@return Handle[] tiles
 ---@return Handle[] within
 local function cut_into_teams(k, s, rows)
   local size = s.plan.size
-  local teams, tiles, within = k:tile({ rows, rows:body()[1] }, s.part, { size[1], size[2] }, PERFECT)
-  return k:collapse(teams[1], teams[2], { name = s.plan.team == "warp" and "warp" or "group" }), tiles, within
+  local teams, tiles, within =
+    k:tile({ rows, rows:body()[1] }, s.part, { size[1], size[2] }, PERFECT)
+  local name = s.plan.team == "warp" and "warp" or "group"
+  return k:collapse(teams[1], teams[2], { name = name }), named(tiles), within
 end
 
 ---Replaces a loop by the cheapest instruction that has its form, and unrolls those that choose it.
@@ -123,22 +139,11 @@ end
 ---@param name? string
 local function replace(k, loop, around, name)
   name = name or loop:instructions()[1]
-  if not name then loop:refuse("move a fragment", ("%s has no instruction for that"):format(target.name)) end
+  if not name then
+    loop:refuse("move a fragment", ("%s has no instruction for that"):format(target.name))
+  end
   k:replace(loop, name)
   for n = #around, 1, -1 do copies.unroll(around[n]) end
-end
-
----Runs the copies `stages - 1` steps ahead of the sums, each step's after its sums, into rings.
----@param k Kernel
----@param s Schedule
----@return Handle steps
-local function pipeline(k, s)
-  for _, tile in ipairs(s.tiles) do k:expand(tile.declaration) end
-  local copying, summing = k:fission(s.tiles[2].copy)
-  local steps = k:fuse(copying, summing, { shift = s.stages - 1, tail = "guard" })
-  k:swap(table.unpack(steps:body()))
-  for _, tile in ipairs(s.tiles) do k:fold(tile.declaration, s.stages) end
-  return steps
 end
 
 ---Loads what `loop` reads of a tile into fragments. The tile's layout must change in between.
@@ -151,57 +156,32 @@ local function stage_fragments(k, loop, tile)
   if not route.fragments then return function() end end
   local _, copy = k:stage(loop, tile.declaration, {
     name = nest.stem(tile.factor) .. "_fragments",
-    layout = (route.depth_last ~= route.turned) ~= tile.factor.depth_last and "_r, _c -> _c, _r" or nil,
+    layout = route.is_turned and "_r, _c -> _c, _r" or nil,
     memory = route.fragments,
   })
   return function()
     local loops, memory = nest.loops(copy), target.teams.memories[route.fragments]
-    if (route.depth_last ~= route.turned) ~= tile.factor.depth_last then loops = { loops[2], loops[1] } end
-    local fragments, within = k:tile(loops, { memory.rows, memory.lanes[tile.factor.type] }, PERFECT)
-    replace(k, within[1], fragments)
+    if route.is_turned then loops = { loops[2], loops[1] } end
+    local size = { memory.rows, memory.lanes[tile.factor.type] }
+    local fragments, within = k:tile(loops, size, PERFECT)
+    replace(k, within[1], named(fragments))
   end
 end
 
----Makes the launch wait for each step's tiles, and for the sums before a tile is used again.
+---Binds the grid, and a loop directly around it, to blocks. Aligned rows get a launch of their
+---own, without plain copies.
 ---@param k Kernel
----@param s Schedule
----@param steps Handle
----@return Handle? sums the first statement of a step that needs the tiles
-local function synchronize(k, s, steps)
-  local ahead, queues = s.stages - 1, target.teams.queues
-  local loading = { s.tiles[1].queue or s.tiles[2].queue }
-  if s.tiles[2].queue ~= loading[1] then loading[2] = s.tiles[2].queue end
-  for _, queue in ipairs(loading) do
-    local body = steps:body()
-    k:insert(body[#body], queues[queue].commit, { place = "after" })
-  end
-  local _, steady = k:cut(steps, ahead)
-  steady:shift(-ahead)
-  local sums = steady:body()[1]
-  for _, queue in ipairs(loading) do k:insert(sums, queues[queue].wait, { arguments = { ahead - 1 } }) end
-  local own = s.plan.queue and queues[s.plan.queue]
-  if own then
-    k:insert(k:insert(sums, own.commit, { place = "after" }), own.wait, { place = "after", arguments = { 1 } })
-    k:insert(steady, own.wait, { place = "after", arguments = { 0 } })
-  end
-  return sums
-end
-
----Binds the grid, and the loops directly around it, to blocks. Where all rows are aligned, a kernel
----without plain copies runs.
----@param k Kernel
----@param s Schedule
+---@param s MmaSchedule
 ---@param grid Handle[]
----@param sums Handle
+---@param steps Handle
+---@param slices Handle
 ---@return Handle[] launches
-local function launch(k, s, grid, sums)
+local function launch(k, s, grid, steps, slices)
   for n = #grid, 1, -1 do k:distribute(grid[n], "blocks") end
   local outermost = grid[1]
-  for _ = 1, math.huge do
-    local parent = outermost:parent()
-    if not (parent and parent:kind() == "loop" and #parent:body() == 1) then break end
-    if not k:try(k.distribute, k, parent, "blocks") then break end
-    outermost = parent
+  local batch = outermost:parent()
+  if batch and batch:kind() == "loop" and #batch:body() == 1 then
+    if k:try(k.distribute, k, batch, "blocks") then outermost = batch end
   end
   local conditions, is_plain = {}, false
   for _, tile in ipairs(s.tiles) do
@@ -210,10 +190,8 @@ local function launch(k, s, grid, sums)
   end
   local launches = { outermost }
   if #conditions > 0 then launches = { outermost:specialize(table.concat(conditions, " && ")) } end
-  for n, each in ipairs(launches) do
-    if s.plan.queue and target.teams.queues[s.plan.queue].needs_fence and (is_plain or n == 2) then
-      k:insert(each:find(sums), target.teams.fence)
-    end
+  for n = #launches, 1, -1 do
+    pipeline.synchronize(k, s, launches[n]:find(steps), slices, is_plain or n == 2)
   end
   return launches
 end
@@ -229,7 +207,7 @@ return function(k, loop, options)
   check(options)
   loop = k:loop(loop)
   if not target.teams then
-    loop:refuse(("run '%s' on tensor cores"):format(loop:name()), ("%s is no GPU"):format(target.name),
+    loop:refuse(("run '%s' on tensor cores"):format(loop:name()), target.name .. " is no GPU",
       { help = "k:tensorize is for the matrix units of other targets" })
   end
   local product = product_nest(k, loop)
@@ -240,14 +218,15 @@ return function(k, loop, options)
   local steps, depth = k:split(product.depth, s.block[3])
   k:reorder(steps, sums, sums:body()[1])
   for _, tile in ipairs(s.tiles) do copies.stage(k, sums, tile) end
-  depth:pad(s.block[3], { neutral = product.sum:name() })
+  if depth:extent() ~= s.block[3] then depth:pad(s.block[3], { neutral = product.sum:name() }) end
   local results, leaving = k:stage(rest, product.sum, { name = "results" })
+  while leaving:kind() == "if" do leaving = leaving:body()[1] end
   results:layout("_r, _c -> _r, _c", { shape = ("%d, %d"):format(s.block[1], s.block[2] + 8) })
   for _, rows in ipairs({ start, sums, leaving }) do pad_to_block(rows, s.block) end
-  steps = pipeline(k, s)
+  steps = pipeline.copy_ahead(k, s)
 
   local team, tiles, within = cut_into_teams(k, s, sums)
-  local slices = k:split(depth, s.plan.size[3], PERFECT)
+  local slices = k:split(depth, s.plan.size[3], { tail = "perfect", outer = "slice" })
   k:reorder(slices, tiles[1], tiles[2], within[1], within[2])
   local loads = {}
   for side, tile in ipairs(s.tiles) do loads[side] = stage_fragments(k, tiles[1], tile) end
@@ -262,14 +241,17 @@ return function(k, loop, options)
   replace(k, within[1], { slices, tiles[1], tiles[2] }, s.plan.name)
   for _, move in ipairs(moves) do replace(k, move[3][1], move[2]) end
   for _, tile in ipairs(s.tiles) do copies.distribute(k, tile, s.threads) end
-  for _, each in ipairs({ moves[1][1], team, moves[2][1] }) do k:distribute(each, LEVELS[s.plan.team]) end
+  for _, each in ipairs({ moves[1][1], team, moves[2][1] }) do
+    k:distribute(each, LEVELS[s.plan.team])
+  end
 
   -- Each thread takes a column of the results, so a warp's accesses to a row lie side by side.
   local columns = rest:body()[1]
-  local passes, thread = k:split(columns, math.min(s.threads, s.block[2]), { outer = "pass", inner = "thread" })
+  local passes, thread =
+    k:split(columns, math.min(s.threads, s.block[2]), { outer = "pass", inner = "thread" })
   k:reorder(thread, passes, rest)
   rest:unroll({ hint = 8 })
   if s.threads >= s.block[2] then passes:unroll() end
   k:distribute(thread, "lanes")
-  return table.unpack(launch(k, s, grid, synchronize(k, s, steps)))
+  return table.unpack(launch(k, s, grid, steps, slices))
 end

@@ -45,9 +45,9 @@ function copies.place(tile)
   local bytes = plan.BYTES[tile.factor.type]
   local width, rows, map = plan.ROW_BYTES // bytes, tile.size[1], "_s, _r, _c"
   if tile.route.depth_last ~= tile.factor.depth_last then rows, map = tile.size[2], "_s, _c, _r" end
-  local padding = target.teams.memories[tile.route.shared].swizzle == 0 and PIECE_BYTES // bytes or 0
+  local is_swizzled = target.teams.memories[tile.route.shared].swizzle ~= 0
   tile.declaration:layout(("%s -> _s, _c / %d * %d + _r, _c %% %d"):format(map, width, rows, width),
-    { pad = { 0, 0, padding } })
+    { pad = { 0, 0, is_swizzled and 0 or PIECE_BYTES // bytes } })
   tile.declaration:set_memory(tile.route.shared)
 end
 
@@ -109,7 +109,8 @@ end
 function copies.distribute(k, tile, threads)
   local bytes = plan.BYTES[tile.factor.type]
   local rows = tile.copy
-  local panels = k:split(rows:body()[1], plan.ROW_BYTES // bytes, { tail = "perfect", outer = "panel" })
+  local panels =
+    k:split(rows:body()[1], plan.ROW_BYTES // bytes, { tail = "perfect", outer = "panel" })
   k:reorder(panels, rows)
   tile.copy = panels
 

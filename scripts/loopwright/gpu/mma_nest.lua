@@ -39,10 +39,12 @@ end
 ---@param result Expression
 ---@return Handle?, Handle?
 local function own_sum(before, result)
-  if #before ~= 2 or before[1]:kind() ~= "declaration" or before[2]:kind() ~= "assignment" then return end
+  if #before ~= 2 or before[1]:kind() ~= "declaration" then return end
+  if before[2]:kind() ~= "assignment" then return end
   local written, value = before[2]:sides()
   local is_scalar = #before[1]:extents() == 0 and before[1]:name() == result.buffer
-  if is_scalar and written.buffer == result.buffer and #before[2]:reads() == 0 and #value.loops == 0 then
+  local is_steady = #before[2]:reads() == 0 and #value.loops == 0
+  if is_scalar and is_steady and written.buffer == result.buffer then
     return before[1], before[2]
   end
 end
@@ -76,14 +78,24 @@ return function(k, rows)
     if not depth then before[#before + 1] = statement end
   end
   local body = depth and depth:body() or {}
-  local factors = #body == 1 and body[1]:kind() == "assignment" and factors_of(body[1], { rows, columns, depth })
+  local factors = #body == 1 and body[1]:kind() == "assignment"
+    and factors_of(body[1], { rows, columns, depth })
   if not factors then
     rows:refuse(("run '%s' on tensor cores"):format(rows:name()),
-      "it must hold a loop over columns, and that a loop that only sums the products of two matrices")
+      "it must hold a loop over columns, and that a loop that only sums the products of two "
+        .. "different matrices")
   end
   for _, loop in ipairs({ rows, columns, depth }) do nest.start_at_zero(loop) end
   local result = body[1]:sides()
   local sum, start = own_sum(before, result)
   if not sum then sum, start = new_sum(k, depth, before, result) end
-  return { rows = rows, columns = columns, sum = sum, start = start, depth = depth, type = result.type, factors = factors }
+  return {
+    rows = rows,
+    columns = columns,
+    sum = sum,
+    start = start,
+    depth = depth,
+    type = result.type,
+    factors = factors,
+  }
 end

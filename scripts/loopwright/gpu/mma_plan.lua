@@ -16,7 +16,7 @@ plan.BYTES = { i8 = 1, u8 = 1, f16 = 2, bf16 = 2, f32 = 4, i32 = 4, f64 = 8 }
 ---@field shared string the memory of the block's tile
 ---@field depth_last boolean of that tile
 ---@field fragments string? the memory that the instruction reads, if it is another
----@field turned boolean? whether the load into that exchanges rows and columns
+---@field is_turned boolean? whether the rows of those are the factor's columns
 
 ---@class Plan
 ---@field name string
@@ -43,7 +43,9 @@ end
 ---@return Route?
 local function route_for(operand, factor)
   local memories, depth_last = target.teams.memories, dimension_of(operand, 3) == 2
-  if memories[operand.memory].plain then return { shared = operand.memory, depth_last = depth_last } end
+  if memories[operand.memory].plain then
+    return { shared = operand.memory, depth_last = depth_last }
+  end
   local best, most = nil, -1
   for _, load in ipairs(target.teams.instructions) do
     local to, from = load.operands[1], load.operands[2]
@@ -51,7 +53,12 @@ local function route_for(operand, factor)
     local is_load = #load.loops == 2 and from and from.memory and to.memory == operand.memory
     if is_load and to.type == factor.type and memories[from.memory].plain then
       local turned = dimension_of(to, 1) ~= dimension_of(from, 1)
-      local route = { shared = from.memory, depth_last = depth_last ~= turned, fragments = to.memory, turned = turned }
+      local route = {
+        shared = from.memory,
+        depth_last = depth_last ~= turned,
+        fragments = to.memory,
+        is_turned = depth_last ~= factor.depth_last,
+      }
       local merit = (route.depth_last == factor.depth_last and 2 or 0)
         + (memories[from.memory].swizzle == plan.ROW_BYTES and 1 or 0)
       if merit > most then best, most = route, merit end
@@ -70,7 +77,8 @@ local function as_product(nest, type, factors)
   for n, loop in ipairs(nest.loops) do found.size[n] = loop.most end
   for _, operand in ipairs(nest.operands) do
     local side = dimension_of(operand, 1) and 1 or 2
-    if not operand.memory or operand.type ~= (operand.written and type or factors[side].type) then return nil end
+    local wanted = operand.written and type or factors[side].type
+    if not operand.memory or operand.type ~= wanted then return nil end
     if operand.written then
       found.sum = operand.memory
     else
@@ -80,7 +88,7 @@ local function as_product(nest, type, factors)
   return found.sum and found.routes[1] and found.routes[2] and found or nil
 end
 
----The product that turns the fewest factors on their way to shared memory, and of those the fastest.
+---The fastest product. One that needs a factor turned on its way to shared memory counts as slower.
 ---@param type string of the sum
 ---@param factors Factor[]
 ---@param block integer[] rows and columns, which the instruction's must divide
@@ -93,7 +101,7 @@ function plan.choose(type, factors, block, prefix)
     if found and block[1] % found.size[1] == 0 and block[2] % found.size[2] == 0 then
       local cost = nest.cost / (found.size[1] * found.size[2] * found.size[3])
       for side, route in ipairs(found.routes) do
-        if route.depth_last ~= factors[side].depth_last then cost = cost + 1 end
+        if route.depth_last ~= factors[side].depth_last then cost = cost * 1.5 end
       end
       if cost < least then best, least = found, cost end
     end
