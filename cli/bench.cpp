@@ -43,6 +43,19 @@ std::string as_text(const runner::Timed& report) {
   for (const auto& [name, value] : report.arguments) {
     arguments.push_back(fmt::format("{} = {}", name, value));
   }
+  if (report.host_entry_seconds) {
+    const bool has_original = report.original.seconds > 0;
+    return fmt::format(
+        "{}({}), built by nvcc -O3, run {}\n"
+        "  original     {}\n"
+        "  device entry {}\n"
+        "  host entry   {} with its copies\n{}",
+        report.kernel, fmt::join(arguments, ", "), runner::describe({report.machine}),
+        has_original ? duration(report.original.seconds) : "would take too long",
+        duration(report.scheduled.seconds), duration(*report.host_entry_seconds),
+        has_original ? fmt::format("  speed-up     {:7.2f} x on the device\n", speedup(report))
+                     : "");
+  }
   return fmt::format(
       "{}({}), {}\n"
       "  original  {}\n"
@@ -63,13 +76,16 @@ Json as_json(const runner::Timed& report) {
     const bool is_whole = value == std::trunc(value) && std::abs(value) <= 0x1p53;
     arguments[name] = is_whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
   }
-  return {{"name", report.kernel},
-          {"compiler", report.compiler},
-          {"arguments", arguments},
-          {"original", as_json(report.original)},
-          {"scheduled", as_json(report.scheduled)},
-          {"speedup", speedup(report)},
-          {"fast_path", report.took_fast_path}};
+  Json data = {{"name", report.kernel},
+               {"compiler", report.compiler},
+               {"arguments", arguments},
+               {"original", as_json(report.original)},
+               {"scheduled", as_json(report.scheduled)},
+               {"speedup", speedup(report)},
+               {"fast_path", report.took_fast_path}};
+  if (report.host_entry_seconds) data["host_entry"] = {{"seconds", *report.host_entry_seconds}};
+  if (report.original.seconds == 0) data["original"] = data["speedup"] = nullptr;
+  return data;
 }
 
 void bench_with_driver(const Options& options, const runner::Subject& subject) {
@@ -98,6 +114,11 @@ void bench(const Options& options) {
   const runner::Subject& subject = native != subjects.end() ? *native : subjects.front();
   if (!subject.drivers.empty()) return bench_with_driver(options, subject);
   std::string text;
+  if (!options.export_folder.empty()) {
+    Json data;
+    export_folder(options, runner::export_bench(subject, options.sizes), text, data);
+    return print_result(options, text, data);
+  }
   Json kernels = Json::array();
   for (const runner::Timed& report : runner::bench(subject, options.sizes)) {
     text += as_text(report);

@@ -27,7 +27,10 @@ std::vector<Report> check(const Options& options) {
   const std::string& name = options.job.target;
   const ir::Target target = engine::load_target(name);
   const runner::hwcheck::Options given{options.tools, options.only, options.effort,
-                                       engine::base_features(target)};
+                                       engine::base_features(target),
+                                       !options.export_folder.empty()};
+  if (given.exports && !target.gpu)
+    fail(Problem::BadInput, "--export needs a target that is a GPU");
   std::vector<Report> reports = {runner::hwcheck::check_library(target, given)};
   if (name.find('@', name.rfind('/') + 1) != std::string::npos) return reports;
   for (const int bits : target.lengths) {
@@ -119,7 +122,11 @@ void hwcheck(const Options& options) {
       text += as_text(report, options.quiet);
     }
   }
-  print_result(options, text, {{"runs", runs}});
+  Json data = {{"runs", runs}};
+  const Report& first = reports.front();
+  if (!first.exported.empty() && count(first, Status::Failed) == 0)
+    export_folder(options, first.exported, text, data);
+  print_result(options, text, data);
   require_success(options, reports);
 }
 

@@ -103,6 +103,8 @@ CLI::App& add_tool_options(CLI::App& command, Options& options) {
             "The compiler for test programs, with any arguments");
   add_words("--launcher", options.tools.launcher,
             "What runs a test program on a board or simulator");
+  add_text(command, "--export", options.export_folder, "DIR",
+           "For a GPU, write a folder that runs on another machine with only nvcc");
   return command;
 }
 
@@ -112,7 +114,8 @@ CLI::App& add_run_options(CLI::App& command, Options& options) {
                   "A main() that makes the inputs and prints the results; may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  return add_tool_options(command, options);
+  add_tool_options(command, options).get_option("--export")->excludes("--driver");
+  return command;
 }
 
 CLI::App& add_lifting_options(CLI::App& command, Options& options) {

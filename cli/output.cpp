@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "runner/gpu/export.h"
+
 namespace lw::cli {
 namespace {
 
@@ -76,6 +78,13 @@ void print_result(const Options& options, std::string_view text, const Json& dat
 
 void print_diagnostic(const Diagnostic& diagnostic, bool as_json) {
   write(stderr, as_json ? one_line({{"error", to_json(diagnostic)}}) : render(diagnostic));
+}
+
+void export_folder(const Options& options, const std::map<std::string, std::string>& files,
+                   std::string& text, Json& data) {
+  runner::gpu::write_folder(options.export_folder, files);
+  text += "on a machine with a GPU and nvcc: sh " + options.export_folder + "/run\n";
+  data["exported"] = options.export_folder;
 }
 
 }  // namespace lw::cli

@@ -15,6 +15,10 @@ using Json = nlohmann::ordered_json;
 void print_result(const Options& options, std::string_view text, const Json& data);
 void print_diagnostic(const Diagnostic& diagnostic, bool as_json);
 
+/// Writes the folder that --export names, and says so in both forms of the result.
+void export_folder(const Options& options, const std::map<std::string, std::string>& files,
+                   std::string& text, Json& data);
+
 Json to_json(const Diagnostic& diagnostic);
 Json to_json(const std::vector<runner::Machine>& machines);
 /// Null for nowhere.

@@ -35,6 +35,8 @@ void choose_cuda_text(const Options& options, const engine::Outcome& outcome,
       std::ranges::all_of(subject.kernels, [](const runner::KernelPair& kernel) {
         return ir::uses_gpu(kernel.after.body) || kernel.before.body == kernel.after.body;
       });
+  if (!options.export_folder.empty() && !runner::uses_gpu(subject))
+    fail(Problem::BadInput, "--export needs a script that puts a kernel on a GPU");
   if (options.edited.empty()) {
     if (is_all_gpu && subject.drivers.empty()) subject.scheduled = outcome.text({});
     return;

@@ -84,6 +84,7 @@ std::string verify_with_driver(const runner::Subject& subject, Json& data) {
 void verify(const Options& options) {
   const std::vector<runner::Subject> subjects = make_subjects(options);
   std::string text;
+  runner::gpu::Folder folder;
   Json data = {{"kernels", Json::array()}};
   for (const runner::Subject& subject : subjects) {
     if (subjects.size() > 1) text += fmt::format("for {}:\n", subject.target->label());
@@ -91,11 +92,13 @@ void verify(const Options& options) {
       text += verify_with_driver(subject, data);
       continue;
     }
-    for (const runner::Verified& report : runner::verify(subject)) {
+    for (const runner::Verified& report :
+         runner::verify(subject, options.export_folder.empty() ? nullptr : &folder)) {
       text += as_text(report);
       data["kernels"].emplace_back(as_json(report))["target"] = subject.target->label();
     }
   }
+  if (!folder.empty()) export_folder(options, folder, text, data);
   print_result(options, text, data);
 }
 

@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/gpu.h"
 #include "ir/print.h"
 #include "ir/traverse.h"
+#include "runner/entry.h"
 #include "runner/facts.h"
+#include "runner/gpu/timing.h"
 #include "runner/inventable.h"
 #include "runner/layout.h"
 #include "runner/outline.h"
@@ -20,6 +23,11 @@ namespace {
 
 constexpr double kDefaultWork = 1 << 28;
 constexpr std::int64_t kDefaultElements = 1 << 20;
+/// A GPU's arrays should be several times larger than its cache.
+constexpr double kDefaultGpuWork = 0x1.2p36;
+constexpr std::int64_t kDefaultGpuElements = 3 << 25;
+/// The original of a GPU's kernel is not timed beyond this.
+constexpr double kMostOriginalWork = 0x1p32;
 constexpr std::int64_t kMostElements = 1 << 28;
 /// The versions take turns, so that a busy spell does not fall on one alone.
 constexpr int kRounds = 5;
@@ -125,13 +133,16 @@ Arguments choose_arguments(const KernelPair& kernel, const GivenSizes& given) {
   std::optional<Arguments> chosen;
   // Given sizes may be beyond the defaults' limits; the others are then still worth raising.
   const double smallest = given.empty() ? 1 : 64;
-  for (std::int64_t size = 1; size <= kDefaultElements; size *= 2) {
+  const bool is_for_gpu = ir::uses_gpu(kernel.after.body);
+  const double most_work = is_for_gpu ? kDefaultGpuWork : kDefaultWork;
+  const std::int64_t most_elements = is_for_gpu ? kDefaultGpuElements : kDefaultElements;
+  for (std::int64_t size = 1; size <= most_elements; size *= 2) {
     const auto arguments = arguments_at(kernel, given, static_cast<double>(size));
     if (!arguments || arguments == chosen) continue;
     if (chosen && static_cast<double>(size) > smallest) {
-      if (outline.estimate(Scope(kernel.before, *arguments)).work > kDefaultWork) break;
+      if (outline.estimate(Scope(kernel.before, *arguments)).work > most_work) break;
       const auto extents = extents_at(kernel, *arguments);
-      if (!extents || total_size(*extents) > kDefaultElements) break;
+      if (!extents || total_size(*extents) > most_elements) break;
     }
     if (chosen && overruns_a_local(kernel, *arguments)) break;
     chosen = arguments;
@@ -148,7 +159,7 @@ Arguments choose_arguments(const KernelPair& kernel, const GivenSizes& given) {
   throw Failure(std::move(refusal));
 }
 
-Request request_for(const KernelPair& kernel, const Arguments& arguments) {
+std::vector<Extent> required_extents(const KernelPair& kernel, const Arguments& arguments) {
   const auto extents = extents_at(kernel, arguments);
   if (!extents || total_size(*extents) > kMostElements) {
     fail(Problem::Unsupported,
@@ -157,17 +168,41 @@ Request request_for(const KernelPair& kernel, const Arguments& arguments) {
                      kernel.before.name, describe(kernel.before, arguments)),
          kernel.before.where);
   }
-  return lay_out(kernel.before, arguments, contents_of(kernel.after, arguments, kData), *extents);
+  return *extents;
+}
+
+Request request_for(const KernelPair& kernel, const Arguments& arguments) {
+  return lay_out(kernel.before, arguments, contents_of(kernel.after, arguments, kData),
+                 required_extents(kernel, arguments));
+}
+
+/// One for each kernel that runs on the GPU.
+std::vector<gpu::TimedCall> gpu_calls(const Subject& subject, const GivenSizes& given) {
+  require_known_names(subject, given);
+  std::vector<gpu::TimedCall> calls;
+  for (const KernelPair& kernel : subject.kernels) {
+    if (!ir::uses_gpu(kernel.after.body)) continue;
+    require_inventable_inputs(kernel);
+    const Arguments arguments = choose_arguments(kernel, given);
+    const double work = Outline(kernel.before.body).estimate(Scope(kernel.before, arguments)).work;
+    calls.push_back({&kernel.before, arguments, contents_of(kernel.after, arguments, kData),
+                     required_extents(kernel, arguments), work <= kMostOriginalWork});
+  }
+  return calls;
+}
+
+void name_arguments(const ir::Kernel& kernel, const Arguments& arguments, Timed& timed) {
+  for (std::size_t p = 0; p < arguments.size(); ++p) {
+    if (kernel.parameters[p]->role != ir::Role::Parameter) continue;
+    timed.arguments.emplace_back(kernel.parameters[p]->name, arguments[p]);
+  }
 }
 
 Timed time_kernel(const Workspace& workspace, const Programs& programs, const ir::Kernel& kernel,
                   const Arguments& arguments, const Request& request) {
   Timed timed{
       .kernel = kernel.name, .compiler = programs.compiler, .machine = programs.machines.front()};
-  for (std::size_t p = 0; p < arguments.size(); ++p) {
-    if (kernel.parameters[p]->role != ir::Role::Parameter) continue;
-    timed.arguments.emplace_back(kernel.parameters[p]->name, arguments[p]);
-  }
+  name_arguments(kernel, arguments, timed);
   for (int round = 0; round < kRounds; ++round) {
     for (const bool is_original : {true, false}) {
       Timing& timing = is_original ? timed.original : timed.scheduled;
@@ -195,7 +230,18 @@ Timed time_kernel(const Workspace& workspace, const Programs& programs, const ir
 
 }  // namespace
 
+gpu::Folder export_bench(const Subject& subject, const GivenSizes& given) {
+  return gpu::export_calls(subject, gpu_calls(subject, given));
+}
+
 std::vector<Timed> bench(const Subject& subject, const GivenSizes& given) {
+  if (uses_gpu(subject)) {
+    const std::vector<gpu::TimedCall> calls = gpu_calls(subject, given);
+    std::vector<Timed> reports = gpu::time_calls(subject, calls);
+    for (std::size_t c = 0; c < calls.size(); ++c)
+      name_arguments(*calls[c].kernel, calls[c].arguments, reports[c]);
+    return reports;
+  }
   require_known_names(subject, given);
   std::vector<Arguments> arguments;
   for (const KernelPair& kernel : subject.kernels) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,10 +27,16 @@ struct Timed {
   Timing scheduled;
   bool took_fast_path = false;
   Machine machine;
+  /// Only for a GPU, where `scheduled` is the device entry and `original` is 0 if it would take
+  /// long.
+  std::optional<double> host_entry_seconds;
 };
 
 /// One entry for each kernel. Sizes that are not given share a power of two at which a call takes
 /// well under a second. A name that no kernel has, or a value against a fact, is bad input.
 std::vector<Timed> bench(const Subject& subject, const GivenSizes& given);
+
+/// A folder that times the same calls on another machine's GPU, as files by their relative paths.
+std::map<std::string, std::string> export_bench(const Subject& subject, const GivenSizes& given);
 
 }  // namespace lw::runner

@@ -15,25 +15,6 @@ namespace {
 constexpr std::int64_t kGuardBytes = 1 << 22;
 constexpr int kWorkerFailed = 125;
 
-std::string encode(std::span<const Request* const> requests) {
-  std::string out;
-  for (const Request* request : requests) {
-    put(out, static_cast<std::int64_t>(request->kernel));
-    put(out, std::ssize(request->regions));
-    put(out, std::ssize(request->arguments));
-    for (const Region& region : request->regions) {
-      put(out, std::ssize(region.bytes));
-      put(out, region.writable ? 1 : 0);
-      out += region.bytes;
-    }
-    for (const Argument& argument : request->arguments) {
-      put(out, argument.region);
-      put(out, argument.value);
-    }
-  }
-  return out;
-}
-
 std::optional<Place> place_of(std::int64_t address, const Request& request,
                               const std::vector<std::int64_t>& starts) {
   if (address <= 0) return std::nullopt;
@@ -67,6 +48,25 @@ Command command_for(const std::string& program, const Setting& setting) {
 }
 
 }  // namespace
+
+std::string encode(std::span<const Request* const> requests) {
+  std::string out;
+  for (const Request* request : requests) {
+    put(out, static_cast<std::int64_t>(request->kernel));
+    put(out, std::ssize(request->regions));
+    put(out, std::ssize(request->arguments));
+    for (const Region& region : request->regions) {
+      put(out, std::ssize(region.bytes));
+      put(out, region.writable ? 1 : 0);
+      out += region.bytes;
+    }
+    for (const Argument& argument : request->arguments) {
+      put(out, argument.region);
+      put(out, argument.value);
+    }
+  }
+  return out;
+}
 
 Replies call(const Workspace& workspace, const std::string& program,
              std::span<const Request* const> requests, const Setting& setting) {

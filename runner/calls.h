@@ -70,6 +70,9 @@ struct Setting {
   Machine machine;
 };
 
+/// What a worker reads.
+std::string encode(std::span<const Request* const> requests);
+
 Replies call(const Workspace& workspace, const std::string& program,
              std::span<const Request* const> requests, const Setting& setting);
 

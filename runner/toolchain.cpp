@@ -237,7 +237,7 @@ Exit Toolchain::build_cuda(const Workspace& workspace, const Build& build) const
     real.emplace(
         workspace, build.name,
         Command{
-            joined({nvcc_, {"-O2", build.source}, gpu::nvcc_flags(usable(build.flags)), result})});
+            joined({nvcc_, {"-O3", build.source}, gpu::nvcc_flags(usable(build.flags)), result})});
   }
   Exit emulated;
   if (cuda_machines_.front().suffix.empty()) {

@@ -8,6 +8,7 @@
 #include "ir/print.h"
 #include "runner/inventable.h"
 #include "runner/programs.h"
+#include "runner/worker_text.h"
 #include "support/diagnostic.h"
 
 namespace lw::runner {
@@ -42,7 +43,8 @@ class Verifier {
                 .has_address_sanitizer = programs.has_address_sanitizer,
                 .passed_nvcc = programs.passed_nvcc} {}
 
-  Verified verify(std::size_t number) {
+  Verified verify(std::size_t number, gpu::Recording* recording) {
+    recording_ = recording;
     const SizePlan plan = plan_sizes(kernel_, outline_);
     TrialMaker maker(kernel_, number, plan.steers);
     const std::size_t rounds = 1 + kFewestRounds / (plan.sizes.size() + 1);
@@ -170,6 +172,8 @@ class Verifier {
     for (std::size_t t = 0; t < trials.size(); ++t) {
       const Trial& trial = trials[t];
       ++report_.inputs;
+      if (recording_ != nullptr && !trial.overlap)
+        gpu::record_trial(kernel_, trial, expected[t], actual[t].took_fast_path, *recording_);
       if (trial.overlap) ++report_.overlapping;
       if (trial.reference.did_work) ++useful_;
       if (!actual[t].took_fast_path && is_changed()) continue;
@@ -220,6 +224,7 @@ class Verifier {
   const Subject& subject_;
   const Programs& programs_;
   const KernelPair& kernel_;
+  gpu::Recording* recording_ = nullptr;
   Outline outline_;
   Outline::Marks reached_;
   Verified report_;
@@ -230,14 +235,22 @@ class Verifier {
 
 }  // namespace
 
-std::vector<Verified> verify(const Subject& subject) {
+std::vector<Verified> verify(const Subject& subject, gpu::Folder* exported) {
   for (const KernelPair& kernel : subject.kernels) require_inventable_inputs(kernel);
   const Workspace workspace;
   const Programs programs = build_programs(workspace, subject, Purpose::Checking);
   std::vector<Verified> reports;
+  gpu::Recording recording;
   for (std::size_t number = 0; number < subject.kernels.size(); ++number) {
-    reports.push_back(
-        Verifier(workspace, subject, programs, subject.kernels[number]).verify(number));
+    reports.push_back(Verifier(workspace, subject, programs, subject.kernels[number])
+                          .verify(number, exported != nullptr ? &recording : nullptr));
+  }
+  if (exported != nullptr) {
+    *exported =
+        recording.to_folder("Compares a scheduled file on a GPU with what its original gave.",
+                            scheduled_program(subject), worker_text(),
+                            joined({subject.user_flags, subject.output_flags}), " end");
+    gpu::add_headers(subject, *exported);
   }
   return reports;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runner/gpu/export.h"
 #include "runner/judge.h"
 #include "runner/subject.h"
 
@@ -28,7 +29,8 @@ struct Verified {
 };
 
 /// One entry for each kernel. A difference, a fault or a fast path that never ran is thrown as
-/// unsafe; a kernel for which too few valid inputs can be made, as unsupported.
-std::vector<Verified> verify(const Subject& subject);
+/// unsafe; a kernel for which too few valid inputs can be made, as unsupported. For a GPU,
+/// `exported` may ask for a folder that repeats the comparison elsewhere.
+std::vector<Verified> verify(const Subject& subject, gpu::Folder* exported = nullptr);
 
 }  // namespace lw::runner

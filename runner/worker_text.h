@@ -10,5 +10,9 @@ std::string_view worker_text();
 std::string_view hwcheck_worker_text();
 /// The contents of driver_probe.c.
 std::string_view driver_probe_text();
+/// The contents of gpu/compare.c.
+std::string_view compare_text();
+/// The contents of gpu/timer.cuh.
+std::string_view timer_text();
 
 }  // namespace lw::runner

@@ -65,7 +65,7 @@ endforeach()
 
 lw_tool_test(targets/Several several_targets_test.py)
 
-foreach(class Programs)
+foreach(class Programs Edited Elsewhere Planted Harness)
   lw_tool_test(emulation/${class} emulator_test.py ${class})
 endforeach()
 

@@ -3,7 +3,6 @@
 
 import os
 import re
-import shlex
 import subprocess
 import unittest
 from unittest import mock
@@ -90,6 +89,130 @@ class Programs(ToolTest):
         self.fails("expected -o PROGRAM", "emulate", "--", "bad.cu")
         self.fails("'no.cu': No such file", "emulate", "--", "no.cu", "-o", "program")
         self.fails("bad.cu:1", "emulate", "--", "bad.cu", "-o", "program")
+
+
+REVERSE = """\
+#include "scale.h"
+
+void reverse(int n, const float* __restrict x, float* __restrict y) {
+  for (int b = 0; b < n; ++b) {
+    float tile[64];
+    for (int i = 0; i < 64; ++i) tile[i] = kScale * x[b * 64 + i];
+    for (int j = 0; j < 64; ++j) y[b * 64 + j] = tile[63 - j];
+  }
+}
+"""
+ON_GPU = """\
+local k = kernel("reverse")
+k:distribute("b", "blocks")
+k:set_memory("tile", "shared")
+k:distribute("i", "threads")
+k:distribute("j", "threads")
+"""
+JOB = ("k.cpp", "-s", "s.lua", "-t", "sm80")
+STAND_IN = f"{TOOL} emulate --"
+
+
+class GpuTest(ToolTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("k.cpp", REVERSE)
+        self.write("scale.h", "constexpr float kScale = 3;\n")
+        self.write("s.lua", ON_GPU)
+        self.enterContext(mock.patch.dict(os.environ, NVCC=""))
+
+    def run_folder(self, name: str, *arguments: str, code: int = 0) -> str:
+        done = subprocess.run(
+            ["sh", f"{name}/run", *arguments], cwd=self.folder, env={**os.environ, "NVCC": STAND_IN},
+            capture_output=True, text=True, timeout=600,
+        )
+        self.assertEqual(done.returncode, code, done.stdout + done.stderr)
+        return done.stdout
+
+
+class Edited(GpuTest):
+    def verify(self, old: str, new: str, code: int = 1) -> str:
+        output = self.run_tool("apply", *JOB).stdout
+        self.assertIn(old, output)
+        self.write("out.cu", output.replace(old, new))
+        return self.run_tool("verify", *JOB, "--edited", "out.cu", code=code).stderr
+
+    def test_a_deleted_barrier_is_a_race(self) -> None:
+        error = self.verify("__syncthreads();", "")
+        self.assertRegex(error, r"has a race on shared memory.*\[race\]")
+        self.assertRegex(error, r"thread 31 of block 0 read it at out.cu:(\d+)\s+\1 \| y\[.*tile\[")
+        self.assertRegex(error, r"thread 32 of block 0 writes it at out.cu:(\d+)\s+\1 \| tile\[")
+
+    def test_the_fallback_is_checked(self) -> None:
+        error = self.verify("tile[63 - j];\n    }", "tile[j];\n    }")
+        self.assertRegex(error, "(?s)a different result.*CUDA_VISIBLE_DEVICES=")
+
+    def test_a_gpu_path_that_never_runs_fails(self) -> None:
+        self.assertIn("never ran", self.verify("lw_has_gpu(80)", "false"))
+
+    def test_bad_input(self) -> None:
+        self.fails("'no.cu': No such file", "verify", *JOB, "--edited", "no.cu")
+        self.fails("cannot time 'sm80' here(?s:.*)--export", "bench", *JOB, code=1)
+        self.fails("neither empty nor an earlier export", "bench", *JOB, "--export", ".")
+        self.fails("a target that is a GPU", "hwcheck", "scalar", "--export", "out")
+        self.write("s.lua", 'kernel("reverse"):split("b", 2)')
+        self.fails("on a GPU", "verify", *JOB, "--export", "out")
+
+
+class Elsewhere(GpuTest):
+    """The emulation plays nvcc and the GPU."""
+
+    def test_verify_exports_a_folder_that_judges(self) -> None:
+        report = self.data("verify", *JOB, "--export", "out")["kernels"][0]
+        self.assertEqual([machine["kind"] for machine in report["machines"]], ["emulation"])
+        self.assertGreater(report["fallbacks"], 0)
+        os.remove(self.folder / "scale.h")
+        self.assertEqual(self.run_folder("out"), f"{report['inputs']} passed, 0 failed\n")
+        self.write("out/include/scale.h", "constexpr float kScale = 5;\n")
+        self.write("out/program.cu", self.read("out/program.cu").replace("tile[63 - ", "tile[63 - 0 * "))
+        self.assertRegex(self.run_folder("out", code=1), r"FAILED: reverse with n = 1, .*: y\[\d+\] is")
+
+    def test_bench_times_each_entry(self) -> None:
+        os.environ["NVCC"] = STAND_IN
+        report = self.data("bench", *JOB, "--size", "n=50", "--launcher", "env")["kernels"][0]
+        for part in ("original", "scheduled", "host_entry"):
+            self.assertGreater(report[part]["seconds"], 0)
+
+
+PLANTED = r"""
+#include "%s/hwlib/sm80/library.h"
+constexpr lw::instruction wrong_order{
+    tiles::load<mma_left_f16, &shared, 16, 16>,
+    {.form = "lw_ldmatrix({0}, lw_matrix_row<false, false>({1}, {2}, 0))",
+     .helper = ldmatrix_left_f16.about.helper, .team = lw::team::warp}};
+constexpr lw::instruction wrong_alignment{
+    copied::piece<float, 8>, {.form = "*(float4*){0} = *(const float4*){1}"}};
+constexpr lw::instruction wrong_wait{
+    copied::wait, {.form = "(__syncthreads(), {0})", .team = lw::team::block, .synchronizes = true,
+                   .waits = &cp_async}};
+"""
+
+
+class Planted(GpuTest):
+    def test_hwcheck_finds_wrong_forms(self) -> None:
+        (self.folder / "planted").mkdir()
+        self.write("planted/library.h", PLANTED % ROOT)
+        report = self.run_tool("hwcheck", "./planted", "--only", "wrong|mma_sync_f16", code=1).stdout
+        self.assertIn("mma_sync_f16: passed under emulation", report)
+        self.assertRegex(report, "wrong_order: FAILED: .* but the description gives")
+        self.assertRegex(report, "wrong_alignment: FAILED: .*\n.*not aligned")
+        self.assertRegex(report, "wrong_wait: FAILED: .*\n.*a race on shared")
+
+    def test_hwcheck_exports_a_folder(self) -> None:
+        self.run_tool("hwcheck", "sm90", "--only", "tma_load_f16|warp_sum_f32", "--export", "out")
+        self.assertEqual(self.run_folder("out"), "2 passed, 0 failed\n")
+
+
+class Harness(GpuTest):
+    def test_the_benchmark_runs_from_its_folder(self) -> None:
+        command = [ROOT / "bench/gpu", "-t", "sm80", "rowsum", "--export", self.folder / "out"]
+        subprocess.run(command, check=True, capture_output=True)
+        self.assertRegex(self.run_folder("out", "--small"), r"rowsum 2 4096: .* of the copy bandwidth")
 
 
 if __name__ == "__main__":

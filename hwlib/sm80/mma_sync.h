@@ -133,6 +133,7 @@ LW_MMA(bf16, f32, float, "f", bf16, bf16, "m16n8k16", "f32.bf16.bf16.f32", "", L
 LW_MMA(tf32, f32, float, "f", tf32, tf32, "m16n8k8", "f32.tf32.tf32.f32", LW_TF32, LW_ROUNDED)
 LW_MMA(i8, i32, int, "r", i8, i8, "m16n8k32", "s32.s8.s8.s32", "", LW_AS_IS)
 LW_MMA(u8_i8, i32, int, "r", u8, i8, "m16n8k32", "s32.u8.s8.s32", "", LW_AS_IS)
+LW_MMA(u8, i32, int, "r", u8, u8, "m16n8k32", "s32.u8.u8.s32", "", LW_AS_IS)
 
 #undef LW_MMA
 #undef LW_ROUNDED

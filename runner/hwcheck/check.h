@@ -51,6 +51,7 @@ struct Check {
   /// The oracle. For an approximation, its result is computed and kept as `double`.
   ir::Kernel description;
   bool is_approximate = false;
+  bool is_on_gpu = false;  ///< Its operands are copied there, so their placement is of no account.
 };
 
 /// The check, or why there can be none.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "runner/hwcheck/gpu_check.h"
 #include "runner/hwcheck/intrinsics.h"
 #include "runner/hwcheck/program.h"
 #include "runner/hwcheck/session.h"
@@ -49,8 +50,11 @@ class LibraryChecker {
         options_(options),
         instructions_(select(target, options.only)),
         checks_(instructions_.size()),
+        chains_(instructions_.size()),
         toolchain_(std::make_shared<const ir::Target>(target), options.tools,
-                   {.clang = uses_bfloat16(target), .features = options.base_features}),
+                   {.clang = !target.gpu && uses_bfloat16(target),
+                    .features = options.base_features,
+                    .cuda = target.gpu.has_value()}),
         report_{.target = target.label(), .compiler = toolchain_.compiler()} {}
 
   Report check() {
@@ -74,6 +78,12 @@ class LibraryChecker {
       bytes = 0;
     }
     conclude();
+    if (options_.exports) {
+      report_.exported = recording_.to_folder(
+          fmt::format("Compares the instructions of {} on a GPU with their descriptions.",
+                      report_.target),
+          program_.text, hwcheck_worker_text(), target_.flags, "");
+    }
     return std::move(report_);
   }
 
@@ -97,6 +107,10 @@ class LibraryChecker {
                fmt::format("this processor lacks {}", fmt::join(missing, " and ")));
         continue;
       }
+      if (target_.gpu) {
+        plan_chain(n);
+        continue;
+      }
       std::variant<Check, std::string> planned = plan_check(target_, instruction);
       if (auto* check = std::get_if<Check>(&planned)) {
         checks_[n] = std::move(*check);
@@ -104,6 +118,24 @@ class LibraryChecker {
         settle(n, Status::NotRun, std::get<std::string>(planned));
       }
     }
+  }
+
+  void plan_chain(std::size_t n) {
+    workspace_.stop_if_interrupted();
+    std::variant<GpuCheck, std::string> planned =
+        plan_gpu_check(target_, instructions_[n], options_.effort);
+    if (const auto* reason = std::get_if<std::string>(&planned))
+      return settle(n, Status::NotRun, *reason);
+    chains_[n] = std::get<GpuCheck>(std::move(planned));
+    checks_[n] = chains_[n].check;
+  }
+
+  Program write(const std::vector<const Check*>& checks) const {
+    if (!target_.gpu) return write_program(target_, checks);
+    std::vector<const GpuCheck*> chains(checks.size());
+    for (std::size_t n = 0; n < checks.size(); ++n)
+      chains[n] = checks[n] != nullptr ? &chains_[n] : nullptr;
+    return write_gpu_program(target_, chains);
   }
 
   /// Leaves out what does not compile, and returns whether anything is left.
@@ -119,12 +151,13 @@ class LibraryChecker {
         objects.push_back(toolchain_.compile(
             workspace_, "worker", workspace_.write("worker.c", hwcheck_worker_text()), {"-O1"}));
       }
-      program_ = write_program(target_, checks);
+      program_ = write(checks);
       Words flags = joined(
           {{"-std=gnu++20", "-O0", "-w", "-ffp-contract=off", "-fno-exceptions"}, target_.flags});
       if (is_clang) flags.emplace_back("-ferror-limit=0");
       const std::vector<Build> builds = {
-          {"checks", workspace_.write("checks.cpp", program_.text), flags, objects}};
+          {"checks", workspace_.write(target_.gpu ? "checks.cu" : "checks.cpp", program_.text),
+           flags, objects}};
       const Exit exit = toolchain_.build(workspace_, builds).front();
       if (exit.succeeded()) return true;
       const std::map<std::size_t, std::string> blamed = blame(program_, exit.log);
@@ -148,7 +181,8 @@ class LibraryChecker {
 
   std::optional<Job> make_job(std::size_t n) {
     if (!checks_[n]) return std::nullopt;
-    Samples samples = make_samples(*checks_[n], options_.effort);
+    Samples samples =
+        target_.gpu ? std::move(chains_[n].samples) : make_samples(*checks_[n], options_.effort);
     if (!samples.mistake.empty()) {
       settle(n, Status::Failed, samples.mistake, {});
     } else if (samples.valid.empty()) {
@@ -164,6 +198,9 @@ class LibraryChecker {
 
   void run(const std::vector<Job>& jobs) {
     if (jobs.empty()) return;
+    if (options_.exports) {
+      for (const Job& job : jobs) record_job(job, recording_);
+    }
     std::vector<Machine> usable;
     for (Machine machine : report_.machines) {
       const std::vector<Finding> findings =
@@ -186,6 +223,7 @@ class LibraryChecker {
     settle(n, finding.status, finding.reason, finding.details);
     if (machine.vector_bits != 0)
       entry.reason += fmt::format(" (with vectors of {} bits)", machine.vector_bits);
+    if (target_.gpu) entry.reason += ", " + describe({machine});
   }
 
   void conclude() {
@@ -197,7 +235,7 @@ class LibraryChecker {
       Entry& entry = report_.entries[n];
       if (entry.status == Status::Passed) add_intrinsics(*instructions_[n], report_.intrinsics);
       if (entry.status != Status::Failed || !checks_[n]) continue;
-      if (checks_[n]->instruction != instructions_[n])
+      if (checks_[n]->instruction != instructions_[n] && !checks_[n]->instruction->name.empty())
         entry.details.push_back(
             fmt::format("it was tested through '{}'", checks_[n]->instruction->name));
       for (const std::string& move : program_.moves[n]) {
@@ -212,6 +250,8 @@ class LibraryChecker {
   const Options& options_;
   std::vector<InstructionRef> instructions_;
   std::vector<std::optional<Check>> checks_;  ///< For each instruction that is still to run.
+  std::vector<GpuCheck> chains_;              ///< The same for a GPU.
+  gpu::Recording recording_;
   Toolchain toolchain_;
   Workspace workspace_;
   Program program_;

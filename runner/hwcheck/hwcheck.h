@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ struct Options {
   std::string only;     ///< A regular expression that some part of a name must match.
   int effort = 1;       ///< A factor on the number of inputs.
   Words base_features;  ///< With these, this processor runs all of the library that it can.
+  bool exports = false;
 };
 
 /// From best to worst.
@@ -41,6 +43,8 @@ struct Report {
   std::vector<Machine> machines;  ///< An instruction that passed did so on all of them.
   std::vector<Entry> entries;
   std::set<std::string> intrinsics;  ///< What the instructions that passed call.
+  /// If asked for, the files of a folder that repeats a GPU's checks elsewhere.
+  std::map<std::string, std::string> exported;
 };
 
 Report check_library(const ir::Target& target, const Options& options);

@@ -55,9 +55,31 @@ std::map<std::string, std::set<std::string>> calls_in(std::string_view text, boo
   return calls;
 }
 
+/// The opcodes in a helper's strings, the shuffles that it calls, or the library call that a form
+/// is.
+void add_ptx(const ir::Instruction& instruction, std::set<std::string>& names) {
+  if (instruction.form.starts_with("nvcuda::"))
+    names.insert(instruction.form.substr(0, instruction.form.find('(')));
+  const std::string_view text = instruction.helper;
+  const auto is_in_opcode = [](char c) { return is_word_character(c) || c == '.' || c == ':'; };
+  bool is_in_string = false;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::string_view rest = text.substr(at);
+    const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_in_opcode));
+    if (rest[0] == '"') is_in_string = !is_in_string;
+    const bool is_opcode =
+        is_in_string && word.find('.') != std::string_view::npos && word[0] != '.';
+    if (is_opcode || word.starts_with("__shfl")) names.emplace(word);
+    at += std::max<std::size_t>(word.size(), 1);
+  }
+}
+
 }  // namespace
 
 void add_intrinsics(const ir::Instruction& instruction, std::set<std::string>& names) {
+  if (instruction.helper.find("__device__") != std::string::npos ||
+      instruction.team != ir::Team::None)
+    return add_ptx(instruction, names);
   auto helpers = calls_in(instruction.helper, true);
   std::set<std::string> waiting = calls_in(instruction.form, false)[""];
   while (!waiting.empty()) {

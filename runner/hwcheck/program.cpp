@@ -121,19 +121,7 @@ class Writer {
   }
 
  private:
-  /// Adds the text unless it is there, and returns the name that "lw_this" in it stands for.
-  std::string define(const std::string& text) {
-    if (text.empty()) return "";
-    const auto [entry, is_new] = parts_.try_emplace(text, parts_.size());
-    const std::string name = fmt::format("{}{}", kPart, entry->second);
-    if (is_new) {
-      program_.users.emplace_back();
-      program_.text +=
-          fmt::format("#line 1 \"{}\"\n{}\n", name, replace_all(text, "lw_this", name));
-    }
-    program_.users[entry->second].insert(number_);
-    return name;
-  }
+  std::string define(const std::string& text) { return program_.define(text, number_); }
 
   std::string call(const Instruction& instruction, const Words& arguments) {
     define(instruction.helper);
@@ -331,11 +319,22 @@ class Writer {
   const Target& target_;
   Program program_;
   std::size_t number_ = 0;  ///< Of the check being written.
-  std::map<std::string, std::size_t> parts_;
   std::map<std::pair<const Memory*, Type>, Moves> moves_;
 };
 
 }  // namespace
+
+std::string Program::define(const std::string& part, std::size_t check) {
+  if (part.empty()) return "";
+  const auto [entry, is_new] = parts.try_emplace(part, parts.size());
+  const std::string name = fmt::format("{}{}", kPart, entry->second);
+  if (is_new) {
+    users.emplace_back();
+    text += fmt::format("#line 1 \"{}\"\n{}\n", name, replace_all(part, "lw_this", name));
+  }
+  users[entry->second].insert(check);
+  return name;
+}
 
 Program write_program(const Target& target, const std::vector<const Check*>& checks) {
   return Writer(target).write(checks);

@@ -23,6 +23,11 @@ struct Program {
   std::vector<std::set<std::size_t>> users;
   /// For each check, the library's instructions through which its rows go in and out.
   std::map<std::size_t, std::set<std::string>> moves;
+  std::map<std::string, std::size_t> parts;  ///< The number of each, by its text.
+
+  /// Adds a part for a check unless it is there, and returns the name that "lw_this" in it stands
+  /// for.
+  std::string define(const std::string& part, std::size_t check);
 };
 
 /// Defines `lw_checks`, with an entry for each of `checks`, which may be null.

@@ -20,7 +20,9 @@ enum WireKind : std::uint8_t { kScalar, kMemory, kRow, kRowOfBools };
 
 /// Memory goes against an inaccessible page at its end, then at its start, then is misaligned.
 int placements(const Check& check) {
-  return std::ranges::count(check.operands, Kind::Pointer, &Operand::kind) > 0 ? 3 : 1;
+  return !check.is_on_gpu && std::ranges::count(check.operands, Kind::Pointer, &Operand::kind) > 0
+             ? 3
+             : 1;
 }
 
 void encode(const Job& job, const Sample& sample, int placement, std::string& out) {
@@ -128,6 +130,33 @@ class Listener {
 
 }  // namespace
 
+void record_job(const Job& job, gpu::Recording& recording) {
+  recording.begin_case(job.check->subject->name);
+  for (const Sample& sample : job.samples) {
+    std::string request;
+    encode(job, sample, 0, request);
+    recording.add_request(request);
+    recording.skip(sizeof(std::int64_t));
+    recording.expect_word(0, "it crashes, or does not finish");
+    recording.skip(2 * sizeof(std::int64_t));
+    for (std::size_t o = 0; o < sample.operands.size(); ++o) {
+      const std::string& after = sample.operands[o].after;
+      const ir::Symbol& array = *job.check->operands[o].declared;
+      if (after.empty()) continue;
+      // A matrix unit may give a zero of either sign.
+      std::vector<gpu::Recording::Leeway> leeways;
+      if (job.check->instruction->own_rounding && ir::is_float(array.type)) {
+        for (std::size_t e = 0; e < after.size() / static_cast<std::size_t>(ir::bytes(array.type));
+             ++e) {
+          const double value = ir::from_bits(element_at(after, e, array.type), array.type).real;
+          leeways.push_back({value, value});
+        }
+      }
+      recording.expect_elements(array.name, array.type, after, leeways);
+    }
+  }
+}
+
 std::vector<Finding> run_jobs(const Workspace& workspace, const std::string& program,
                               Machine& machine, int least_bits, std::span<const Job> jobs) {
   std::string requests;
@@ -143,7 +172,7 @@ std::vector<Finding> run_jobs(const Workspace& workspace, const std::string& pro
   while (findings.size() < jobs.size()) {
     workspace.write("requests", std::string_view(requests).substr(starts[findings.size()]));
     const Exit exit = Child(workspace, "run",
-                            {.words = joined({machine.launcher, {program}}),
+                            {.words = joined({machine.launcher, {program + machine.suffix}}),
                              .limit = std::chrono::minutes(30),
                              .input = "requests",
                              .output = "replies"})

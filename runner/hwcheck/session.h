@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runner/gpu/export.h"
 #include "runner/hwcheck/hwcheck.h"
 #include "runner/hwcheck/samples.h"
 #include "runner/machine.h"
@@ -29,5 +30,8 @@ struct Finding {
 /// are shorter than `least_bits`. Notes the machine's vector length.
 std::vector<Finding> run_jobs(const Workspace& workspace, const std::string& program,
                               Machine& machine, int least_bits, std::span<const Job> jobs);
+
+/// The requests of a job for a GPU, and what the replies must be.
+void record_job(const Job& job, gpu::Recording& recording);
 
 }  // namespace lw::runner::hwcheck
