@@ -13,7 +13,7 @@
 #include "../sm80/mma_sync.h"
 #include "../sm80/wmma.h"
 #include "tma.h"
-#include "wgmma_sync.h"
+#include "wgmma.h"
 
 constexpr lw::target sm90{.includes = "<cuda_runtime.h>",
                           .flags = "-gencode=arch=compute_90a,code=sm_90a"};
