@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/equiv_example.h"
 #include "cli/output.h"
+#include "ir/premises.h"
+#include "ir/vector_use.h"
 
 namespace lw::cli {
 namespace {
@@ -58,9 +61,19 @@ Lines covered(const Pair& pair, const Finding& finding) {
   return lines;
 }
 
+/// The second kernel's moves that need an alignment, of which the IR says nothing.
+std::vector<SourceRange> aligned_moves(const Pair& pair) {
+  const ir::VectorUse* use = ir::premises_of(pair.second).vectors.get();
+  return use != nullptr ? use->aligned_accesses : std::vector<SourceRange>();
+}
+
 /// What the answer rests on, though nobody declared it.
 Lines assumed(const Pair& pair, const Finding& finding) {
   Lines lines = finding.guards;
+  std::set<int> moves;
+  for (const SourceRange& where : aligned_moves(pair)) moves.insert(where ? where.line() : 0);
+  if (!moves.empty())
+    lines.push_back(fmt::format("the aligned moves of '{}' (line {}) get aligned addresses; that was only tested", pair.second.name, fmt::join(moves, ", ")));
   for (const auto& [a, b] : pair.overlaps()) {
     lines.push_back(fmt::format("{} and {} do not overlap{}", pair.parameter(a).name,
                                 pair.parameter(b).name, pair.fit_in_place(a, b) ? " in part" : ""));
@@ -92,6 +105,12 @@ class Report {
     data_[key] = lines;
     for (const std::string& line : lines)
       text_ += fmt::format("  {:9}{}\n", &line == &lines.front() ? key + ":" : "", line);
+  }
+
+  void add_run(const Confirmation& run) {
+    add("input", run.input);
+    add("outcome", run.outcome);
+    data_["arguments"] = run.arguments;
   }
 
   void add_facts() {
@@ -129,10 +148,24 @@ class Report {
   Json data_;
 };
 
+void require_alignment(const Options& options, const engine::EquivQuestion& question) {
+  const std::vector<SourceRange> moves = aligned_moves(question.pair);
+  const auto run = moves.empty() ? std::nullopt : find_misalignment(question, options.tools, options.equiv.are_aligned);
+  if (!run) return;
+  const std::string message = fmt::format("'{}' and '{}' differ", question.pair.first.name, question.pair.second.name);
+  Report report(question, "different", message);
+  report.add_run(*run);
+  report.add_facts();
+  report.print(options);
+  throw Failure({.problem = Problem::Unsafe, .message = message, .where = moves.size() == 1 ? moves[0] : question.pair.second.where, .rule = "different",
+                 .help = options.equiv.are_aligned ? "" : "if callers align their arrays, say so with --aligned"});
+}
+
 void report_equality(const Options& options, const engine::EquivQuestion& question,
                      const Finding& finding) {
   const Pair& pair = question.pair;
   const bool is_for_all = finding.kind == Finding::Kind::Equal;
+  require_alignment(options, question);
   Pair swapped = pair;
   std::swap(swapped.first, swapped.second);
   const std::optional<checker::equiv::Example> converse =
@@ -155,6 +188,7 @@ void report_equality(const Options& options, const engine::EquivQuestion& questi
 void equiv(const Options& options) {
   engine::EquivJob inputs = options.equiv;
   inputs.build = options.build;
+  inputs.source_libraries = options.job.source_libraries;
   inputs.compiler_flags = options.job.compiler_flags;
   const engine::EquivQuestion question = engine::read_question(inputs);
   const Pair& pair = question.pair;
@@ -172,9 +206,7 @@ void equiv(const Options& options) {
   Report report(question, run.is_confirmed ? "different" : "undecided", failure.message);
   if (coverage.example) {
     failure.where = coverage.example->where;
-    report.add("input", run.input);
-    report.add("outcome", run.outcome);
-    report.data()["example"] = run.data;
+    report.add_run(run);
     if (coverage.example->placement != pair.placements().front())
       failure.help = "if no caller passes one array twice, say so with restrict or --disjoint";
   } else {

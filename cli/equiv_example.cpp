@@ -7,8 +7,8 @@
 
 #include "ir/kernel_source.h"
 #include "ir/scalar.h"
-#include "ir/target.h"
 #include "runner/confirm.h"
+#include "runner/source_machine.h"
 
 namespace lw::cli {
 namespace {
@@ -53,7 +53,7 @@ void describe_input(const Pair& pair, const Example& example, Confirmation& into
   for (std::size_t p = 0; p < pair.size(); ++p) {
     const ir::Symbol& parameter = pair.parameter(p);
     const Example::Array& array = example.arrays[p];
-    Json& data = into.data["input"][parameter.name];
+    Json& data = into.arguments[parameter.name];
     if (pair.uses[p] != Use::Array) {
       data = text_of(example.scalars[p], parameter.type);
       scalars.push_back(parameter.name + " = " + data.get<std::string>());
@@ -102,7 +102,9 @@ runner::Subject subject_for(const engine::EquivSide& side, const runner::Tools& 
                           .user_flags = side.flags,
                           .include_folder = engine::include_folder(),
                           .tools = tools};
-  return subject;
+  runner::Subject moved = runner::on_source_machine(subject).value_or(subject);
+  moved.tools = tools;
+  return moved;
 }
 
 /// Empty if the replies agree where the example says that they differ.
@@ -131,36 +133,38 @@ std::string difference(const Pair& pair, const Example& example, const runner::R
                      pair.first.name, seen(second), pair.second.name);
 }
 
-void run_both(const engine::EquivQuestion& question, const Example& example,
-              const runner::Tools& tools, Confirmation& into) {
-  const Pair& pair = question.pair;
+struct Specimens {
+  Specimens(const engine::EquivQuestion& question, const runner::Tools& tools)
+      : first(subject_for(question.sides[0], tools)), second(subject_for(question.sides[1], tools)) {}
+
+  runner::Specimen first;
+  runner::Specimen second;
+};
+
+/// Adds what it shows to `into`. Gives the doubt that remains if that is no difference.
+std::string run_both(const Pair& pair, const Specimens& built, const Example& example, runner::Mode mode, Confirmation& into) {
+  const auto& [first, second] = built;
   const runner::Request request = request_for(pair, example);
-  const runner::Specimen first(subject_for(question.sides[0], tools));
-  const runner::Specimen second(subject_for(question.sides[1], tools));
-  std::string doubt = "but a run shows no difference";
-  for (const runner::Mode mode : {runner::Mode::GuardStart, runner::Mode::GuardEnd}) {
-    const runner::Observed ours = first.run(request, mode);
-    if (!ours.reply) {
-      if (mode == runner::Mode::GuardStart)
-        doubt = fmt::format("but '{}' itself fails: {}", pair.first.name, ours.report);
-      continue;
-    }
-    const runner::Observed theirs = second.run(request, mode);
-    const std::string found =
-        theirs.reply ? difference(pair, example, request, *ours.reply, *theirs.reply) : "";
-    if (theirs.reply && found.empty()) continue;
-    into.is_confirmed = true;
-    if (theirs.reply) into.outcome = {found};
-    if (!theirs.reply)
-      into.outcome.push_back(fmt::format("'{}' returns, and '{}' fails: {}", pair.first.name,
-                                         pair.second.name, theirs.report));
-    into.outcome.push_back(first.describe() == second.describe()
-                               ? fmt::format("both were compiled and run ({})", first.describe())
-                               : fmt::format("both were compiled and run ({}; {})",
-                                             first.describe(), second.describe()));
-    return;
+  const runner::Observed ours = first.run(request, mode);
+  if (!ours.reply) return fmt::format("but '{}' itself fails: {}", pair.first.name, ours.report);
+  const runner::Observed theirs = second.run(request, mode);
+  const std::string found = theirs.reply ? difference(pair, example, request, *ours.reply, *theirs.reply)
+                                         : fmt::format("'{}' returns, and '{}' fails: {}", pair.first.name, pair.second.name, theirs.report);
+  if (found.empty()) return "but a run shows no difference";
+  into.is_confirmed = true;
+  if (theirs.reply) into.outcome.clear();
+  into.outcome.push_back(found);
+  const bool are_alike = first.describe() == second.describe();
+  into.outcome.push_back(fmt::format("both were compiled and run ({}{})", first.describe(), are_alike ? "" : "; " + second.describe()));
+  return "";
+}
+
+/// Pads the array in front, so that its element 0 lies `shift` elements past a multiple of 64 bytes.
+void align(Example::Array& array, std::int64_t shift) {
+  while ((array.start + shift) % 64 != 0) {
+    --array.start;
+    array.elements.insert(array.elements.begin(), array.usual);
   }
-  into.outcome.push_back(doubt);
 }
 
 }  // namespace
@@ -184,15 +188,37 @@ Confirmation confirm(const engine::EquivQuestion& question, const Example& examp
   Confirmation confirmation{.outcome = {expectation(question.pair, example)}};
   describe_input(question.pair, example, confirmation);
   try {
-    run_both(question, example, tools, confirmation);
+    const Specimens built(question, tools);
+    const std::string doubt = run_both(question.pair, built, example, runner::Mode::GuardStart, confirmation);
+    if (!confirmation.is_confirmed) run_both(question.pair, built, example, runner::Mode::GuardEnd, confirmation);
+    if (!confirmation.is_confirmed) confirmation.outcome.push_back(doubt);
   } catch (const Failure& failure) {
     if (failure.diagnostic.problem == Problem::Internal) throw;
     confirmation.outcome.push_back("but it could not be run: " + failure.diagnostic.message);
     std::ranges::copy(failure.diagnostic.details, std::back_inserter(confirmation.outcome));
   }
-  confirmation.data["outcome"] = confirmation.outcome;
-  confirmation.data["confirmed"] = confirmation.is_confirmed;
   return confirmation;
+}
+
+std::optional<Confirmation> find_misalignment(const engine::EquivQuestion& question, const runner::Tools& tools, bool are_aligned) {
+  const Pair& pair = question.pair;
+  const Specimens built(question, tools);
+  for (const Example& call : checker::equiv::ordinary_calls(pair)) {
+    // The last round shifts no array.
+    for (std::size_t shifted = are_aligned ? pair.size() : 0; shifted <= pair.size(); ++shifted) {
+      if (shifted < pair.size() && pair.uses[shifted] != Use::Array) continue;
+      Example example = call;
+      for (std::size_t p = 0; p < pair.size(); ++p) align(example.arrays[p], p == shifted ? 1 : 0);
+      Confirmation confirmation;
+      run_both(pair, built, example, runner::Mode::GuardStart, confirmation);
+      if (!confirmation.is_confirmed) continue;
+      describe_input(pair, call, confirmation);
+      confirmation.input.push_back(shifted == pair.size() ? "every array starts at a multiple of 64 bytes"
+                                                          : pair.parameter(shifted).name + " starts one element past a multiple of 64 bytes");
+      return confirmation;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace lw::cli

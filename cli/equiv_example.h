@@ -10,7 +10,7 @@ struct Confirmation {
   bool is_confirmed = false;
   std::vector<std::string> input;    ///< In lines.
   std::vector<std::string> outcome;  ///< What happened, or why nothing is confirmed.
-  Json data;
+  Json arguments;
 };
 
 /// What the IR says that the second kernel does.
@@ -18,5 +18,8 @@ std::string expectation(const checker::equiv::Pair& pair, const checker::equiv::
 
 Confirmation confirm(const engine::EquivQuestion& question, const checker::equiv::Example& example,
                      const runner::Tools& tools);
+
+/// Runs both on a few calls, in search of an aligned move that only the second fails on.
+std::optional<Confirmation> find_misalignment(const engine::EquivQuestion& question, const runner::Tools& tools, bool are_aligned);
 
 }  // namespace lw::cli

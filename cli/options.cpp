@@ -178,6 +178,7 @@ void add_equiv_options(CLI::App& equiv, Options& options) {
   add_list("--range", job.ranges, "NAME=LOW:HIGH", "The values of a scalar, or in an array");
   add_list("--disjoint", job.disjoint, "NAME,NAME...", "Arrays that do not overlap");
   add_list("--shape", job.shapes, "NAME=EXTENT,...", "An array of which all may be read");
+  equiv.add_flag("--aligned", job.are_aligned, "Every array starts at a multiple of 64 bytes");
   add_tool_options(equiv, options);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/equiv.h"
 
 #include <algorithm>
+#include <map>
 
 #include "checker/equiv/lockstep.h"
 #include "engine/loop_forms.h"
@@ -49,10 +50,10 @@ OptIns relevant_opt_ins(const equiv::Pair& pair) {
 class Judge {
  public:
   Judge(const EquivQuestion& question, std::optional<std::int64_t> up_to)
-      : pair_(question.pair), up_to_(up_to) {}
+      : question_(question), pair_(question.pair), up_to_(up_to) {}
 
   /// `excused` are the opt-ins under which a difference must still be one.
-  Finding attempt(const OptIns& allowed, const OptIns& excused) {
+  Finding attempt(const OptIns& allowed, const OptIns& excused, bool needs_induction = false) {
     Finding finding{.needs = allowed};
     const equiv::Tested tested = equiv::test(pair_, excused);
     finding.coverage.example = tested.example;
@@ -62,7 +63,7 @@ class Judge {
       return finding;
     }
     finding.guards.clear();
-    if (!tested.example) {
+    if (!tested.example && !needs_induction) {
       ledger_.work_left = up_to_ ? kWorkWhenAsked : kUsualWork;
       finding.coverage =
           equiv::compare_up_to(pair_, allowed, excused, up_to_.value_or(kUsualLimit), ledger_);
@@ -86,7 +87,7 @@ class Judge {
     for (auto opt_in = all.rbegin(); opt_in != all.rend(); ++opt_in) {
       OptIns fewer = finding.needs;
       std::erase(fewer, *opt_in);
-      if (Finding other = attempt(fewer, fewer); other.kind >= finding.kind)
+      if (Finding other = attempt(fewer, fewer, finding.kind == Finding::Kind::Equal && finding.coverage.points == 0); other.kind >= finding.kind)
         finding = std::move(other);
     }
     return finding;
@@ -99,7 +100,7 @@ class Judge {
       ledger_.work_left = kWorkOfInduction;
       return equiv::run_in_lockstep(pair_, placement, pair_.first, pair_.second, allowed,
                                     ledger_) ||
-             is_equal_when_reformed(placement, allowed, finding);
+             is_equal_when_reformed(placement, allowed, finding) || is_equal_when_lifted(placement, allowed, finding);
     });
   }
 
@@ -144,10 +145,27 @@ class Judge {
     return false;
   }
 
+  /// Only the first is lifted: lifting may drop a load, which must not hide one of the second's.
+  bool is_equal_when_lifted(const equiv::Placement& placement, const OptIns& allowed, Finding& finding) {
+    const auto [entry, is_new] = lifted_.try_emplace(allowed);
+    if (is_new) entry->second = lifted(question_.sides[0], allowed);
+    const std::optional<ir::Kernel>& plain = entry->second;
+    if (!plain || plain->parameters.size() != pair_.size()) return false;
+    ledger_.work_left = kWorkOfInduction;
+    // Its steps were proved for separate arrays.
+    const bool is_apart = placement == pair_.placements().front();
+    finding.method = "by induction, after lifting '" + pair_.first.name + "'";
+    return accept_guards(*plain, finding.guards) &&
+           (is_apart || equiv::run_in_lockstep(pair_, placement, pair_.first, *plain, allowed, ledger_)) &&
+           equiv::run_in_lockstep(pair_, placement, *plain, pair_.second, allowed, ledger_);
+  }
+
+  const EquivQuestion& question_;
   const equiv::Pair& pair_;
   std::optional<std::int64_t> up_to_;
   equiv::Ledger ledger_;
   checker::Solver solver_;
+  std::map<OptIns, std::optional<ir::Kernel>> lifted_;
 };
 
 }  // namespace

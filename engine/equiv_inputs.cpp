@@ -8,7 +8,6 @@
 
 #include "checker/prepare.h"
 #include "engine/home.h"
-#include "engine/run.h"
 #include "frontend/database.h"
 #include "ir/print.h"
 #include "ir/scalar.h"
@@ -44,10 +43,11 @@ EquivSide open_side(const std::string& text, const EquivJob& inputs, const Equiv
   side.name = text.substr(colon + 1);
   if (earlier.file && earlier.file->path == path) return side;
   side.file = read_file(path);
+  side.libraries = inputs.source_libraries;
   side.flags = inputs.build.empty() ? Words() : frontend::Database(inputs.build).flags_for(path);
   side.flags.insert(side.flags.end(), inputs.compiler_flags.begin(), inputs.compiler_flags.end());
   side.unit = std::make_shared<const frontend::TranslationUnit>(
-      side.file, frontend::ParseOptions{side.flags, include_folder()});
+      side.file, parse_options(side.flags, inputs.source_libraries));
   return side;
 }
 
@@ -192,6 +192,7 @@ EquivQuestion read_question(const EquivJob& inputs) {
   for (const std::string& range : inputs.ranges) declare_range(first, range);
   for (const std::string& list : inputs.disjoint) declare_disjoint(first, list);
   note(first, "the command line", false);
+  if (inputs.are_aligned) facts.push_back({"the arrays are aligned to 64 bytes", "the command line"});
 
   EquivQuestion question{{left, right}, {std::move(first), std::move(second)}, facts, allowed};
   checker::Solver solver;

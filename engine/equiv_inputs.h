@@ -21,6 +21,7 @@ struct EquivSide {
   std::string name;
   std::shared_ptr<const SourceFile> file;
   std::vector<std::string> flags;
+  std::vector<std::string> libraries;
   std::shared_ptr<const frontend::TranslationUnit> unit;
 };
 

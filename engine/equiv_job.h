@@ -18,6 +18,7 @@ struct EquivJob {
   std::vector<std::string> ranges;    ///< NAME=LOW:HIGH
   std::vector<std::string> disjoint;  ///< Names parted by commas.
   std::vector<std::string> shapes;    ///< NAME=EXTENT,...
+  bool are_aligned = false;
 };
 
 }  // namespace lw::engine

@@ -1,9 +1,12 @@
 #include "engine/loop_forms.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
 #include "checker/effects.h"
+#include "engine/run.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
 #include "rewrites/schedule.h"
@@ -157,6 +160,21 @@ std::optional<Reformed> reformed(const ir::Kernel& as_read, LoopForm form,
                     signed_operations(schedule.kernel().body) >= signed_operations(as_read.body)};
   } catch (const Failure& failure) {
     if (failure.diagnostic.problem == Problem::Internal) throw;
+    return std::nullopt;
+  }
+}
+
+std::optional<ir::Kernel> lifted(const EquivSide& side, const std::vector<ir::OptIn>& allowed) {
+  std::string script = fmt::format("local k = kernel([==[{}]==])\n", side.name);
+  for (const ir::OptIn opt_in : allowed) script += fmt::format("k:allow('{}')\n", ir::name(opt_in));
+  try {
+    const Outcome outcome = run({.source = side.file->path, .script = "<lift>", .target = "scalar", .compiler_flags = side.flags,
+                                 .source_libraries = side.libraries, .script_text = script + "k:lift()\n"});
+    const std::vector<backends::Scheduled>& regions = outcome.versions.at(0).kernels;
+    const bool is_whole = regions.size() == 1 && !outcome.runs.at(0).functions.at(0).obstacle;
+    if (!is_whole || regions[0].after.body == regions[0].before.body) return std::nullopt;
+    return regions[0].after;
+  } catch (const Failure&) {
     return std::nullopt;
   }
 }

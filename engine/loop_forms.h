@@ -6,6 +6,7 @@
 
 #include "checker/equiv/pair.h"
 #include "checker/solver.h"
+#include "engine/equiv_inputs.h"
 
 namespace lw::engine {
 
@@ -27,5 +28,8 @@ struct Reformed {
 
 /// Nothing if the kernel cannot be prepared.
 std::optional<Reformed> reformed(const ir::Kernel& as_read, LoopForm form, checker::Solver& solver);
+
+/// What `k:lift()` makes of it; nothing if it stays as it is.
+std::optional<ir::Kernel> lifted(const EquivSide& side, const std::vector<ir::OptIn>& allowed);
 
 }  // namespace lw::engine

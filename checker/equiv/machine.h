@@ -39,7 +39,7 @@ struct Entry {
 
 /// Undefined behaviour, or a condition without which the IR is not the source's meaning.
 struct Fault {
-  enum class Kind : std::uint8_t { Arithmetic, Bounds, Uninitialised, Alignment, Misread };
+  enum class Kind : std::uint8_t { Arithmetic, Bounds, Uninitialised, Misread };
   Kind kind;
   Term when;
   ir::Stmt stmt;

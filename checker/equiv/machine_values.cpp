@@ -19,7 +19,6 @@ std::string Fault::describe() const {
     case Kind::Bounds: return fmt::format("'{}' lies outside its array", ir::to_string(cause));
     case Kind::Uninitialised:
       return fmt::format("'{}' is read before it is set", ir::to_string(cause));
-    case Kind::Alignment: return fmt::format("'{}' is not aligned", ir::to_string(cause));
     case Kind::Misread: break;
   }
   return *reason;

@@ -39,6 +39,7 @@ class Tester {
 
   std::int64_t steps = 0;
   std::size_t agreements = 0;
+  bool accepts_any_call = false;  ///< Even one on which they agree is an example then.
 
   /// Adds the elements that it looked at to the input.
   std::optional<Example> run(Input& input) {
@@ -69,6 +70,7 @@ class Tester {
       std::erase_if(second.faults,
                     [](const Fault& fault) { return fault.kind == Fault::Kind::Misread; });
     }
+    if (accepts_any_call) return example(entry, input, first, second, {Mismatch::Kind::Fault});
     Ledger ledger{.work_left = 1};
     const std::optional<Mismatch> mismatch = find_mismatch(entry, ledger, {}, first, second);
     if (!mismatch) {
@@ -268,6 +270,20 @@ Tested test(const Pair& pair, const std::vector<OptIn>& allowed) {
     if (is_apart) agreements = tester.agreements;
   }
   return {std::nullopt, agreements};
+}
+
+std::vector<Example> ordinary_calls(const Pair& pair) {
+  Tester tester(pair, {});
+  tester.accepts_any_call = true;
+  std::vector<Example> calls;
+  for (const int size : {17, 64, 67, 131}) {
+    const auto rank = static_cast<std::size_t>(std::ranges::find(kSizes, size) - kSizes.begin());
+    Input input = random_input(pair, pair.placements().front(), rank, 0);
+    input.flavour.reset();
+    tester.choose_strides(input);
+    if (const auto call = tester.run(input)) calls.push_back(*call);
+  }
+  return calls;
 }
 
 std::optional<Example> follow_up(const Entry& entry, const std::vector<Assignment>& suspects,

@@ -34,6 +34,9 @@ struct Tested {
 /// Under opt-ins, an input counts only if they cannot explain the difference.
 Tested test(const Pair& pair, const std::vector<ir::OptIn>& allowed);
 
+/// A few calls of middling sizes on which the first is defined, for what only a real run can show.
+std::vector<Example> ordinary_calls(const Pair& pair);
+
 /// Tries the values on which a proof about `entry` failed.
 std::optional<Example> follow_up(const Entry& entry, const std::vector<Assignment>& suspects,
                                  const std::vector<ir::OptIn>& allowed);
