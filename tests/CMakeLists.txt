@@ -63,6 +63,10 @@ foreach(class Planted Mistakes Cache Elsewhere Driver Guide)
   lw_tool_test(targets/${class} hwcheck_test.py ${class})
 endforeach()
 
+foreach(class Edits Bounded Differences Usage Intrinsics Planted)
+  lw_tool_test(equiv/${class} equiv_test.py ${class})
+endforeach()
+
 lw_tool_test(targets/Several several_targets_test.py)
 
 foreach(class Programs Edited Elsewhere Planted Harness)
