@@ -73,7 +73,9 @@ Lines assumed(const Pair& pair, const Finding& finding) {
   std::set<int> moves;
   for (const SourceRange& where : aligned_moves(pair)) moves.insert(where ? where.line() : 0);
   if (!moves.empty())
-    lines.push_back(fmt::format("the aligned moves of '{}' (line {}) get aligned addresses; that was only tested", pair.second.name, fmt::join(moves, ", ")));
+    lines.push_back(fmt::format(
+        "the aligned moves of '{}' (line {}) get aligned addresses; that was only tested",
+        pair.second.name, fmt::join(moves, ", ")));
   for (const auto& [a, b] : pair.overlaps()) {
     lines.push_back(fmt::format("{} and {} do not overlap{}", pair.parameter(a).name,
                                 pair.parameter(b).name, pair.fit_in_place(a, b) ? " in part" : ""));
@@ -150,15 +152,23 @@ class Report {
 
 void require_alignment(const Options& options, const engine::EquivQuestion& question) {
   const std::vector<SourceRange> moves = aligned_moves(question.pair);
-  const auto run = moves.empty() ? std::nullopt : find_misalignment(question, options.tools, options.equiv.are_aligned);
+  const auto run = moves.empty()
+                       ? std::nullopt
+                       : find_misalignment(question, options.tools, options.equiv.are_aligned);
   if (!run) return;
-  const std::string message = fmt::format("'{}' and '{}' differ", question.pair.first.name, question.pair.second.name);
+  const std::string message =
+      fmt::format("'{}' and '{}' differ", question.pair.first.name, question.pair.second.name);
   Report report(question, "different", message);
   report.add_run(*run);
   report.add_facts();
   report.print(options);
-  throw Failure({.problem = Problem::Unsafe, .message = message, .where = moves.size() == 1 ? moves[0] : question.pair.second.where, .rule = "different",
-                 .help = options.equiv.are_aligned ? "" : "if callers align their arrays, say so with --aligned"});
+  throw Failure({.problem = Problem::Unsafe,
+                 .message = message,
+                 .where = moves.size() == 1 ? moves[0] : question.pair.second.where,
+                 .rule = "different",
+                 .help = options.equiv.are_aligned
+                             ? ""
+                             : "if callers align their arrays, say so with --aligned"});
 }
 
 void report_equality(const Options& options, const engine::EquivQuestion& question,

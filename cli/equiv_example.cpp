@@ -135,31 +135,37 @@ std::string difference(const Pair& pair, const Example& example, const runner::R
 
 struct Specimens {
   Specimens(const engine::EquivQuestion& question, const runner::Tools& tools)
-      : first(subject_for(question.sides[0], tools)), second(subject_for(question.sides[1], tools)) {}
+      : first(subject_for(question.sides[0], tools)),
+        second(subject_for(question.sides[1], tools)) {}
 
   runner::Specimen first;
   runner::Specimen second;
 };
 
 /// Adds what it shows to `into`. Gives the doubt that remains if that is no difference.
-std::string run_both(const Pair& pair, const Specimens& built, const Example& example, runner::Mode mode, Confirmation& into) {
+std::string run_both(const Pair& pair, const Specimens& built, const Example& example,
+                     runner::Mode mode, Confirmation& into) {
   const auto& [first, second] = built;
   const runner::Request request = request_for(pair, example);
   const runner::Observed ours = first.run(request, mode);
   if (!ours.reply) return fmt::format("but '{}' itself fails: {}", pair.first.name, ours.report);
   const runner::Observed theirs = second.run(request, mode);
-  const std::string found = theirs.reply ? difference(pair, example, request, *ours.reply, *theirs.reply)
-                                         : fmt::format("'{}' returns, and '{}' fails: {}", pair.first.name, pair.second.name, theirs.report);
+  const std::string found = theirs.reply
+                                ? difference(pair, example, request, *ours.reply, *theirs.reply)
+                                : fmt::format("'{}' returns, and '{}' fails: {}", pair.first.name,
+                                              pair.second.name, theirs.report);
   if (found.empty()) return "but a run shows no difference";
   into.is_confirmed = true;
   if (theirs.reply) into.outcome.clear();
   into.outcome.push_back(found);
   const bool are_alike = first.describe() == second.describe();
-  into.outcome.push_back(fmt::format("both were compiled and run ({}{})", first.describe(), are_alike ? "" : "; " + second.describe()));
+  into.outcome.push_back(fmt::format("both were compiled and run ({}{})", first.describe(),
+                                     are_alike ? "" : "; " + second.describe()));
   return "";
 }
 
-/// Pads the array in front, so that its element 0 lies `shift` elements past a multiple of 64 bytes.
+/// Pads the array in front, so that its element 0 lies `shift` elements past a multiple of 64
+/// bytes.
 void align(Example::Array& array, std::int64_t shift) {
   while ((array.start + shift) % 64 != 0) {
     --array.start;
@@ -189,8 +195,10 @@ Confirmation confirm(const engine::EquivQuestion& question, const Example& examp
   describe_input(question.pair, example, confirmation);
   try {
     const Specimens built(question, tools);
-    const std::string doubt = run_both(question.pair, built, example, runner::Mode::GuardStart, confirmation);
-    if (!confirmation.is_confirmed) run_both(question.pair, built, example, runner::Mode::GuardEnd, confirmation);
+    const std::string doubt =
+        run_both(question.pair, built, example, runner::Mode::GuardStart, confirmation);
+    if (!confirmation.is_confirmed)
+      run_both(question.pair, built, example, runner::Mode::GuardEnd, confirmation);
     if (!confirmation.is_confirmed) confirmation.outcome.push_back(doubt);
   } catch (const Failure& failure) {
     if (failure.diagnostic.problem == Problem::Internal) throw;
@@ -200,7 +208,8 @@ Confirmation confirm(const engine::EquivQuestion& question, const Example& examp
   return confirmation;
 }
 
-std::optional<Confirmation> find_misalignment(const engine::EquivQuestion& question, const runner::Tools& tools, bool are_aligned) {
+std::optional<Confirmation> find_misalignment(const engine::EquivQuestion& question,
+                                              const runner::Tools& tools, bool are_aligned) {
   const Pair& pair = question.pair;
   const Specimens built(question, tools);
   for (const Example& call : checker::equiv::ordinary_calls(pair)) {
@@ -213,8 +222,10 @@ std::optional<Confirmation> find_misalignment(const engine::EquivQuestion& quest
       run_both(pair, built, example, runner::Mode::GuardStart, confirmation);
       if (!confirmation.is_confirmed) continue;
       describe_input(pair, call, confirmation);
-      confirmation.input.push_back(shifted == pair.size() ? "every array starts at a multiple of 64 bytes"
-                                                          : pair.parameter(shifted).name + " starts one element past a multiple of 64 bytes");
+      confirmation.input.push_back(shifted == pair.size()
+                                       ? "every array starts at a multiple of 64 bytes"
+                                       : pair.parameter(shifted).name +
+                                             " starts one element past a multiple of 64 bytes");
       return confirmation;
     }
   }

@@ -20,6 +20,7 @@ Confirmation confirm(const engine::EquivQuestion& question, const checker::equiv
                      const runner::Tools& tools);
 
 /// Runs both on a few calls, in search of an aligned move that only the second fails on.
-std::optional<Confirmation> find_misalignment(const engine::EquivQuestion& question, const runner::Tools& tools, bool are_aligned);
+std::optional<Confirmation> find_misalignment(const engine::EquivQuestion& question,
+                                              const runner::Tools& tools, bool are_aligned);
 
 }  // namespace lw::cli

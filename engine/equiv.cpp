@@ -87,7 +87,9 @@ class Judge {
     for (auto opt_in = all.rbegin(); opt_in != all.rend(); ++opt_in) {
       OptIns fewer = finding.needs;
       std::erase(fewer, *opt_in);
-      if (Finding other = attempt(fewer, fewer, finding.kind == Finding::Kind::Equal && finding.coverage.points == 0); other.kind >= finding.kind)
+      if (Finding other = attempt(
+              fewer, fewer, finding.kind == Finding::Kind::Equal && finding.coverage.points == 0);
+          other.kind >= finding.kind)
         finding = std::move(other);
     }
     return finding;
@@ -100,7 +102,8 @@ class Judge {
       ledger_.work_left = kWorkOfInduction;
       return equiv::run_in_lockstep(pair_, placement, pair_.first, pair_.second, allowed,
                                     ledger_) ||
-             is_equal_when_reformed(placement, allowed, finding) || is_equal_when_lifted(placement, allowed, finding);
+             is_equal_when_reformed(placement, allowed, finding) ||
+             is_equal_when_lifted(placement, allowed, finding);
     });
   }
 
@@ -146,7 +149,8 @@ class Judge {
   }
 
   /// Only the first is lifted: lifting may drop a load, which must not hide one of the second's.
-  bool is_equal_when_lifted(const equiv::Placement& placement, const OptIns& allowed, Finding& finding) {
+  bool is_equal_when_lifted(const equiv::Placement& placement, const OptIns& allowed,
+                            Finding& finding) {
     const auto [entry, is_new] = lifted_.try_emplace(allowed);
     if (is_new) entry->second = lifted(question_.sides[0], allowed);
     const std::optional<ir::Kernel>& plain = entry->second;
@@ -156,7 +160,8 @@ class Judge {
     const bool is_apart = placement == pair_.placements().front();
     finding.method = "by induction, after lifting '" + pair_.first.name + "'";
     return accept_guards(*plain, finding.guards) &&
-           (is_apart || equiv::run_in_lockstep(pair_, placement, pair_.first, *plain, allowed, ledger_)) &&
+           (is_apart ||
+            equiv::run_in_lockstep(pair_, placement, pair_.first, *plain, allowed, ledger_)) &&
            equiv::run_in_lockstep(pair_, placement, *plain, pair_.second, allowed, ledger_);
   }
 

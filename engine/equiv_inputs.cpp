@@ -192,7 +192,8 @@ EquivQuestion read_question(const EquivJob& inputs) {
   for (const std::string& range : inputs.ranges) declare_range(first, range);
   for (const std::string& list : inputs.disjoint) declare_disjoint(first, list);
   note(first, "the command line", false);
-  if (inputs.are_aligned) facts.push_back({"the arrays are aligned to 64 bytes", "the command line"});
+  if (inputs.are_aligned)
+    facts.push_back({"the arrays are aligned to 64 bytes", "the command line"});
 
   EquivQuestion question{{left, right}, {std::move(first), std::move(second)}, facts, allowed};
   checker::Solver solver;

@@ -168,8 +168,12 @@ std::optional<ir::Kernel> lifted(const EquivSide& side, const std::vector<ir::Op
   std::string script = fmt::format("local k = kernel([==[{}]==])\n", side.name);
   for (const ir::OptIn opt_in : allowed) script += fmt::format("k:allow('{}')\n", ir::name(opt_in));
   try {
-    const Outcome outcome = run({.source = side.file->path, .script = "<lift>", .target = "scalar", .compiler_flags = side.flags,
-                                 .source_libraries = side.libraries, .script_text = script + "k:lift()\n"});
+    const Outcome outcome = run({.source = side.file->path,
+                                 .script = "<lift>",
+                                 .target = "scalar",
+                                 .compiler_flags = side.flags,
+                                 .source_libraries = side.libraries,
+                                 .script_text = script + "k:lift()\n"});
     const std::vector<backends::Scheduled>& regions = outcome.versions.at(0).kernels;
     const bool is_whole = regions.size() == 1 && !outcome.runs.at(0).functions.at(0).obstacle;
     if (!is_whole || regions[0].after.body == regions[0].before.body) return std::nullopt;

@@ -165,8 +165,9 @@ Term Terms::wrap(Width width, Term a) {
   const Monomials sum = expansion(a, width.bits);
   const Term result = polynomial(width, sum);
   // The parts that were dropped may have hidden a choice.
-  const bool is_lone = result->form == Form::Polynomial && result->operands.size() == 1 &&
-                       result->products.size() == 1 && result->products[0].first == 1;
+  const bool is_lone = result->form == Form::Polynomial && result->width == width &&
+                       result->operands.size() == 1 && result->products.size() == 1 &&
+                       result->products[0].first == 1;
   return is_lone && result->operands[0] != a ? wrap(width, result->operands[0]) : result;
 }
 

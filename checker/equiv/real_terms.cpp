@@ -191,7 +191,7 @@ Term Terms::convert(Type to, Term a) {
                  .range = Width::of(to).range()});
   }
   // Widening loses nothing.
-  if (a->is(OpKind::Cast) && a->operands[0]->is_float() &&
+  if (a->is_float() && a->is(OpKind::Cast) && a->operands[0]->is_float() &&
       ir::bytes(a->operands[0]->type) < ir::bytes(a->type))
     return convert(to, a->operands[0]);
   return make({.form = Form::Operation, .type = to, .kind = OpKind::Cast, .operands = {a}});
