@@ -237,7 +237,7 @@ std::vector<ir::Block> proposals(Rewrite& rw, const ir::Site& site, const ir::Bl
                                  const ir::Block& later, Evaluation& evaluation, const Live& live) {
   std::multimap<std::size_t, ir::Block> found;
   const ir::Stmt& near = run.empty() ? site.siblings.back() : run[0];
-  for (const Sums sums : {Sums::Regrouped, Sums::InOrder, Sums::Whole}) {
+  for (const Sums sums : {Sums::InOrder, Sums::Regrouped, Sums::Whole}) {
     try {
       const Updates updates = updates_of(evaluation, live, sums);
       if (!updates.has_steps && sums != Sums::Whole) continue;
@@ -255,10 +255,8 @@ std::vector<ir::Block> proposals(Rewrite& rw, const ir::Site& site, const ir::Bl
         for (const Nest& nest : nests)
           block = ir::concat(std::move(block), Writer(rw, near, evaluation, taken).write(nest));
         block = with_leading_comments(with_declarations(block, declarations, later), run);
-        // Terms in another order tell less of the source, and constants made from counters read
-        // worse.
-        const std::size_t doubt = (sums == Sums::Regrouped ? 1 : 0) + (counts_constants ? 8 : 0);
-        found.emplace(length(block) + doubt, block);
+        // Constants that are made from counters read worse.
+        found.emplace(length(block) + (counts_constants ? 8 : 0), block);
         if (statements < 4) break;
       }
     } catch (const Stuck&) {
@@ -274,6 +272,7 @@ std::size_t length(const ir::Block& block) {
   std::size_t size = 0;
   ir::walk(block, [&](const ir::Stmt& stmt) {
     size += 2;
+    if (ir::as<ir::For>(stmt) != nullptr) return;
     for (const Expr& expr : ir::expressions(stmt)) size += length(expr);
   });
   return size;

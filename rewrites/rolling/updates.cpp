@@ -195,10 +195,11 @@ class Splitter {
     if (term->kind != TermNode::Kind::Operation || term->size < 2 * kLongSum) return term;
     if (const auto found = replaced_.find(term); found != replaced_.end()) return found->second;
     const std::optional<Chain> chain = chain_of(term, nullptr);
-    if (chain && chain->links.size() >= kLongSum) {
-      Term running = chain->start;
-      if (!running->is_element() || !running->operands.empty() || running->type != term->type ||
-          live_.has(running->symbol, {})) {
+    Term running = chain ? chain->start : term;
+    const bool is_spare = running->is_element() && running->operands.empty() &&
+                          running->type == term->type && !live_.has(running->symbol, {});
+    if (chain && chain->links.size() >= (is_spare ? kLongSum / 2 : kLongSum)) {
+      if (!is_spare) {
         const ir::Sym holder = evaluation_.holder(term);
         const bool is_named = holder && !live_.has(holder, {});
         result_.locals.push_back(ir::make_symbol({.name = is_named ? holder->name : "total",

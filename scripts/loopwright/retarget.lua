@@ -4,8 +4,6 @@ local code = require("loopwright.lift.code")
 local nest = require("loopwright.nest")
 
 local MOST_VECTORS = 8
--- A loop with a constant trip count below this is left to the compiler.
-local FEWEST_LANES = 4
 
 local retarget = {}
 
@@ -28,6 +26,15 @@ local function count_vectors(loop, tuning)
   end
   local count = (tuning.unrolled[loop] or 1) * widest // math.max(tuning.register, widest)
   return math.max(1, math.min(count, MOST_VECTORS))
+end
+
+---Whether a loop with a constant trip count computes at least one whole vector.
+---@param loop Handle
+---@return boolean
+local function fills_a_vector(loop)
+  local written = loop:writes()[1]
+  local vector = written and target.vectors[written.type]
+  return vector ~= nil and loop:reads()[1] ~= nil and loop:extent() >= vector.lanes
 end
 
 ---Whether it holds only nests with constant trip counts, which add to a local array.
@@ -61,7 +68,8 @@ local function candidates(k, tuning)
       end
     elseif nest.innermost(loop)[1] == loop then
       local vectors = count_vectors(loop, tuning)
-      if unrolled or math.type(count) == "integer" and count >= FEWEST_LANES then
+      local is_fixed = math.type(count) == "integer"
+      if is_fixed and fills_a_vector(loop) or not is_fixed and unrolled then
         local option = vectors > 1 and "vectors" or nil
         others[#others + 1] = { operator = "vectorize", loop = loop, option = option, count = vectors }
       end

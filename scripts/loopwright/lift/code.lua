@@ -63,7 +63,9 @@ local function work(statement, loops, is_inside)
     if loops == 0 or math.type(count) ~= "integer" or count > MOST_LANES then return math.huge end
     loops, is_inside = loops - 1, true
   elseif kind == "if" then
-    if not is_inside and not Body.reads_memory(statement:condition()) then return math.huge end
+    local test = statement:condition()
+    while test.op == "&&" do test = test.parts[1] end
+    if not is_inside and not Body.reads_memory(test) then return math.huge end
     if not is_inside then loops = 0 end
   else
     return kind == "instruction" and math.huge or 1
