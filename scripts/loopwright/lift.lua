@@ -32,10 +32,11 @@ return function(k)
   local tuning = { register = register_size(k), unrolled = {} }
   loops.resolve_bounds(k)
   runs.roll(k, code.is_straight, true)
+  runs.roll(k, code.is_fixed, false)
   loops.flatten(k, tuning)
   local is_changed = accumulators.combine(k)
   if accumulators.stack(k) or is_changed then
-    runs.roll(k, code.is_straight, false)
+    runs.roll(k, code.is_fixed, false)
     loops.flatten(k, tuning)
   end
   loops.absorb_tails(k)
