@@ -101,6 +101,12 @@ Term ring_operation(Terms& terms, Term term) {
   if (const Term first = operands[0];
       term->op == OpKind::Mul && first == operands[1] && first->is(OpKind::Abs) && is_exact(first))
     operands = {first->operands[0], first->operands[0]};
+  if (term->op == OpKind::Sub && operands[0]->is(OpKind::Max) && operands[1]->is(OpKind::Min) &&
+      std::ranges::is_permutation(operands[0]->operands, operands[1]->operands) &&
+      width(operands[0]->type) < 32) {
+    const Term difference = done_in(terms, Type::I32, OpKind::Sub, operands[0]->operands, Type::I32);
+    return done_in(terms, Type::I32, OpKind::Abs, {difference}, term->type);
+  }
   const bool fits = all_fit(operands, Type::I32) && exact_range(term->op, operands).fits(Type::I32);
   return fits ? done_in(terms, Type::I32, term->op, operands, term->type) : term;
 }

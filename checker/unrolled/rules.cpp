@@ -63,6 +63,18 @@ Term given(Term term, Term condition, bool truth) {
   return term->operands[truth ? 1 : 2];
 }
 
+/// The same, also in the operands of a small term.
+Term deeply_given(Terms& terms, Term term, Term condition, bool truth) {
+  constexpr std::size_t kLargest = 200;
+  if (term == condition) return terms.boolean(truth);
+  // A term is made after its parts.
+  if (term->kind != TermNode::Kind::Operation || term->id < condition->id || term->size > kLargest)
+    return given(term, condition, truth);
+  std::vector<Term> operands = term->operands;
+  for (Term& operand : operands) operand = deeply_given(terms, operand, condition, truth);
+  return operands == term->operands ? term : terms.apply(term->op, term->type, std::move(operands));
+}
+
 /// Moves an operation on bits into the arms of a selection, which turns masking into choosing.
 Term inside_selection(Terms& terms, Term term) {
   const OpKind op = term->op;
@@ -164,8 +176,8 @@ Term by_selection_rules(Terms& terms, Term term) {
   if (condition->is_constant()) return term->operands[condition->equals(0) ? 2 : 1];
   if (condition->is(OpKind::Not))
     return terms.select(condition->operands[0], term->operands[2], term->operands[1]);
-  const Term then = given(term->operands[1], condition, true);
-  const Term otherwise = given(term->operands[2], condition, false);
+  const Term then = deeply_given(terms, term->operands[1], condition, true);
+  const Term otherwise = deeply_given(terms, term->operands[2], condition, false);
   if (then == otherwise) return then;
   if (term->type == Type::Bool) {
     if (then->is_constant() && otherwise->is_constant())

@@ -223,8 +223,9 @@ List combine(Rewrite& rw, const Arguments& args) {
   }
   rw.require(checker::may_regroup(rw.kernel(), model, {}, allocs[0]->origin.where));
   ir::Symbol symbol = *model;
-  const bool is_one = locals.size() == 1;
-  symbol.name = args.text("name", is_one ? model->name : rolling::stem(model->name));
+  const std::string stem = rolling::stem(model->name);
+  const auto is_akin = [&](const ir::Sym& local) { return rolling::stem(local->name) == stem; };
+  symbol.name = args.text("name", std::ranges::count_if(locals, is_akin) > 1 ? stem : model->name);
   symbol.shape.clear();
   symbol.is_scratch = false;
   const ir::Sym total = ir::make_symbol(std::move(symbol));

@@ -15,6 +15,8 @@ using Column = std::vector<Term>;  ///< The same part of each of several updates
 using Rows = std::vector<std::size_t>;
 
 constexpr std::size_t kLongestPeriod = 8;
+/// Among irregular updates, fewer in a row are a coincidence.
+constexpr std::size_t kShortestPiece = 4;
 
 bool is_loaded(Term term) {
   return term->is_element() || std::ranges::any_of(term->operands, is_loaded);
@@ -118,19 +120,20 @@ class Table {
   /// Each piece is a nest with one series.
   std::vector<Nest> pieces() const {
     const Rows rows = ordered();
-    std::vector<Nest> found = pieces_of(rows);
+    std::vector<Nest> found = pieces_of(rows, 1);
     // Updates may take turns, as those of a pixel's channels do.
-    for (std::size_t period = 2; period <= kLongestPeriod && period < found.size(); ++period) {
-      if (rows.size() % period != 0) continue;
+    for (std::size_t period = 2; period <= kLongestPeriod && found.size() > 1; ++period) {
+      if (rows.size() % period != 0 || rows.size() == period) continue;
       std::vector<Nest> turns;
       for (std::size_t start = 0; start < period; ++start) {
         Rows some;
         for (std::size_t i = start; i < rows.size(); i += period) some.push_back(rows[i]);
-        std::ranges::move(pieces_of(some), std::back_inserter(turns));
+        std::ranges::move(pieces_of(some, 1), std::back_inserter(turns));
       }
-      if (turns.size() < found.size()) found = std::move(turns);
+      const auto is_alike = [&](const Nest& nest) { return nest.extents == turns[0].extents; };
+      if (turns.size() == period && std::ranges::all_of(turns, is_alike)) return turns;
     }
-    return found;
+    return found.size() > 1 ? pieces_of(rows, kShortestPiece) : found;
   }
 
  private:
@@ -194,7 +197,8 @@ class Table {
     return true;
   }
 
-  std::vector<Nest> pieces_of(const Rows& rows) const {
+  /// Updates that make no nest of at least `least` stay single.
+  std::vector<Nest> pieces_of(const Rows& rows, std::size_t least) const {
     std::vector<Nest> found;
     for (std::size_t start = 0; start < rows.size();) {
       const std::size_t* rest = &rows[start];
@@ -209,8 +213,8 @@ class Table {
         nest.body[0].next.insert(nest.body[0].next.begin(), updates_[rest[block]]);
         block *= count;
       }
-      found.push_back(std::move(nest));
-      start += block;
+      found.push_back(block >= least ? std::move(nest) : Nest{.body = {{updates_[rest[0]]}}});
+      start += block >= least ? block : 1;
     }
     return found;
   }

@@ -32,9 +32,9 @@ std::size_t printed_size(Term term, const std::unordered_set<Term>& named, std::
 }
 
 /// No harder to read than a name.
-bool is_simple(Term term) {
-  if (term->kind != TermNode::Kind::Operation || term->type == ir::Type::Index) return true;
-  return (term->op == OpKind::Cast || term->op == OpKind::Neg) && is_simple(term->operands[0]);
+bool is_simple(Term term, const std::unordered_set<Term>& named) {
+  if (named.contains(term) || term->kind != TermNode::Kind::Operation || term->type == ir::Type::Index) return true;
+  return (term->op == OpKind::Cast || term->op == OpKind::Neg) && is_simple(term->operands[0], named);
 }
 
 void add_strict_parts(Term term, std::unordered_set<Term>& parts) {
@@ -116,7 +116,7 @@ class Writer {
       const bool is_own = largest > kLongExpression && number(part) == part && holder(part) &&
                           std::ranges::count(body_, part, &Update::value) == 0 &&
                           printed_size(part, chosen_, kLargePart) >= kLargePart;
-      if (is_simple(part) || (uses[part] < 2 && !is_own)) continue;
+      if (is_simple(part, chosen_) || (uses[part] < 2 && !is_own)) continue;
       if (strict.contains(part) ||
           (origins_.contains(part) && evaluation_.surely_evaluates(origins_.at(part))))
         chosen_.insert(part);
@@ -250,7 +250,9 @@ std::vector<ir::Block> proposals(Rewrite& rw, const ir::Site& site, const ir::Bl
             nests_of(evaluation.terms(), updates.list, counts_constants);
         std::size_t statements = 0;
         for (const Nest& nest : nests) statements += nest.body.size();
-        if (statements > kMostStatements) continue;
+        const auto is_deep = [](const Nest& nest) { return nest.extents.size() > 1; };
+        if (statements > kMostStatements || (counts_constants && std::ranges::any_of(nests, is_deep)))
+          continue;
         ir::Block block;
         for (const Nest& nest : nests)
           block = ir::concat(std::move(block), Writer(rw, near, evaluation, taken).write(nest));

@@ -51,6 +51,7 @@ class Splitter {
       : evaluation_(evaluation), terms_(evaluation.terms()), live_(live), sums_(sums) {}
 
   void add(Update update, bool is_alone) {
+    if (sums_ == Sums::Regrouped) update.value = without_zero(update.value);
     const bool is_steady = update.target != nullptr && update.condition == nullptr &&
                            (is_alone || position_of(update.target->operands));
     if (is_steady && split(update.value, update.target, update)) return;
@@ -72,6 +73,19 @@ class Splitter {
     std::vector<Link> links;
     Term start = nullptr;
   };
+
+  /// A variable that +0 is added to, which may have been a sum from +0 already.
+  Term without_zero(Term value) {
+    if (!value->is(OpKind::Add) || !ir::is_float(value->type)) return value;
+    for (const std::size_t side : {0U, 1U}) {
+      if (value->operands[side] != terms_.real(value->type, 0) ||
+          !value->operands[1 - side]->is_element())
+        continue;
+      result_.has_steps = true;
+      return value->operands[1 - side];
+    }
+    return value;
+  }
 
   static Term bare(Term term, ir::Type type) {
     return checker::is_c_integer(type) ? low_bits(term, width(type)) : term;

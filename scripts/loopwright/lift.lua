@@ -42,5 +42,6 @@ return function(k)
   loops.absorb_tails(k)
   runs.roll(k, code.is_fixed, false)
   loops.flatten(k, tuning)
+  runs.remove_unread(k)
   return tuning
 end

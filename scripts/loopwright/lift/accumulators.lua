@@ -202,7 +202,9 @@ function accumulators.stack(k)
       table.sort(family, reads_earlier)
       local arguments = {}
       for n, recipe in ipairs(family) do arguments[n] = recipe.declaration end
-      arguments[#family + 1] = { rows = #family // row_length(family) }
+      local length = row_length(family)
+      local is_column = length == 1 and not family[1].declaration:extents()[1]
+      arguments[#family + 1] = { rows = is_column and 1 or #family // length }
       is_changed = #family > 1 and k:try(function()
         k:stack(table.unpack(arguments))
         local body = loop:body()

@@ -68,9 +68,10 @@ end
 local function drop_mask(k, loop)
   local body = loop:body()
   local test = #body == 1 and body[1]:kind() == "if" and body[1]:condition()
-  if not test or test.op ~= "<" or test.parts[1].type ~= "index" then return end
-  local limit = ("%s - (%s) + %s"):format(test.parts[2].text, test.parts[1].text, loop:name())
-  if limit:find("[%[]") then return end
+  if not test or (test.op ~= "<" and test.op ~= ">") or test.parts[1].type ~= "index" then return end
+  local less = test.op == "<" and 1 or 2
+  local limit = ("%s - (%s)"):format(test.parts[3 - less].text, test.parts[less].text)
+  if not limit:find("^[%w_%s%-+*/%%(),]*$") or limit:find("%d%(") then return end
   k:try(function()
     local _, rest = k:cut(loop, (limit:gsub("%f[%w_]" .. loop:name() .. "%f[^%w_]", "0")))
     if rest then rest:refuse("end the loop there", "it has more to do") end

@@ -5,15 +5,43 @@ local code = require("loopwright.lift.code")
 
 local runs = {}
 
+---Whether a statement does more than arithmetic on scalars and on the caller's arrays.
+---@param statement Handle
+---@return boolean
+local function has_lanes(statement)
+  local kind = statement:kind()
+  if kind == "declaration" then return statement:extents()[1] ~= nil end
+  if kind == "loop" or kind == "if" then return true end
+  for _, elements in ipairs({ statement:writes(), statement:reads() }) do
+    for _, element in ipairs(elements) do
+      if element.parts and code.declaration(statement, element.buffer) then return true end
+    end
+  end
+  return false
+end
+
+---Plain statements keep their form and their names unless they become a loop.
+---@param k Kernel
+---@param run Handle[]
+---@param first integer
+---@param last integer
+local function reroll(k, run, first, last)
+  local is_plain = true
+  for n = first, last do is_plain = is_plain and not has_lanes(run[n]) end
+  local made = k:reroll(run[first], first < last and { through = run[last] } or nil)
+  if is_plain and made[1] and not code.within(made, "loop")[1] then
+    made[1]:refuse("reroll it", "it is plain already")
+  end
+end
+
 ---@param k Kernel
 ---@param run Handle[]
 ---@param first integer
 ---@param last integer
 ---@param may_halve boolean
 local function roll_run(k, run, first, last, may_halve)
-  if first > last then return end
-  local options = first < last and { through = run[last] } or nil
-  if k:try(k.reroll, k, run[first], options) or not may_halve or last - first < 2 then return end
+  if first > last or k:try(reroll, k, run, first, last) then return end
+  if not may_halve or last - first < 2 then return end
   -- Declarations stay with the statement that follows them.
   local middle = (first + last) // 2
   while middle > first and run[middle]:kind() == "declaration" do middle = middle - 1 end
@@ -46,6 +74,20 @@ end
 ---@param may_halve boolean whether to try the halves of a run that cannot be rerolled whole
 function runs.roll(k, belongs, may_halve)
   for _, block in ipairs(code.regions(k)) do roll_block(k, block, belongs, may_halve) end
+end
+
+---Removes the scalars that nothing reads any more.
+---@param k Kernel
+function runs.remove_unread(k)
+  for _, declaration in ipairs(code.statements(k, "declaration")) do
+    local is_read = not declaration:exists()
+    for _, statement in ipairs(is_read and {} or declaration:siblings()) do
+      for _, read in ipairs(statement:reads()) do
+        is_read = is_read or read.buffer == declaration:name()
+      end
+    end
+    if not is_read then k:try(k.remove, k, declaration) end
+  end
 end
 
 return runs
