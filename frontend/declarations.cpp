@@ -10,7 +10,7 @@
 #include "frontend/types.h"
 #include "frontend/variables.h"
 #include "frontend/vectors/expressions.h"
-#include "frontend/vectors/layout.h"
+#include "frontend/vectors/storage.h"
 #include "ir/index_form.h"
 #include "ir/traverse.h"
 
@@ -104,7 +104,8 @@ class Declaration {
   Binding bind(const Binding& argument) {
     if (const auto* place = std::get_if<Place>(&argument)) {
       if (variable_->getType()->isReferenceType()) return fixed(*place);
-      if (is_vector_data(variable_->getType())) return *place;
+      if (is_vector_data(variable_->getType()))
+        return receive_vectors(reading_, variable_, *place, block_);
       return copy_record(reading_, variable_, fixed(*place), where_, block_);
     }
     if (variable_->getType().getNonReferenceType()->isEnumeralType())

@@ -97,7 +97,7 @@ std::pair<const clang::Expr*, const clang::Expr*> sides_of(const clang::Expr* ex
 Place read_assignment(Reading& reading, const clang::Expr* assignment) {
   const auto [target, source] = sides_of(assignment);
   prefix_of(reading, assignment);
-  Vector value = read_vector(reading, source);
+  Vector value = read_vector_operand(reading, source, target->getType());
   // C++ evaluates the right side first.
   if (target->HasSideEffects(reading.parsed.ast())) value = saved(reading, value, source);
   const Place place = read_place(reading, target);
@@ -355,10 +355,7 @@ std::optional<Binding> read_vector_argument(Reading& reading, Variable parameter
                                             const clang::Expr* argument) {
   if (!is_vector_data(parameter->getType().getNonReferenceType())) return {};
   if (parameter->getType()->isReferenceType()) return read_place(reading, argument);
-  if (may_share(reading, parameter, named_variable(argument)))
-    return *reading.find(named_variable(argument));
-  const Vector value = read_vector(reading, argument);
-  return define_vectors(reading, parameter, value, argument, prefix_of(reading, argument));
+  return pass_vectors(reading, parameter, argument);
 }
 
 }  // namespace lw::frontend

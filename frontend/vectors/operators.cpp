@@ -64,12 +64,9 @@ Vector read_shuffle(Reading& reading, const clang::ShuffleVectorExpr* shuffle) {
 
 std::optional<Vector> read_operation(Reading& reading, const clang::Expr* expr) {
   if (const auto* binary = dyn_cast<clang::BinaryOperator>(expr)) {
-    const auto read_side = [&](const clang::Expr* side) {
-      return side->getType()->isVectorType() ? read_vector(reading, side)
-                                             : read_splat(reading, side, binary->getType());
-    };
-    const Vector left = read_side(binary->getLHS());
-    return apply_operator(reading, binary, left, read_side(binary->getRHS()));
+    const Vector left = read_vector_operand(reading, binary->getLHS(), binary->getType());
+    return apply_operator(reading, binary, left,
+                          read_vector_operand(reading, binary->getRHS(), binary->getType()));
   }
   if (const auto* shuffle = dyn_cast<clang::ShuffleVectorExpr>(expr))
     return read_shuffle(reading, shuffle);
@@ -97,7 +94,7 @@ Vector apply_operator(Reading& reading, const clang::BinaryOperator* binary, con
   const Type type = element_of(reading, own->isVectorType() ? own : other);
   const bool is_shift = kind == OpKind::Shl || kind == OpKind::Shr;
   // Compilers differ on lanes of two types, and on where they round half floats.
-  const Type second = other->isVectorType() ? element_of(reading, other) : type;
+  const Type second = is_vector_data(other) ? element_of(reading, other) : type;
   if (!kind || ir::is_half(type) || left.bytes() != right.bytes() ||
       (second != type && !(is_shift && ir::bytes(second) == ir::bytes(type)))) {
     reading.parsed.refuse(binary, describe(binary));
@@ -111,6 +108,14 @@ Vector apply_operator(Reading& reading, const clang::BinaryOperator* binary, con
     a = folded(ir::select(a, number(mask, -1), number(mask, 0)));
   }
   return {result.lanes};
+}
+
+Vector read_vector_operand(Reading& reading, const clang::Expr* side, clang::QualType type) {
+  if (is_vector_data(side->getType())) return read_vector(reading, side);
+  // Clang gives the distance of a shift a vector type of its own.
+  const auto* splat = dyn_cast<clang::ImplicitCastExpr>(side);
+  const bool is_splat = splat != nullptr && splat->getCastKind() == clang::CK_VectorSplat;
+  return read_splat(reading, is_splat ? splat->getSubExpr() : side, type);
 }
 
 Vector read_splat(Reading& reading, const clang::Expr* scalar, clang::QualType type) {

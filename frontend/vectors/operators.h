@@ -11,6 +11,8 @@ std::optional<Vector> read_operation(Reading& reading, const clang::Expr* expr);
 /// What a binary operator or a compound assignment makes of its operands' values.
 Vector apply_operator(Reading& reading, const clang::BinaryOperator* binary, const Vector& left,
                       const Vector& right);
+/// An operand, which may be a scalar that stands for a vector of the type `type`.
+Vector read_vector_operand(Reading& reading, const clang::Expr* side, clang::QualType type);
 /// A vector of the type `type` with the scalar in each lane.
 Vector read_splat(Reading& reading, const clang::Expr* scalar, clang::QualType type);
 /// A `?:` whose condition is a vector.

@@ -1,5 +1,7 @@
 #include "frontend/vectors/storage.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <numeric>
 
 #include "frontend/expressions.h"
@@ -209,11 +211,26 @@ Place define_vectors(Reading& reading, Variable variable, const std::optional<Ve
   return place;
 }
 
-bool may_share(Reading& reading, Variable parameter, Variable argument) {
-  const VectorHabits* habits = habits_for(reading, argument);
-  const auto* place = std::get_if<Place>(habits != nullptr ? reading.find(argument) : nullptr);
-  return place != nullptr && local_of(reading, place->buffer) != nullptr &&
-         !habits->escaped.contains(argument) && never_changes(reading, parameter);
+Place pass_vectors(Reading& reading, Variable parameter, const clang::Expr* argument) {
+  const Variable variable = named_variable(argument);
+  const VectorHabits* habits = habits_for(reading, variable);
+  const auto* place = std::get_if<Place>(habits != nullptr ? reading.find(variable) : nullptr);
+  // No helper can change a variable whose address it cannot have.
+  if (place != nullptr && local_of(reading, place->buffer) != nullptr &&
+      !habits->escaped.contains(variable) && !variable->getType()->isReferenceType()) {
+    return *place;
+  }
+  const Vector value = read_vector(reading, argument);
+  return define_vectors(reading, parameter, value, argument, prefix_of(reading, argument));
+}
+
+Place receive_vectors(Reading& reading, Variable parameter, const Place& passed, ir::Block& block) {
+  if (never_changes(reading, parameter)) return passed;
+  const llvm::SaveAndRestore prefix(reading.prefix, &block);
+  const clang::Expr* use = clang::DeclRefExpr::Create(
+      reading.parsed.ast(), {}, {}, const_cast<clang::VarDecl*>(parameter), false,
+      parameter->getLocation(), parameter->getType(), clang::VK_LValue);
+  return define_vectors(reading, parameter, load_vectors(reading, passed, use), use, block);
 }
 
 Vector load_vectors(Reading& reading, const Place& place, const clang::Expr* object) {

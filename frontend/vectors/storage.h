@@ -40,8 +40,10 @@ Vectors& vectors_of(Reading& reading);
 /// A new variable, or a helper's parameter, with this value or none.
 Place define_vectors(Reading& reading, Variable variable, const std::optional<Vector>& value,
                      const clang::Expr* use, ir::Block& block);
-/// Whether `parameter` may stand for the variable that is passed to it.
-bool may_share(Reading& reading, Variable parameter, Variable argument);
+/// An argument's value, where the helper cannot change it.
+Place pass_vectors(Reading& reading, Variable parameter, const clang::Expr* argument);
+/// The parameter that takes that value: a copy, if the helper may change it.
+Place receive_vectors(Reading& reading, Variable parameter, const Place& passed, ir::Block& block);
 Vector load_vectors(Reading& reading, const Place& place, const clang::Expr* object);
 /// `assignment` stores `value` to `target`, which is at `place`. Gives where the value now is.
 Place assign_vectors(Reading& reading, const clang::Expr* assignment, const clang::Expr* target,
