@@ -4,9 +4,8 @@
 #include <array>
 #include <bitset>
 #include <cmath>
+#include <map>
 
-#include "backends/cuda/program.h"
-#include "backends/uses.h"
 #include "ir/scalar.h"
 
 namespace lw::backends::cuda {
@@ -20,6 +19,8 @@ constexpr double kSamples = 2048;
 constexpr double kTileSamples = 32;
 /// The first iteration and the last, which often differ, and two for all those between.
 constexpr std::int64_t kFewestSamples = 4;
+/// Blocks differ only at the edge, as a rule.
+constexpr std::int64_t kFewestGridSamples = 2;
 constexpr std::int64_t kMostGridSamples = 8;
 
 using Lanes = std::array<std::int64_t, kLanes>;
@@ -32,7 +33,13 @@ Lanes each(const auto& value_of) {
 }
 
 Lanes uniform(std::int64_t value) {
-  return each([&](int) { return value; });
+  Lanes lanes;
+  lanes.fill(value);
+  return lanes;
+}
+
+bool is_uniform(const Lanes& lanes) {
+  return std::equal(lanes.begin() + 1, lanes.end(), lanes.begin());
 }
 
 /// Evaluates integers for a whole warp.
@@ -60,10 +67,11 @@ class Evaluator {
       if (!operand) return std::nullopt;
       operands[i] = *operand;
     }
-    return each([&](int lane) {
-      return apply(*operation, expr.type(), operands[0][lane], operands[1][lane],
-                   operands[2][lane]);
-    });
+    const auto in_lane = [&](int lane) {
+      return static_cast<std::int64_t>(
+          apply(*operation, expr.type(), operands[0][lane], operands[1][lane], operands[2][lane]));
+    };
+    return std::ranges::all_of(operands, is_uniform) ? uniform(in_lane(0)) : each(in_lane);
   }
 
   std::vector<std::pair<const Symbol*, Lanes>> values;
@@ -182,15 +190,17 @@ class Walker {
         run([&](int lane) { return first + lane; }, state);
       return;
     }
-    const bool diverges = *lower != uniform((*lower)[0]) || *upper != uniform((*upper)[0]);
+    const bool diverges = !is_uniform(*lower) || !is_uniform(*upper);
     std::int64_t taken = trips;
     if (!matters_[depth] && !diverges) {
       taken = 1;
     } else if (!is_exhaustive_) {
       const double share = std::pow(
           state.samples, 1.0 / static_cast<double>(std::max<std::ptrdiff_t>(remaining, 1)));
-      const std::int64_t most = std::max(static_cast<std::int64_t>(share), kFewestSamples);
-      taken = std::min({trips, most, loop.level == Level::Serial ? most : kMostGridSamples});
+      const auto fair = static_cast<std::int64_t>(share);
+      taken = std::min(trips, loop.level == Level::Serial
+                                  ? std::max(fair, kFewestSamples)
+                                  : std::clamp(fair, kFewestGridSamples, kMostGridSamples));
     }
     for (std::int64_t number = 0; number < taken; ++number) {
       const auto [iteration, weight] = sample_of(number, taken, trips);
@@ -204,7 +214,7 @@ class Walker {
   /// An iteration, and how many it stands for.
   static std::pair<std::int64_t, double> sample_of(std::int64_t number, std::int64_t taken,
                                                    std::int64_t trips) {
-    if (taken == 1) return {0, static_cast<double>(trips)};
+    if (taken <= 2 && number == 0) return {0, static_cast<double>(trips - taken + 1)};
     if (taken == trips || number == 0) return {number, 1};
     if (number == taken - 1) return {trips - 1, 1};
     // The middle of each stretch, moved so that even and odd iterations take turns.
@@ -232,6 +242,31 @@ std::vector<Expr> uses_of(const checker::Access& access) {
   return uses;
 }
 
+/// The largest parts of `expr` that do not depend on the counters `inner`.
+void add_inputs(const Expr& expr, const std::vector<Sym>& inner, std::vector<Expr>& inputs) {
+  if (std::ranges::any_of(inner, [&](const Sym& counter) { return mentions(expr, counter); }) ||
+      contains(expr, [](const Expr& part) { return part.as<Load>() || is_float(part.type()); })) {
+    for (const Expr& part : children(expr)) add_inputs(part, inner, inputs);
+  } else if (!constant(expr)) {
+    inputs.push_back(expr);
+  }
+}
+
+/// All that decides which elements one execution touches.
+std::vector<Expr> inputs_of(const Traffic& traffic) {
+  std::vector<Expr> inputs;
+  for (const checker::Access& access : traffic.accesses) {
+    std::vector<Expr> uses = uses_of(access);
+    std::vector<Sym> inner;
+    for (const Enclosure& enclosure : access.path) {
+      std::ranges::copy(expressions(enclosure.owner), std::back_inserter(uses));
+      if (const auto* loop = as<For>(enclosure.owner)) inner.push_back(loop->counter);
+    }
+    for (const Expr& use : uses) add_inputs(use, inner, inputs);
+  }
+  return inputs;
+}
+
 /// Adds the elements that the active lanes touch.
 void add_elements(const Evaluator& evaluator, const checker::Access& access, const State& state,
                   Request& request) {
@@ -254,112 +289,23 @@ void add_elements(const Evaluator& evaluator, const checker::Access& access, con
   }
 }
 
-void gather(const Block& block, const Path& path, const std::vector<Sym>& own,
-            std::vector<Traffic>& all) {
-  const auto is_private = [&](const Sym& buffer) {
-    return std::ranges::count(own, buffer) > 0 && !is_shared(*buffer);
-  };
-  for (const Stmt& stmt : block) {
-    const auto* call = as<Call>(stmt);
-    const auto* assign = as<Assign>(stmt);
-    const std::size_t first = all.size();
-    for (checker::Access access :
-         checker::accesses({map_blocks(stmt, [](const Block&) { return Block(); })})) {
-      Expr element = load(access.buffer, access.index);
-      if (call != nullptr) {
-        const auto operand = std::ranges::find_if(call->arguments, [&](const Expr& argument) {
-          return argument.as<Load>() && argument.as<Load>()->buffer == access.buffer;
-        });
-        if (operand != call->arguments.end()) element = *operand;
-      }
-      const bool is_in_update = assign != nullptr && assign->is_atomic && !access.is_write &&
-                                same(element, target_of(stmt));
-      // An instruction's meaning may have locals of its own.
-      if (is_private(access.buffer) || is_in_update || !mentions(Block{stmt}, access.buffer))
-        continue;
-      auto known = std::find_if(
-          all.begin() + static_cast<std::ptrdiff_t>(first), all.end(), [&](const Traffic& other) {
-            return other.is_write == access.is_write && same(other.element, element);
-          });
-      if (known == all.end()) {
-        known = all.insert(known, {path,
-                                   stmt,
-                                   element,
-                                   access.is_write,
-                                   {},
-                                   assign != nullptr && !is_private(assign->buffer)});
-      }
-      known->accesses.push_back(std::move(access));
-    }
-    Path inside = path;
-    inside.push_back({stmt});
-    for (const Block* inner : blocks(stmt)) {
-      gather(*inner, inside, own, all);
-      inside.back().in_else = true;
-    }
-  }
-}
-
 }  // namespace
-
-bool Traffic::is_tile() const { return as<Call>(stmt) != nullptr && team_at(path) != Team::Thread; }
-
-std::vector<Traffic> traffic_of(const Stmt& launch, const Path& path) {
-  // Scalars that stay on the host come as arguments.
-  std::vector<Sym> own = symbols_declared_in({launch});
-  std::ranges::copy_if(buffers_in(Block{launch}), std::back_inserter(own), [](const Sym& buffer) {
-    return buffer->role == Role::Local && buffer->rank() == 0;
-  });
-  std::vector<Traffic> all;
-  gather({launch}, path, own, all);
-  return all;
-}
-
-std::optional<Traffic> merged(const Traffic& traffic, std::int64_t count, const Stmt& launch) {
-  if (as<Assign>(traffic.stmt) == nullptr || as<Assign>(traffic.stmt)->is_atomic ||
-      traffic.accesses.size() > 1 || !traffic.accesses[0].conditions.empty()) {
-    return std::nullopt;
-  }
-  Traffic result = traffic;
-  result.merged = count;
-  // Unrolled loops further in only repeat a read.
-  for (;; result.path.pop_back()) {
-    const auto* loop = as<For>(result.path.back().owner);
-    if (loop == nullptr || loop->level != Level::Serial || constant(loop->lower) != 0 ||
-        !is_unrolled(*loop, {launch})) {
-      return std::nullopt;
-    }
-    if (mentions(traffic.element, loop->counter)) break;
-    if (traffic.is_write) return std::nullopt;
-  }
-  For loop = *as<For>(result.path.back().owner);
-  const std::vector<checker::Access> all = checker::accesses_to(loop.body, traffic.buffer());
-  const bool is_in_the_way = all.size() > 1 && std::ranges::any_of(all, &checker::Access::is_write);
-  if (*constant(loop.upper) % count != 0 || is_in_the_way) return std::nullopt;
-  const Sym part = make_counter("part");
-  checker::Access& access = result.accesses[0];
-  for (Expr& index : access.index)
-    index = substitute(index, {{loop.counter, var(loop.counter) * count + var(part)}});
-  access.path = {{make_stmt(0, {}, For{part, 0, count})}};
-  loop.upper = *constant(loop.upper) / count;
-  result.path.back().owner = with_node(result.path.back().owner, std::move(loop));
-  return result;
-}
 
 void sample_requests(const Traffic& traffic, std::int64_t block_threads, const Substitution& sizes,
                      const std::function<void(const Request&)>& visit) {
   Evaluator evaluator(sizes);
-  std::vector<Expr> uses;
-  for (const checker::Access& access : traffic.accesses) {
-    std::ranges::copy(uses_of(access), std::back_inserter(uses));
-    for (const Enclosure& enclosure : access.path)
-      std::ranges::copy(expressions(enclosure.owner), std::back_inserter(uses));
-  }
+  const std::vector<Expr> inputs = inputs_of(traffic);
+  std::map<std::pair<std::uint64_t, std::vector<Lanes>>, Request> requests;
   const bool is_once_for_team = traffic.is_tile() || traffic.is_by_first_thread;
   const Team team = team_at(traffic.path);
-  Walker walker(evaluator, traffic.path, uses, [&](State state) {
+  Walker walker(evaluator, traffic.path, inputs, [&](State state) {
     if (traffic.is_by_first_thread && team != Team::Thread) state.active &= Mask(1);
-    Request request{.weight = state.weight};
+    std::vector<Lanes> values;
+    values.reserve(inputs.size());
+    for (const Expr& input : inputs) values.push_back(evaluator.of(input).value_or(Lanes()));
+    Request& request = requests[{state.active.to_ullong(), std::move(values)}];
+    request.is_sure = request.is_sure && state.is_sure;
+    if (std::exchange(request.weight, request.weight + state.weight) > 0) return;
     for (const checker::Access& access : traffic.accesses) {
       Walker inside(evaluator, access.path, uses_of(access), [&](State inner) {
         for (const Expr& condition : access.conditions) walker.require(condition, true, inner);
@@ -367,7 +313,6 @@ void sample_requests(const Traffic& traffic, std::int64_t block_threads, const S
       });
       inside.exhaust(state, traffic.is_tile());
     }
-    if (!request.elements.empty()) visit(request);
   });
 
   const std::int64_t team_threads = team == Team::Block ? block_threads : threads_of(team);
@@ -376,6 +321,9 @@ void sample_requests(const Traffic& traffic, std::int64_t block_threads, const S
                          static_cast<double>(block_threads);
   for (std::int64_t first = 0; first < block_threads; first += step)
     walker.sample(first, {.samples = samples, .team_threads = block_threads});
+  for (const auto& [values, request] : requests) {
+    if (!request.elements.empty()) visit(request);
+  }
 }
 
 double count_executions(const Path& path, const Substitution& sizes) {

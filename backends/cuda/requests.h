@@ -3,37 +3,12 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <vector>
 
-#include "checker/effects.h"
-#include "ir/gpu.h"
+#include "backends/cuda/traffic.h"
 #include "ir/traverse.h"
 
 namespace lw::backends::cuda {
-
-/// What one statement reads from, or writes to, one buffer in global or shared memory.
-struct Traffic {
-  ir::Path path;  ///< From the function's body down to `stmt`.
-  ir::Stmt stmt;
-  ir::Expr element;  ///< For an instruction, its operand's first.
-  bool is_write = false;
-  /// Their paths start at `stmt`. Only an instruction has more than one, or any loops.
-  std::vector<checker::Access> accesses;
-  bool is_by_first_thread = false;  ///< The others of its team skip the statement.
-  std::int64_t merged = 1;          ///< How many iterations of an unrolled loop it takes at once.
-
-  const ir::Sym& buffer() const { return element.as<ir::Load>()->buffer; }
-  /// Whether a team's instruction moves a tile, of which the IR does not say who takes what.
-  bool is_tile() const;
-};
-
-/// In source order. `path` leads to the launch.
-std::vector<Traffic> traffic_of(const ir::Stmt& launch, const ir::Path& path);
-
-/// The same with `count` iterations at a time of the innermost loop that it depends on, if that is
-/// unrolled and nothing stands in the way of moving them together.
-std::optional<Traffic> merged(const Traffic& traffic, std::int64_t count, const ir::Stmt& launch);
 
 /// One execution by a warp, or for a tile by its team.
 struct Request {
@@ -43,7 +18,7 @@ struct Request {
   };
   std::vector<Element> elements;  ///< Never empty.
   std::int64_t row_length = 1;    ///< The buffer's last extent.
-  double weight = 1;              ///< How many executions it stands for.
+  double weight = 0;              ///< How many executions it stands for.
   bool has_addresses = true;      ///< False if they depend on data.
   /// False if a condition or a bound depends on data. It is then taken to run once.
   bool is_sure = true;
