@@ -5,6 +5,7 @@
 
 #include "checker/coverage.h"
 #include "checker/reduction.h"
+#include "checker/reroll.h"
 #include "checker/solver.h"
 #include "ir/interval.h"
 
@@ -112,7 +113,7 @@ class Speculation {
         verdict = prove_unread(write, write.conditions(), 0);
       } else if (verdict) {
         verdict = initialised(
-            entry_, access, all,
+            entry_, access, rerolled(all),
             {"initialisation",
              "an added iteration would read '" + local->name + "' before it is set", where});
       }

@@ -44,6 +44,7 @@ lw_tool_test(examples examples_test.py --quick)
 lw_tool_test(ported/blur ported_test.py Blur)
 lw_tool_test(ported/gemm ported_test.py Gemm)
 lw_tool_test(ported/dot ported_test.py Dot)
+lw_tool_test(elementary elementary_test.py)
 lw_tool_test(mca/avx512 ../bench/mca avx512 skylake-avx512)
 lw_tool_test(mca/neon ../bench/mca neon neoverse-n1)
 

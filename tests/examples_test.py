@@ -19,6 +19,9 @@ LONGER = {"camera": 80, "local_laplacian": 80}
 
 # What --quick verifies, one pair a line.
 QUICK = (
+    ("attention", "avx2"),
+    ("gelu", "avx512"),
+    ("qgemm", "neon"),
     ("bfs", "avx2"),
     ("blur", "neon"),
 )

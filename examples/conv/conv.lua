@@ -9,11 +9,18 @@ local width = vectors * vector.lanes
 
 -- The weights of one tile's channels are packed once, and stay in the cache for the whole image.
 local panels = k:split("co", width, { outer = "panel" })
-k:reorder(panels, "y", "x")
-k:pack("y", "weights", width)
-k:register_tile("x", {
-  { rows = 6, vectors = vectors, unroll = 4 },
-  { rows = 2, vectors = vectors, unroll = 4 },
-  { rows = 1, vectors = vectors },
-})
-k:parallelize("y")
+local rows = k:loop("y")
+k:reorder(panels, rows, "x")
+local _, packing = k:pack(rows, "weights", width, { ahead = 12 })
+
+-- Tiles run along each row, and down the columns that this leaves over.
+local function tile(rows) return { rows = rows, vectors = vectors, unroll = 4 } end
+local _, spare = k:register_tile("x", { tile(6) })
+local down = k:separate(spare)
+k:reorder(spare, down)
+local strips = k:register_tile(down, { tile(6), tile(2), tile(1) })
+
+-- With few pixels, each thread takes panels of its own. With many, threads share a panel.
+local few_pixels, many = k:specialize(panels, ("CO > %d && H * W <= 8 * CO"):format(width))
+k:parallelize(few_pixels)
+for _, loop in ipairs({ packing, rows, strips[1] }) do k:parallelize(many:find_all(loop)[1]) end

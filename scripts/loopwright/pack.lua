@@ -2,9 +2,11 @@ local nest = require("loopwright.nest")
 
 -- Rows of a panel that are filled together when it is transposed: a cache line of each column.
 local ROWS_AT_ONCE = 16
+local CACHE_LINE_BITS = 512
 
 ---@class Packing
 ---@field name string?
+---@field ahead integer? unless it is transposed, prefetch the source this many rows ahead
 ---@field transposed boolean? the columns run along the buffer's last dimension but one
 ---@field group integer? for a transposed copy, how many rows of a column stay side by side
 ---@field fill number? for a transposed copy, what the spare columns of its last panel hold
@@ -49,11 +51,33 @@ local function transpose(k, packed, copy, width, options)
   k:unroll(band, { hint = ROWS_AT_ONCE })
 end
 
+---Asks for the cache lines that a panel's row will be copied from, some rows before.
+---@param panels Handle the loop around that copy
+---@param source Expression what the copy reads, in the loop over `column`
+---@param column string
+---@param width integer
+---@param ahead integer
+local function fetch_ahead(panels, source, column, width, ahead)
+  local first, subscripts = panels:body()[1], {}
+  for _, statement in ipairs(panels:body()) do
+    if not nest.uses(first, source.buffer) then first = statement end
+  end
+  for n, part in ipairs(source.parts) do
+    subscripts[n] = n == #source.parts - 1 and ("%s + %d"):format(part.text, ahead) or part.text
+  end
+  local bits = tonumber(source.type:match("%d+")) or 8
+  local start, line = table.concat(subscripts, ", "), CACHE_LINE_BITS // bits
+  for offset = 0, width - 1, line do
+    first:prefetch(source.buffer, (start:gsub("%f[%w_]" .. column .. "%f[^%w_]", offset)))
+  end
+end
+
 ---@param k Kernel
 ---@param packed Handle
----@param copies Handle[]
+---@param copies Handle[] in and out
 ---@param width integer
-local function cut_into_panels(k, packed, copies, width)
+---@param ahead integer?
+local function cut_into_panels(k, packed, copies, width, ahead)
   local rank = #packed:extents()
   if rank == 0 then return end
   local rows, padding = "", { 0, 0 }
@@ -69,9 +93,12 @@ local function cut_into_panels(k, packed, copies, width)
   for _, copy in pairs(copies) do
     for _, columns in ipairs(nest.innermost(copy)) do
       local _, whole, rest = k:split(columns, width, { tail = "cut", outer = "panel" })
+      local source = ahead and whole and copy == copies[1] and whole:reads()[1]
+      local column = source and whole:name()
       for _, part in pairs({ whole, rest }) do
         k:try(k.vectorize, k, part)
       end
+      if source then fetch_ahead(columns, source, column, width, ahead) end
     end
   end
 end
@@ -95,11 +122,14 @@ return function(k, loop, buffer, width, options)
   if (options.group or options.fill) and not options.transposed then
     error("'group' and 'fill' need 'transposed'")
   end
+  if options.ahead and (options.transposed or math.type(options.ahead) ~= "integer") then
+    error("'ahead' is a whole number of rows, and excludes 'transposed'")
+  end
   local name = options.name or (type(buffer) == "string" and buffer .. "_packed" or nil)
   local packed, copy_in, copy_out = k:stage(loop, buffer, { name = name })
 
   if not options.transposed then
-    cut_into_panels(k, packed, { copy_in, copy_out }, width)
+    cut_into_panels(k, packed, { copy_in, copy_out }, width, options.ahead)
   elseif copy_out then
     copy_out:refuse(("transpose '%s'"):format(packed:name()), "the loop writes it")
   else

@@ -161,14 +161,16 @@ end
 ---@return Handle lanes
 ---@return Handle group
 ---@return string[] rows as from `load_factors`
+---@return Handle[][] loads the instructions that fill each
 local function group_products(wide, loop, dot)
   local k = wide.k
   local rows = load_factors(k, loop:body()[1], dot)
   local pieces = nest.sink(k, loop, function(declaration) wide:spread(declaration) end)
   local products = table.remove(pieces)
-  for _, factor in ipairs(pieces) do wide:one_vector(factor) end
+  local loads = {}
+  for n, factor in ipairs(pieces) do loads[n] = wide:one_vector(factor) end
   local lanes, group = k:split(products, dot.group, { tail = "perfect", outer = "lane" })
-  return lanes, group, rows
+  return lanes, group, rows, loads
 end
 
 ---@param k Kernel
@@ -204,6 +206,27 @@ local function apply(k, loop, dot, goal, vectors)
   return rest and rest:exists() and rest or nil
 end
 
+---Loads a tile's factors once for each row, or once for each vector of columns.
+---@param k Kernel
+---@param loads Handle[][]
+---@param rows Handle
+---@param vectors Handle the loop in `rows` that holds the loads
+local function load_once(k, loads, rows, vectors)
+  local function follows(load, loop) return nest.varies(load[1]:reads()[1], loop) end
+  for _, load in ipairs(loads) do
+    if not follows(load, vectors) then k:try(k.hoist, k, load[1], { through = load[#load] }) end
+  end
+  for _, load in ipairs(loads) do
+    if load[1]:parent() ~= rows and not follows(load, rows) then
+      k:try(function()
+        local own = k:separate(load[1], { through = load[#load] })
+        k:hoist(own)
+        k:unroll(own)
+      end)
+    end
+  end
+end
+
 ---@param k Kernel
 ---@param depth Handle
 ---@param dot Dot
@@ -216,12 +239,14 @@ local function apply_across(k, depth, dot)
   local _, rows, columns = table.unpack(nest.loops(steps))
   k:reorder(rows, columns, steps)
   local _, vector = k:split(columns, lanes, { tail = "perfect" })
-  local _, group, factors = group_products(wide, k:collapse(vector, steps, { name = "e" }), dot)
+  local products = k:collapse(vector, steps, { name = "e" })
+  local _, group, factors, loads = group_products(wide, products, dot)
   local update = join_updates(k, group)
   local conversion, instruction = issue(selector, update, dot, factors)
   if conversion then selector:one_vector(conversion) end
   k:replace(instruction, dot.formula.name)
   selector:one_vector(update:parent())
+  load_once(k, loads, rows, columns)
   return rest
 end
 

@@ -10,11 +10,12 @@ local nest = require("loopwright.nest")
 ---@field total Expression
 
 ---Vectorizes `for lane { for part }`, and unrolls the parts.
----@param selector Selector
----@param lanes Handle
-local function each_part(selector, lanes)
-  local parts = nest.innermost(lanes)[1]
-  selector:one_vector(lanes)
+---@param parts Handle
+---@param cover fun(loop: Handle)
+local function each_part(parts, cover)
+  local lanes = assert(parts:parent())
+  while lanes:kind() ~= "loop" do lanes = assert(lanes:parent()) end
+  cover(lanes)
   parts:unroll()
 end
 
@@ -37,9 +38,8 @@ return function(selector, loop, sums, count, cover)
     end
     selector:hold_partials(sum.partials, sum.start, sum.merge, sum.total)
     if group then
-      each_part(selector, start)
-      while not merge:parent():name() do merge = assert(merge:parent()) end
-      each_part(selector, assert(merge:parent()))
+      each_part(nest.innermost(start)[1], cover)
+      each_part(merge, cover)
     end
   end
   if group then
