@@ -13,6 +13,9 @@ namespace {
 
 using namespace ir;
 
+constexpr int kUsesWorthAName = 8;
+constexpr int kSafeBits = 62;
+
 bool is_named(const Printer& printer, const Expr& index) {
   return std::ranges::any_of(printer.expressions.named,
                              [&](const auto& entry) { return same(entry.first, index); });
@@ -53,9 +56,81 @@ void name_bounds_before(Printer& printer, const Stmt& stmt, std::vector<Sym> inn
   for (const Stmt& nested : loop->body) name_bounds_before(printer, nested, inner);
 }
 
+/// A clamp, or a quotient or remainder of more than a variable.
+bool is_costly(const Expr& index) {
+  const auto* operation = index.as<Op>();
+  if (operation == nullptr || index.type() != Type::Index) return false;
+  if (operation->kind == OpKind::Min || operation->kind == OpKind::Max) return true;
+  return (operation->kind == OpKind::Div || operation->kind == OpKind::Rem) &&
+         contains(operation->operands[0], [](const Expr& part) {
+           return part.as<Op>() != nullptr && part.as<Op>()->kind != OpKind::Cast;
+         });
+}
+
+/// Counts the costly indices that a loop does not change, in its subscripts and strides.
+class SteadyIndices {
+ public:
+  struct Entry {
+    Expr index;
+    std::string name;
+    int uses = 0;
+  };
+
+  SteadyIndices(const Printer& printer, const Stmt& loop)
+      : printer_(printer), inner_(symbols_declared_in({loop})) {
+    for_each_part(Block{loop}, [&](const Expr& part) {
+      const auto* element = part.as<Load>();
+      if (element == nullptr || element->buffer->memory) return;
+      const std::size_t rank = element->index.size();
+      bool needs_stride = false;
+      for (std::size_t d = 0; d < rank; ++d) {
+        count(element->index[d], d + 1 == rank ? "column" : "row");
+        if (needs_stride && element->buffer->shape[d])
+          count(element->buffer->shape[d], d + 1 == rank ? "width" : "height");
+        needs_stride = needs_stride || !constant(element->index[d]);
+      }
+    });
+  }
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  void count(const Expr& index, const char* name) {
+    if (index.type() != Type::Index || is_named(printer_, index)) return;
+    if (!is_costly(index) || !is_ready(index)) {
+      for (const Expr& operand : children(index)) count(operand, name);
+      return;
+    }
+    auto entry =
+        std::ranges::find_if(entries_, [&](const Entry& e) { return same(e.index, index); });
+    if (entry == entries_.end()) entry = entries_.insert(entry, {index, name});
+    ++entry->uses;
+  }
+
+  /// Whether it can be computed before the loop, even one that never runs.
+  bool is_ready(const Expr& index) const {
+    const auto is_used = [&](const Sym& symbol) { return mentions(index, symbol); };
+    const auto may_overflow = [&](const Expr& part) {
+      return !is_within(printer_.ranges.of(part), kSafeBits);
+    };
+    return !can_trap(index) && std::ranges::none_of(inner_, is_used) &&
+           !contains(index, may_overflow);
+  }
+
+  const Printer& printer_;
+  std::vector<Sym> inner_;
+  std::vector<Entry> entries_;
+};
+
 }  // namespace
 
-void name_bounds(Printer& printer, const Stmt& loop) { name_bounds_before(printer, loop, {}); }
+void name_bounds(Printer& printer, const Stmt& loop) {
+  const SteadyIndices steady(printer, loop);
+  for (const auto& [index, wanted, uses] : steady.entries()) {
+    if (uses >= kUsesWorthAName) name(printer, index, wanted, printer.index_type(index));
+  }
+  name_bounds_before(printer, loop, {});
+}
 
 void name_arguments(Printer& printer, const Call& call, const Block& block) {
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {

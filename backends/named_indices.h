@@ -6,7 +6,7 @@
 namespace lw::backends {
 
 /// Declares the costly upper bounds, of `loop` and of the loops inside it, that can be computed
-/// before it.
+/// before it; and such subscripts and strides, if it uses them often.
 void name_bounds(Printer& printer, const ir::Stmt& loop);
 
 /// Declares the `int` arguments of `call` that need a cast and recur in `block`, which holds it.

@@ -58,6 +58,8 @@ Expr new_trap(const Context& context, const Expr& old, const Expr& next) {
 /// The fewest opt-ins to add for a proof, quoted; none if no set of them gives one.
 std::vector<std::string> missing_opt_ins(const Context& context, const Expr& old,
                                          const Expr& next) {
+  const auto is_float = [](const Expr& part) { return ir::is_float(part.type()); };
+  if (!ir::contains(old, is_float) && !ir::contains(next, is_float)) return {};
   constexpr std::array kOptIns = {OptIn::Contract, OptIn::Reassociate, OptIn::Finite,
                                   OptIn::Approximate};
   for (int size = 1; size <= static_cast<int>(kOptIns.size()); ++size) {

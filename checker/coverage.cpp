@@ -94,6 +94,11 @@ class Inverter {
 
   /// Reads `wanted` as a mixed-radix number whose digits are the open counters of `subscript`.
   void solve(const Expr& subscript, const Expr& wanted) {
+    // In a ring, the likely source has the same subscript before it wraps.
+    const ir::Op* ring = ir::as_op(subscript, ir::OpKind::Rem);
+    const ir::Op* other = ir::as_op(wanted, ir::OpKind::Rem);
+    if (ring != nullptr && other != nullptr && ir::same(ring->operands[1], other->operands[1]))
+      return solve(ring->operands[0], other->operands[0]);
     ir::Polynomial rest(subscript);
     std::vector<Digit> digits;
     for (const ir::For* loop : open_) {

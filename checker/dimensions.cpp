@@ -16,6 +16,7 @@ using ir::Expr;
 using ir::Polynomial;
 
 constexpr std::size_t kHighestRank = 8;
+constexpr std::int64_t kMostPlanes = 16;
 
 /// One access, as far as it has been taken apart: `outer` is what remains of its flat subscript.
 struct Subscript {
@@ -65,6 +66,23 @@ std::vector<Polynomial> candidate_strides(const std::vector<Subscript>& subscrip
         .factors.size();
   });
   return strides;
+}
+
+/// For `rows` that may be a few planes, which subscripts pick by adding sizes: each plane's height.
+std::vector<Polynomial> candidate_planes(const std::vector<Subscript>& subscripts,
+                                         const Polynomial& rows) {
+  const auto adds_a_size = [](const Subscript& subscript) {
+    return std::ranges::any_of(subscript.outer.terms(), [](const ir::Term& term) {
+      return !term.factors.empty() && std::ranges::all_of(term.factors, ir::is_invariant);
+    });
+  };
+  std::vector<Polynomial> heights;
+  if (rows.constant() || std::ranges::none_of(subscripts, adds_a_size)) return heights;
+  for (std::int64_t planes = kMostPlanes; planes > 1; --planes) {
+    const auto [height, left_over] = rows.divide(Polynomial(Expr(planes)));
+    if (left_over.constant() == 0) heights.push_back(height);
+  }
+  return heights;
 }
 
 std::size_t degree(const Polynomial& polynomial) {
@@ -254,14 +272,23 @@ ir::Sym recover_local_dimensions(ir::Kernel& kernel, Solver& solver, const ir::S
   const Context entry(kernel, solver);
   const Recoverer recoverer(entry, local, Effort::Full);
   Polynomial rows(local->shape.front());
-  const auto peels = [&](const Polynomial& stride) {
-    const auto [quotient, remainder] = rows.divide(stride);
-    if (remainder.constant() != 0 || !recoverer.peel(recovery, stride)) return false;
-    rows = quotient;
-    return true;
+  const auto peels_one_of = [&](const std::vector<Polynomial>& strides, bool may_guard) {
+    return std::ranges::any_of(strides, [&](const Polynomial& stride) {
+      const auto [quotient, remainder] = rows.divide(stride);
+      Recovery next = recovery;
+      if (remainder.constant() != 0 || !recoverer.peel(next, stride)) return false;
+      if (!may_guard && next.guards.size() > recovery.guards.size()) return false;
+      recovery = std::move(next);
+      rows = quotient;
+      return true;
+    });
   };
   while (recovery.extents.size() + 1 < kHighestRank) {
-    if (std::ranges::none_of(candidate_strides(recovery.subscripts), peels)) break;
+    // A stride that needs a guard may be a multiple of the true one, which no call would pass.
+    const std::vector<Polynomial> strides = candidate_strides(recovery.subscripts);
+    if (!peels_one_of(strides, false) && !peels_one_of(strides, true) &&
+        !peels_one_of(candidate_planes(recovery.subscripts, rows), false))
+      break;
   }
   ir::Symbol shaped = *local;
   shaped.shape = recovery.extents;

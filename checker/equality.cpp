@@ -1,6 +1,7 @@
 #include "checker/equality.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -134,6 +135,13 @@ class Prover {
            ranges_.unwrapped(operation).fits(type);
   }
 
+  /// Whether `mask` is a run of low bits that holds every value of `operand`.
+  bool keeps_all_bits(std::int64_t mask, const Expr& operand) {
+    if (mask < 0 || !std::has_single_bit(static_cast<std::uint64_t>(mask) + 1)) return false;
+    const ir::Interval range = ranges_.of(operand);
+    return range.low >= 0 && range.high <= mask;
+  }
+
   Residue residue(const Expr& expr, int bits, std::vector<Expr>& atoms) {
     if (const auto* number = expr.as<ir::Int>())
       return {{{}, static_cast<std::uint64_t>(number->value)}};
@@ -147,6 +155,7 @@ class Prover {
       if (operation->kind == OpKind::Cast || operation->kind == OpKind::Narrow)
         return expand(first);
       const std::int64_t count = ir::constant(operation->operands.back()).value_or(-1);
+      if (operation->kind == OpKind::BitAnd && keeps_all_bits(count, first)) return expand(first);
       if (operation->kind == OpKind::Shl && count >= 0 && count < 64)
         return plus({}, expand(first), std::uint64_t{1} << count);
     }

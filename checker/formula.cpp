@@ -168,8 +168,12 @@ Linear Linearizer::unknown(const Expr& expr) {
   auto [result, is_new] = atom(expr);
   is_exact_ = is_exact_ && expr.as<ir::Var>() != nullptr;
   if (is_new && expr.type() != ir::Type::Index) {
-    formula_.constraints.push_back(at_least(result, number(ir::lowest(expr.type()))));
-    formula_.constraints.push_back(at_least(number(ir::highest(expr.type())), result));
+    const ir::Interval range =
+        ir::as_op(expr, OpKind::BitAnd) != nullptr
+            ? ir::interval(expr)
+            : ir::Interval{ir::lowest(expr.type()), ir::highest(expr.type())};
+    formula_.constraints.push_back(at_least(result, number(range.low)));
+    formula_.constraints.push_back(at_least(number(range.high), result));
   }
   return result;
 }

@@ -33,8 +33,9 @@ bool may_meet(const Access& a, const Access& b) {
 }
 
 /// That `write` touched the element of `read` in an earlier iteration of their common loop at
-/// `depth`.
-Expr written_in_earlier_iteration(Access write, const Access& read, std::size_t depth) {
+/// `depth`: the one that the subscripts tell, or one of the last `look_back`.
+Expr written_in_earlier_iteration(Access write, const Access& read, std::size_t depth,
+                                  std::int64_t look_back) {
   const ir::Sym counter = ir::as<ir::For>(read.path[depth].owner)->counter;
   const ir::Sym now = ir::make_symbol(*counter);
   write.conditions.push_back(ir::var(counter) < ir::var(now));
@@ -44,7 +45,7 @@ Expr written_in_earlier_iteration(Access write, const Access& read, std::size_t 
   std::vector<Expr> element = read.index;
   write.index.insert(write.index.begin(), ir::var(counter));
   element.insert(element.begin(), Expr());
-  for (std::int64_t back = 1; back <= kFarthestLookBack; ++back) {
+  for (std::int64_t back = 1; back <= look_back; ++back) {
     element.front() = ir::var(now) - back;
     options.push_back(touched({write}, element, false));
   }
@@ -89,16 +90,19 @@ Verdict prove_read(const Context& context, const Access& read, const std::vector
   // Accesses to scratch are proved to stay in its shape.
   if (same_iteration.size() > 1 && fill_row(context, read, same_iteration, deepest)) return {};
   Verdict verdict = covered(context, read, same_iteration, concern);
-  if (verdict) return verdict;
-
-  std::vector<Expr> earlier;
-  for (const Access& write : writes) {
-    for (std::size_t depth = 0; depth < common_depth(write.path, read.path); ++depth) {
-      if (ir::as<ir::For>(read.path[depth].owner) == nullptr) continue;
-      earlier.push_back(written_in_earlier_iteration(seen_from(write, depth), read, depth));
+  for (const std::int64_t look_back : {std::int64_t{0}, kFarthestLookBack}) {
+    if (verdict) break;
+    std::vector<Expr> earlier;
+    for (const Access& write : writes) {
+      for (std::size_t depth = 0; depth < common_depth(write.path, read.path); ++depth) {
+        if (ir::as<ir::For>(read.path[depth].owner) == nullptr) continue;
+        earlier.push_back(
+            written_in_earlier_iteration(seen_from(write, depth), read, depth, look_back));
+      }
     }
+    verdict = covered(context, read, same_iteration, concern, ir::simplify(ir::any_of(earlier)));
   }
-  return covered(context, read, same_iteration, concern, ir::simplify(ir::any_of(earlier)));
+  return verdict;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "checker/simplify.h"
 
+#include "ir/index_form.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
 #include "ir/traverse.h"
@@ -90,6 +91,19 @@ Expr settle(const Context& context, const Expr& expr) {
                                                   : without_loser(context, expr, operation.kind);
 }
 
+/// A remainder of counters and parameters that is used as an `int`, as in `float(x % 2)`.
+bool is_int_remainder(const Expr& expr) {
+  return expr.type() == ir::Type::I32 && ir::as_op(expr, OpKind::Rem) != nullptr &&
+         ir::constant(ir::children(expr)[1]).value_or(0) > 0 && !ir::reads_memory(expr) &&
+         ir::as_op(ir::children(expr)[0], OpKind::Narrow) != nullptr;
+}
+
+Expr settle_int_remainder(const Context& context, const Expr& expr) {
+  const Expr exact = ir::simplify(ir::as_index(expr));
+  const Expr settled = ir::simplify(settle(context, exact));
+  return ir::same(settled, exact) ? expr : ir::narrow(expr.type(), settled);
+}
+
 /// A bound, as a constant if it has only one value.
 Expr simplify_bound(const Context& context, const Expr& bound) {
   Expr simple = simplify(context, bound);
@@ -124,8 +138,12 @@ ir::Block simplify_stmt(const Context& context, const ir::Stmt& original) {
 
 Expr simplify(const Context& context, const Expr& expr) {
   Expr folded = ir::simplify(expr);
-  if (!ir::contains(folded, is_decidable)) return folded;
+  const auto may_settle = [](const Expr& part) {
+    return is_decidable(part) || is_int_remainder(part);
+  };
+  if (!ir::contains(folded, may_settle)) return folded;
   const Expr settled = ir::transform(folded, [&](const Expr& part) {
+    if (is_int_remainder(part)) return settle_int_remainder(context, part);
     return is_decidable(part) ? settle(context, ir::simplify(part)) : part;
   });
   return ir::simplify(settled);

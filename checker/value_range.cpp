@@ -29,6 +29,21 @@ Interval combined(OpKind kind, const std::vector<Interval>& ranges) {
   return ir::interval(ir::op(kind, operands), [&](const ir::Sym& x) { return known.at(x); });
 }
 
+/// Everything that the block assigns to the buffer, its instructions included.
+std::vector<Expr> values_stored(const ir::Block& block, const ir::Sym& buffer) {
+  std::vector<Expr> values;
+  ir::walk(block, [&](const ir::Stmt& stmt) {
+    if (const auto* assign = ir::as<ir::Assign>(stmt)) {
+      if (assign->buffer == buffer) values.push_back(assign->value);
+    } else if (ir::blocks(stmt).empty()) {
+      for (const Access& access : accesses_to({stmt}, buffer)) {
+        if (access.is_write) values.push_back(ir::as<ir::Assign>(access.stmt)->value);
+      }
+    }
+  });
+  return values;
+}
+
 }  // namespace
 
 Interval ValueRanges::of(const Expr& value) {
@@ -96,9 +111,8 @@ Interval ValueRanges::of_elements(const ir::Sym& buffer) {
   if (buffer->role == ir::Role::Local) {
     const bool was_elsewhere = std::exchange(is_elsewhere_, true);
     Interval stored{0, 0};
-    for (const Access& access : accesses_to(context_.kernel().body, buffer)) {
-      if (!access.is_write) continue;
-      const Interval one = of(ir::as<ir::Assign>(access.stmt)->value);
+    for (const Expr& value : values_stored(context_.kernel().body, buffer)) {
+      const Interval one = of(value);
       stored = {std::min(stored.low, one.low), std::max(stored.high, one.high)};
     }
     is_elsewhere_ = was_elsewhere;

@@ -29,6 +29,16 @@ LW_MARKER void range(const T& /*array*/, Low /*low*/, High /*high*/) {}
 template <class... Arrays>
 LW_MARKER void disjoint(const Arrays&... /*arrays*/) {}
 
+// Pointers go by value. Once its address is taken, g++ keeps a pointer in memory throughout an
+// OpenMP region, and loads it again after each vector store.
+
+template <class T, class... Extents>
+LW_MARKER void shape(T* /*array*/, Extents... /*extents*/) {}
+template <class T, class Low, class High>
+LW_MARKER void range(T* /*array*/, Low /*low*/, High /*high*/) {}
+template <class First, class... Others>
+LW_MARKER void disjoint(First* /*array*/, Others*... /*others*/) {}
+
 }  // namespace lw
 
 #undef LW_MARKER

@@ -61,6 +61,16 @@ Expr register_element(const Expr& expr) {
   return found;
 }
 
+/// The outermost minimum in `expr` that reads a register, or null.
+Expr first_minimum(const Expr& expr) {
+  Expr found;
+  ir::contains(expr, [&](const Expr& part) {
+    if (ir::as_op(part, ir::OpKind::Min) != nullptr && register_element(part)) found = part;
+    return static_cast<bool>(found);
+  });
+  return found;
+}
+
 /// Finds values for an instruction's parameters. A copy is a point to backtrack to.
 class Unifier {
  public:
@@ -204,7 +214,11 @@ class Unifier {
     if (!pattern.index.empty()) {
       Expr offset = pattern.index.back();
       // A gather takes its offsets from a register.
-      if (const Expr offsets = register_element(offset)) {
+      if (ir::as_op(offset, ir::OpKind::Min) != nullptr && register_element(offset)) {
+        const Expr clamp = first_minimum(first.back());
+        if (!clamp || !unify_clamp(offset, clamp)) return false;
+        offset = clamp;
+      } else if (const Expr offsets = register_element(offset)) {
         const Expr given = register_element(first.back());
         if (!given || !unify(offsets, given)) return false;
         offset = ir::cast(ir::Type::Index, given);
@@ -238,6 +252,16 @@ class Unifier {
     return window != instruction_->parameters.end() &&
            bind(*std::next(window), element.buffer->shape.back()) &&
            bind(pattern.buffer, ir::load(element.buffer, std::move(first)));
+  }
+
+  /// For subscripts such as `min(max(places[l], 0), last)`.
+  bool unify_clamp(const Expr& pattern, const Expr& code) {
+    if (!register_element(pattern)) return unify_index(pattern, code);
+    if (pattern.as<Load>() != nullptr) return unify(pattern, code);
+    const ir::Op* other = ir::as_op(code, pattern.as<ir::Op>()->kind);
+    return other != nullptr &&
+           std::ranges::equal(ir::children(pattern), other->operands,
+                              [&](const Expr& a, const Expr& b) { return unify_clamp(a, b); });
   }
 
   /// The parameter by which the innermost counter is multiplied in `offset`, or null.

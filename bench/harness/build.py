@@ -13,6 +13,7 @@ from .kernels import BadUsage, Failure, Kernel
 
 OUT = Path("build/bench")
 HARNESS = Path("bench/harness")
+MARKERS = Path("include/loopwright.h")
 TOOL = Path(os.environ.get("LOOPWRIGHT", "build/bin/loopwright"))
 COMMON = ["-std=c++20", "-Wall", "-Wextra", "-Iinclude", "-I."]
 
@@ -83,7 +84,7 @@ def halide_pipeline(kernel: Kernel) -> Path:
     return make(
         output,
         [sys.executable, "-B", folder / "compile.py", kernel.name, output.with_suffix("")],
-        [folder / "compile.py", folder / f"{kernel.name}.py"],
+        [folder / f"{name}.py" for name in ("compile", "hints", kernel.name)],
         note=str(sorted(HALIDE.glob("*.dist-info"))),
         env={**os.environ, "PYTHONPATH": str(HALIDE)},
     )
@@ -107,8 +108,10 @@ def build(kernel: Kernel, contender: Contender, settings: Settings) -> None:
         if contender.is_ours:
             source = settings.source or scheduled(kernel, settings.target)
             flags = f"{settings.flags} -ffp-contract=off -fopenmp"
+            # As the AVX-512 target asks, or g++ 12 warns about its own header.
+            flags += " -Wno-init-self"
         example = OUT / "examples" / kernel.example / f"{contender.name}.o"
-        objects.append(compile_object(example, contender.compiler, flags, source))
+        objects.append(compile_object(example, contender.compiler, flags, source, [MARKERS]))
         caller = output.with_name("caller.o")
         objects.append(compile_object(caller, GCC, "-O2", kernel.file, headers))
         version = subprocess.check_output([contender.compiler, "--version"], text=True)

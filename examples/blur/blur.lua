@@ -1,6 +1,19 @@
--- Strips of rows on threads; within a strip, `rows` is a ring of three.
+-- Tiles one vector wide, whose first pass stays in registers. Rows of tiles go on threads.
 local k = kernel("blur")
-local strips, lines = k:split("y#2", 32)
-k:slide("rows", lines)
-for _, x in ipairs(k:find_all("x")) do k:vectorize(x) end
-k:parallelize(strips)
+local height, lanes = 8, target.vectors.u16.lanes
+local tiles = k:tile({ "y#2", "x#2" }, { height, lanes })
+k:compute_at("rows", tiles[2])
+local whole = k:cut(tiles[2], "W / " .. lanes)
+k:specialize(whole, ("H - %d * yo >= %d"):format(height, height))
+for _, name in ipairs({ "x", "xi" }) do
+  for _, loop in ipairs(k:find_all(name)) do k:vectorize(loop) end
+end
+
+-- Each tile asks for the one below it.
+local below = ("%d * yo + %d + %%s, %d * xo"):format(height, height, lanes)
+local across, down = whole:find("y"), whole:find("yi")
+k:prefetch(down:body()[1], "in", below:format("yi + 2"), { locality = 2 })
+k:prefetch(down:body()[1], "out", below:format("yi"), { locality = 2 })
+k:unroll(across)
+k:unroll(down)
+k:parallelize(tiles[1])

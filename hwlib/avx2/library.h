@@ -39,6 +39,8 @@ constexpr lw::target avx2{.includes = "<immintrin.h>",
 #include "../x86/loops/beside_wide.h"
 #include "../x86/loops/reductions.h"
 #include "../x86/loops/half_floats.h"
+#include "../x86/loops/strided.h"
+#include "../x86/loops/tables.h"
 #include "partial.h"
 #include "synonyms.h"
 // clang-format on

@@ -63,6 +63,8 @@ constexpr lw::target avx512{
 #include "../x86/loops/narrow.h"
 #include "../x86/loops/reductions.h"
 #include "../x86/loops/half_floats.h"
+#include "../x86/loops/strided.h"
+#include "../x86/loops/tables.h"
 #include "masked.h"
 #include "conversions.h"
 #include "scattered.h"

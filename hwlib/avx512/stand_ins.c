@@ -76,6 +76,7 @@ void lw_avx512_psrav_q_512(int64_t* r, const int64_t* a, const uint64_t* counts)
   }
 PERMUTE(sf, ps, uint32_t, 16)
 PERMUTE(si, d, uint32_t, 16)
+PERMUTE(hi, hi, uint16_t, 32)
 PERMUTE(df, pd, uint64_t, 8)
 PERMUTE(di, q, uint64_t, 8)
 

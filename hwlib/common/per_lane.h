@@ -1,8 +1,30 @@
-// Stores and shifts in which each lane has an offset or a distance of its own.
+// Look-ups, stores and shifts in which each lane has an offset or a distance of its own.
 #pragma once
 
 #include "each_lane.h"
 #include "meanings.h"
+
+#define LW_CLAMPED(place, last) lw::min(lw::max(lw::index(place), lw::index(0)), last)
+
+template <class V, class W>
+V gather_clamped(const element_of<V>* p, W places, lw::index last) {
+  lw::assume(0 <= last && last <= 0x7FFFFFFF);
+  LW_EACH_LANE(V, p[LW_CLAMPED(places[l], last)]);
+}
+
+/// The table is a register.
+template <class V, class W>
+V pick_clamped(V table, W places, lw::index last) {
+  lw::assume(0 <= last && last < V::lanes);
+  LW_EACH_LANE(V, table[LW_CLAMPED(places[l], last)]);
+}
+
+template <class V, class W>
+V pick_first_clamped(V table, W places, lw::index last, lw::index count) {
+  lw::assume(0 <= last && last < V::lanes);
+  lw::assume(1 <= count && count <= V::lanes);
+  LW_EACH_LANE(V, l < count ? table[LW_CLAMPED(places[l], last)] : element_of<V>(0));
+}
 
 /// Where two lanes have one offset, the higher lane stays.
 template <class V, class W>

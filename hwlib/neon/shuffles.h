@@ -1,6 +1,7 @@
 // Lanes, halves, permutations, interleaving loads and stores, and horizontal reductions.
 #pragma once
 
+#include "../common/strided.h"
 #include "meanings/shuffles.h"
 #include "rows.h"
 
@@ -61,6 +62,17 @@ constexpr lw::memory v128x4{.registers = 8, .tuples = true};
 LW_TUPLES(f32, f32x4, float32x4, float)
 LW_TUPLES(u8, u8x16, uint8x16, uint8_t)
 LW_TUPLE(s16, i16x8, int16x8, int16_t, 2, join_halves, "{0}, {1}")
+
+#define LW_IN_TURNS(t, V, stem, Element) \
+  LW_ON(store_in_turns, V, 2,            \
+        "vst2q_" #t "((" #Element "*)({0}), (__extension__(" #stem "x2_t){{{1}, {2}}}))")
+LW_IN_TURNS(f32, f32x4, float32x4, float)
+LW_IN_TURNS(s32, i32x4, int32x4, int32_t)
+LW_IN_TURNS(u32, u32x4, uint32x4, uint32_t)
+LW_IN_TURNS(s16, i16x8, int16x8, int16_t)
+LW_IN_TURNS(u16, u16x8, uint16x8, uint16_t)
+LW_IN_TURNS(s8, i8x16, int8x16, int8_t)
+LW_IN_TURNS(u8, u8x16, uint8x16, uint8_t)
 
 LW_INTRINSIC(f32, f32x4, vaddvq, total_of_four, 1)
 LW_INTRINSIC(f64, f64x2, vaddvq, total_of_two, 0.5)

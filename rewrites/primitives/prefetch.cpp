@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <optional>
 
 #include "checker/effects.h"
 #include "ir/access.h"
@@ -30,6 +30,14 @@ std::shared_ptr<const ir::Instruction> prefetch_of(ir::Type type, std::int64_t l
                                   : fmt::format("__builtin_prefetch({{0}}, 0, {})", locality)});
 }
 
+/// The first access to an array of that name which is declared outside `stmt`.
+std::optional<checker::Access> first_use(const ir::Stmt& stmt, const std::string& name) {
+  for (checker::Access& access : checker::accesses({stmt})) {
+    if (ir::answers_to(*access.buffer, name) && access.private_depth == 0) return std::move(access);
+  }
+  return std::nullopt;
+}
+
 List prefetch(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
   const ir::Stmt& stmt = site.stmt();
@@ -38,11 +46,11 @@ List prefetch(Rewrite& rw, const Arguments& args) {
   if (locality < 0 || locality > kHighestLocality)
     fail(Problem::BadInput, "the locality must be from 0 to 3");
   rw.intend(fmt::format("prefetch '{}'", name));
-  const std::vector<checker::Access> uses = checker::accesses({stmt});
-  const auto use = std::ranges::find_if(uses, [&](const checker::Access& access) {
-    return ir::answers_to(*access.buffer, name) && access.private_depth == 0;
-  });
-  if (use == uses.end()) {
+  std::optional<checker::Access> use = first_use(stmt, name);
+  for (auto around = site.path.rbegin(); around != site.path.rend(); ++around) {
+    if (!use && !args.has("ahead")) use = first_use(around->owner, name);
+  }
+  if (!use) {
     fail(Problem::BadInput,
          fmt::format("{} uses no array '{}' that is declared outside it", quoted(stmt), name));
   }
@@ -72,7 +80,8 @@ Primitive prefetch_primitive() {
                    "Ask for an element to be brought into the cache. This is no access, so the "
                    "element need not exist. Use it after `vectorize` and `layout`."}
       .param("statement", Kind::Statement, "the request goes just before it")
-      .param("array", Kind::Text, "one that the statement uses")
+      .param("array", Kind::Text,
+             "one that the statement uses or, without `ahead`, a loop around it")
       .param("subscripts", Kind::Text,
              "in the parameters and the enclosing counters, such as `\"i + 1, 0\"`; or `\"_\"` "
              "with `ahead`")

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <set>
 
 #include "checker/coverage.h"
 #include "checker/dependence.h"
@@ -112,6 +114,47 @@ Offsets loops_over(const ir::Block& producers, const ir::Sym& buffer, std::size_
   return offsets;
 }
 
+/// A loop whose iteration `i` has to itself the subscripts from `height * i + first` up to those of
+/// the next, as one that writes two rows at a time does.
+struct Bands {
+  ir::Sym counter;
+  std::int64_t height;
+  std::int64_t first;
+};
+
+/// The one such loop that holds all accesses, if there is one.
+std::optional<Bands> bands_over(const ir::Block& producers, const ir::Sym& buffer,
+                                std::size_t dimension) {
+  const std::vector<Access> uses = checker::accesses_to(producers, buffer);
+  for (const ir::Enclosure& enclosure : uses.front().path) {
+    const auto* loop = ir::as<ir::For>(enclosure.owner);
+    if (loop == nullptr || side_effect(enclosure.owner, buffer)) continue;
+    std::set<std::int64_t> heights;
+    std::set<std::int64_t> offsets;
+    const bool is_regular = std::ranges::all_of(uses, [&](const Access& use) {
+      const auto parts = ir::Polynomial(use.index[dimension]).linear_in(loop->counter);
+      if (!parts || !parts->slope.constant() || !parts->rest.constant()) return false;
+      heights.insert(*parts->slope.constant());
+      offsets.insert(*parts->rest.constant());
+      return true;
+    });
+    if (is_regular && heights.size() == 1 &&
+        ir::Wide{*offsets.rbegin()} - *offsets.begin() < *heights.begin())
+      return Bands{loop->counter, *heights.begin(), *offsets.begin()};
+  }
+  return std::nullopt;
+}
+
+/// Below `first`, division rounds the wrong way; the proof of initialisation then refuses.
+ir::Block narrowed(const ir::Block& producers, const Bands& bands, const checker::Bounds& needed) {
+  return ir::transform_stmts(producers, [&](const ir::Stmt& stmt) {
+    const auto* loop = ir::as<ir::For>(stmt);
+    if (loop == nullptr || loop->counter != bands.counter) return stmt;
+    return with_range(stmt, ir::max((needed.low - bands.first) / bands.height, loop->lower),
+                      ir::min((needed.high - bands.first) / bands.height + 1, loop->upper));
+  });
+}
+
 ir::Block narrowed(const ir::Block& producers, const Offsets& offsets,
                    const checker::Bounds& needed) {
   return ir::transform_stmts(producers, [&](const ir::Stmt& stmt) {
@@ -133,10 +176,14 @@ std::vector<checker::Bounds> narrow(const Rewrite& rw, const ir::Site& first, co
   bool is_narrowed = box.empty();
   for (std::size_t d = 0; d < box.size(); ++d) {
     const Offsets offsets = loops_over(producers, buffer, d);
-    if (offsets.empty()) continue;
-    box[d] = footprint(rw, context, reads, d);
-    producers = narrowed(producers, offsets, box[d]);
-    is_narrowed = true;
+    if (!offsets.empty()) {
+      box[d] = footprint(rw, context, reads, d);
+      producers = narrowed(producers, offsets, box[d]);
+      is_narrowed = true;
+    } else if (const std::optional<Bands> bands = bands_over(producers, buffer, d)) {
+      producers = narrowed(producers, *bands, footprint(rw, context, reads, d));
+      is_narrowed = true;
+    }
   }
   if (!is_narrowed) {
     rw.unsupported("no loop here computes one element or row at a time, so all would run each time",
@@ -252,7 +299,9 @@ Primitive recompute_primitive() {
       "In each iteration of a loop, compute the part of a local that the iteration reads, into a "
       "local of that size. The part is inferred, and parts may overlap. The statements that "
       "write the local before the loop are moved if nothing else needs them, and else copied."}
-      .param("local", Kind::Local, "written by loops whose counters are its subscripts")
+      .param("local", Kind::Local,
+             "written by loops whose counters are its subscripts, or by one that writes a few rows "
+             "at a time")
       .param("loop", Kind::Loop, "reads it")
       .option("name", Kind::Name, "of the new local; by default the old, with `_local` for a copy")
       .returns("the new declaration, then each statement that computes it");

@@ -118,6 +118,29 @@ class Stager {
     return follows_write && checker::initialised(context_, read, uses_, {});
   }
 
+  /// Whether the buffer is a local that is read at loaded subscripts, and all of whose spans have
+  /// values before the statement.
+  bool is_set_throughout(const std::vector<ir::Sym>& element) const {
+    const auto is_loaded = [](const Access& use) {
+      return std::ranges::any_of(use.index, ir::reads_memory);
+    };
+    if (buffer_->role != ir::Role::Local || std::ranges::none_of(uses_, is_loaded)) return false;
+    const ir::Stmt& near = site_.stmt();
+    std::vector<Expr> index;
+    std::ranges::transform(element, std::back_inserter(index), ir::var);
+    const ir::Sym sink =
+        ir::make_symbol({.name = "t", .role = ir::Role::Local, .type = buffer_->type});
+    const ir::Stmt read = rw_.make(ir::Assign{sink, {}, ir::load(buffer_, index)}, near);
+    ir::Stmt sweep = read;
+    for (std::size_t d = 0; d < element.size(); ++d) {
+      const Span& span = spans_[d];
+      sweep = rw_.make(ir::For{element[d], span.start, span.start + span.size, {sweep}}, near);
+    }
+    const auto all = checker::accesses_to(ir::splice(site_, 1, {sweep}), buffer_);
+    return static_cast<bool>(
+        checker::initialised(rw_.entry(), *std::ranges::find(all, read, &Access::stmt), all, {}));
+  }
+
   /// Which elements to copy: all that `needed` may touch, and only those that may be touched.
   Expr copy_condition(const std::vector<Access>& needed, const std::vector<ir::Sym>& element,
                       bool is_read) const {
@@ -133,6 +156,7 @@ class Stager {
     if (is_read && buffer_->role == ir::Role::Array)
       candidates.push_back(
           ir::any_of({checker::in_shape(buffer_, index), checker::touched(uses_, index, true)}));
+    if (is_read && is_set_throughout(element)) candidates.push_back(ir::boolean(true));
     const std::string message =
         fmt::format("the copy would have to {} elements of '{}' that the original may not",
                     is_read ? "read" : "write", buffer_->name);

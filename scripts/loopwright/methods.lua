@@ -110,17 +110,6 @@ function Kernel:cut(loop, index) end
 ---@return Handle ... the two loops; nil for one that can never run
 function Handle:cut(index) end
 
----Give a loop a range that holds its own, and put its body under a condition so that the added iterations do nothing. `cut` is the inverse.
----@param loop Name its bounds may not read memory
----@param first string|integer the first counter value; `_first` and `_last` are the old ones
----@param beyond string|integer the value after the last
-function Kernel:widen(loop, first, beyond) end
-
----Give a loop a range that holds its own, and put its body under a condition so that the added iterations do nothing. `cut` is the inverse.
----@param first string|integer the first counter value; `_first` and `_last` are the old ones
----@param beyond string|integer the value after the last
-function Handle:widen(first, beyond) end
-
 ---Make one loop of two that have the same body and consecutive ranges: the inverse of `cut`.
 ---@param first Name keeps its counter
 ---@param second Name directly follows the first
@@ -170,7 +159,7 @@ function Kernel:add_loop(statement, count, options) end
 function Handle:add_loop(count, options) end
 
 ---In each iteration of a loop, compute the part of a local that the iteration reads, into a local of that size. The part is inferred, and parts may overlap. The statements that write the local before the loop are moved if nothing else needs them, and else copied.
----@param local_ Name written by loops whose counters are its subscripts
+---@param local_ Name written by loops whose counters are its subscripts, or by one that writes a few rows at a time
 ---@param loop Name reads it
 ---@param options? { name: string? }
 ---@return Handle ... the new declaration, then each statement that computes it
@@ -194,12 +183,12 @@ function Handle:unroll(options) end
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param loop Name for a constant trip count, one that never runs more often
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, neutral: string?, to: string? }
+---@param options? { fill: number?, keep: string?, to: string?, added: string? }
 function Kernel:pad(loop, count, options) end
 
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, neutral: string?, to: string? }
+---@param options? { fill: number?, keep: string?, to: string?, added: string? }
 function Handle:pad(count, options) end
 
 ---Copy a statement under a chain of conditions, and simplify each copy with what its branch knows.
@@ -289,17 +278,17 @@ function Handle:set_precision(type) end
 
 ---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
 ---@param statement Name the request goes just before it
----@param array string|integer one that the statement uses
----@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
----@param options? { ahead: integer?, locality: integer? }
----@return Handle ... the request, which may stand under a condition
+---@param array string|integer one that the statement, or a loop around it, uses
+---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`
+---@param options? { locality: integer? }
+---@return Handle ... the request
 function Kernel:prefetch(statement, array, subscripts, options) end
 
 ---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
----@param array string|integer one that the statement uses
----@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
----@param options? { ahead: integer?, locality: integer? }
----@return Handle ... the request, which may stand under a condition
+---@param array string|integer one that the statement, or a loop around it, uses
+---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`
+---@param options? { locality: integer? }
+---@return Handle ... the request
 function Handle:prefetch(array, subscripts, options) end
 
 ---Print a helper's body in place of its calls. Scripts see every call expanded from the start, and so does the output wherever a step changes the code.
@@ -375,19 +364,6 @@ function Kernel:replace(loop, instruction) end
 ---@return Handle ... the instruction
 function Handle:replace(instruction) end
 
----Put in an instruction that computes nothing: a commit, a wait or a fence of a [queue](hardware.md#queues). The final proof shows that there are enough.
----@param statement Name its neighbour
----@param instruction string its name in the hardware library
----@param options? { place: string?, arguments: integer[]? }
----@return Handle ... the instruction
-function Kernel:insert(statement, instruction, options) end
-
----Put in an instruction that computes nothing: a commit, a wait or a fence of a [queue](hardware.md#queues). The final proof shows that there are enough.
----@param instruction string its name in the hardware library
----@param options? { place: string?, arguments: integer[]? }
----@return Handle ... the instruction
-function Handle:insert(instruction, options) end
-
 ---Run a loop's iterations on OpenMP threads. Locals declared inside it are private.
 ---@param loop Name no iteration may write what another touches
 ---@param options? { atomic: string|integer?, chunk: integer? }
@@ -410,13 +386,13 @@ function Handle:distribute(level, options) end
 
 ---Give a loop's iterations partial results of their own for a reduction over `+`, `*`, `&`, `|`, `^`, `min` or `max`, and merge them afterwards. `if (e > x) x = e` counts as a maximum. Signed integers accumulate unsigned, and floats need `reassociate`.
 ---@param loop Name it may touch the buffer only to update it
----@param buffer Name what it accumulates into; the elements are inferred, or for loaded subscripts are its whole shape
+---@param buffer Name what it accumulates into; the elements are inferred
 ---@param options? { count: integer?, around: Name?, name: string?, factor: string|integer? }
 ---@return Handle ... the local's declaration, the loop that starts it, and the loop `part` that merges the partial results of one element
 function Kernel:partial(loop, buffer, options) end
 
 ---Give a loop's iterations partial results of their own for a reduction over `+`, `*`, `&`, `|`, `^`, `min` or `max`, and merge them afterwards. `if (e > x) x = e` counts as a maximum. Signed integers accumulate unsigned, and floats need `reassociate`.
----@param buffer Name what it accumulates into; the elements are inferred, or for loaded subscripts are its whole shape
+---@param buffer Name what it accumulates into; the elements are inferred
 ---@param options? { count: integer?, around: Name?, name: string?, factor: string|integer? }
 ---@return Handle ... the local's declaration, the loop that starts it, and the loop `part` that merges the partial results of one element
 function Handle:partial(buffer, options) end
@@ -453,52 +429,6 @@ function Kernel:reduce_lanes(loop, options) end
 ---@param options? { name: string? }
 ---@return Handle ... the instruction
 function Handle:reduce_lanes(options) end
-
----Replace statements whose loops have constant trip counts by shorter ones with the same effect: repetition becomes loops, temporaries go, and so does what nothing reads. Both versions are evaluated symbolically and compared.
----@param statement Name the first
----@param options? { through: Name? }
----@return Handle ... a list of the statements that they became
-function Kernel:reroll(statement, options) end
-
----Replace statements whose loops have constant trip counts by shorter ones with the same effect: repetition becomes loops, temporaries go, and so does what nothing reads. Both versions are evaluated symbolically and compared.
----@param options? { through: Name? }
----@return Handle ... a list of the statements that they became
-function Handle:reroll(options) end
-
----Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size.
----@param loop Name one whose inner loops have constant trip counts
----@param options? { through: Name? }
----@return Handle ... the loop
-function Kernel:absorb(loop, options) end
-
----Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size.
----@param options? { through: Name? }
----@return Handle ... the loop
-function Handle:absorb(options) end
-
----Lay locals of one type and size end to end in one array: the inverse of `unroll_buffer`.
----@param ... Name declared in one block, in the order wanted
----@param options? { rows: integer?, name: string? }
----@return Handle ... the declaration
-function Kernel:stack(..., options) end
-
----Lay locals of one type and size end to end in one array: the inverse of `unroll_buffer`.
----@param ... Name declared in one block, in the order wanted
----@param options? { rows: integer?, name: string? }
----@return Handle ... the declaration
-function Handle:stack(..., options) end
-
----Keep one running result in place of partial ones, of which only the total is ever needed: the inverse of `partial`. They may be merged in any order and at any time, as by shuffles. Floats need `reassociate`.
----@param ... Name a scalar, or an array of constant size
----@param options? { name: string? }
----@return Handle ... the declaration
-function Kernel:combine(..., options) end
-
----Keep one running result in place of partial ones, of which only the total is ever needed: the inverse of `partial`. They may be merged in any order and at any time, as by shuffles. Floats need `reassociate`.
----@param ... Name a scalar, or an array of constant size
----@param options? { name: string? }
----@return Handle ... the declaration
-function Handle:combine(..., options) end
 
 ---The outermost loops
 function Kernel:loops() end

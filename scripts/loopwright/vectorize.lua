@@ -79,7 +79,12 @@ local function cover(selector, loop)
   end
   if tail then
     nest.skip_if_empty(tail, tail)
-    if tail:exists() then selector:one_vector(tail) end
+    if not tail:exists() then return end
+    if selector.interleaves and not next(selector.accumulators) then
+      k:try(selector.one_vector, selector, tail)
+    else
+      selector:one_vector(tail)
+    end
   end
 end
 

@@ -21,6 +21,9 @@ LW_HELPER(
     PI TAGGED(lw_divide_epu16)(PI a, int d) {
       if (d == 1) return a;
       const int bits = 32 - __builtin_clz((unsigned)d - 1);
+      const unsigned rounded_up = ((1u << (bits + 15)) - 1) / (unsigned)d + 1;
+      if (rounded_up * (unsigned)d - (1u << (bits + 15)) <= 1u << (bits - 1))
+        return MM(srli_epi16)(MM(mulhi_epu16)(a, MM(set1_epi16)((short)rounded_up)), bits - 1);
       const int factor = (int)((((1u << bits) - (unsigned)d) << 16) / (unsigned)d + 1);
       const PI high = MM(mulhi_epu16)(a, MM(set1_epi16)((short)factor));
       const PI half = MM(srli_epi16)(MM(sub_epi16)(a, high), 1);

@@ -52,6 +52,18 @@ local function two_elements(expression)
   return #found == 2 and found[1].type == found[2].type and found or nil
 end
 
+---A quick test that spares most proofs: a clamp or a product needs one on the other side too.
+---@param formula string
+---@param text string
+---@return boolean
+local function resembles(formula, text)
+  text = text:gsub("%b[]", "")
+  local clamps = text:find("m[ia][nx]%(") or text:find("?", 1, true)
+  local multiplies = text:find("*", 1, true)
+  return (clamps ~= nil or not formula:find("m[ia][nx]%("))
+    and (multiplies ~= nil or not formula:find("*", 1, true))
+end
+
 ---Computes `part` in an assignment of its own, as one of the formulas, if one is equal to it.
 ---@param k Kernel
 ---@param assignment Handle
@@ -64,7 +76,7 @@ local function restate(k, assignment, part, elements, name)
   local type, value = elements[1].type, select(2, assignment:sides()).text
   local from, to = value:find(part.text, 1, true)
   for _, formula in ipairs(compound(k, type)) do
-    for first = 1, 2 do
+    for first = 1, resembles(formula.text, part.text) and 2 or 0 do
       local function element(n) return elements[(n + first) % 2 + 1].text end
       local text = formulas.filled(formula, element)
       local converted = part.type == type and text or ("%s(%s)"):format(part.type, text)

@@ -1,6 +1,7 @@
 -- Turns loops of at most one vector into instructions, which it knows only by what they do.
 
 local Body = require("loopwright.vectorize.body")
+local interleaving = require("loopwright.vectorize.interleaving")
 local nest = require("loopwright.nest")
 
 ---@class Selector
@@ -9,6 +10,7 @@ local nest = require("loopwright.nest")
 ---@field lanes integer
 ---@field memories table<string, string> for each type, where a row of that many lanes lives
 ---@field accumulators table<string, boolean> the names of partial results in registers
+---@field interleaves boolean? whether two stores have become one instruction, which has no mask
 local Selector = {}
 Selector.__index = Selector
 
@@ -170,6 +172,23 @@ function Selector:stage_offsets(loop, offsets)
   self:one_vector(nest.innermost(copy)[1])
 end
 
+---Reads a table that fits a register by permuting it.
+---@param loop Handle around one read, whose loaded subscript is in a register and clamped
+---@param element Expression
+---@return Handle instruction
+function Selector:pick(loop, element)
+  local k, options = self.k, { name = nest.stem(element) .. "_table" }
+  local declaration, copy = k:stage(loop, element.buffer, options)
+  local extents = declaration:extents()
+  if #extents > 1 or math.type(extents[1]) ~= "integer" or extents[1] > self.lanes then
+    self:lacks(loop, element.text)
+  end
+  k:set_memory(declaration, self.memories[element.type])
+  self:replace(copy)
+  if loop:extent() ~= self.lanes then k:pad(loop, self.lanes, { fill = 0 }) end
+  return k:replace(loop, loop:instructions()[1] or self:lacks(loop, element.text))
+end
+
 ---@param loop Handle around one statement that `decompose` left
 ---@param instructions Handle[] is added to
 function Selector:select(loop, instructions)
@@ -183,12 +202,19 @@ function Selector:select(loop, instructions)
   if not nest.varies(value, loop) or (Body.reads_memory(value) and not is_read) then
     return replace(loop)
   end
-  if k:try(replace, loop) then return end
-
+  local is_clamped = value.buffer and value.parts and Body.find(value, function(part)
+    return part.op == "min" and part.type == "index" and Body.reads_memory(part)
+  end)
   local offsets = value.buffer and loaded_subscript(value, loop)
+  local function is_picked(read) return is_clamped and k:try(self.pick, self, read, value) end
+  if (not offsets and is_picked(loop)) or k:try(replace, loop) then return end
+
   local is_gathered = offsets and k:try(function()
     self:extract(statement, offsets, loop)
-    for _, simple in ipairs(nest.sink(k, loop, error)) do self:replace(simple) end
+    local pieces = nest.sink(k, loop, error)
+    for n, simple in ipairs(pieces) do
+      if n < #pieces or not is_picked(simple) then self:replace(simple) end
+    end
   end)
   if not is_gathered then self:assemble(loop) end
 end
@@ -199,11 +225,17 @@ end
 function Selector:one_vector(loop)
   local function spread(declaration) self:spread(declaration) end
   local instructions = {}
-  for _, piece in ipairs(nest.sink(self.k, loop, spread)) do
-    local statement = piece:body()[1]
-    if statement:kind() == "if" and not nest.varies(statement:condition(), piece) then
+  local firsts = loop:extent() == self.lanes and interleaving.prepare(self.k, loop) or {}
+  local pieces, merged = nest.sink(self.k, loop, spread), nil
+  for n, piece in ipairs(pieces) do
+    local statement = piece ~= merged and piece:body()[1]
+    local store = firsts[statement] and interleaving.replace(self.k, piece, pieces[n + 1])
+    if store then
+      instructions[#instructions + 1], merged, self.interleaves = store, pieces[n + 1], true
+    elseif statement and statement:kind() == "if"
+      and not nest.varies(statement:condition(), piece) then
       for _, version in pairs({ self.k:unswitch(statement) }) do self:one_vector(version) end
-    else
+    elseif statement then
       self:decompose(statement, piece)
       for _, simple in ipairs(nest.sink(self.k, piece, spread)) do
         self:select(simple, instructions)
