@@ -56,6 +56,7 @@ const std::vector<Primitive>& primitives() {
       distribute_primitive(),
       partial_primitive(),
       if_to_select_primitive(),
+      screen_primitive(),
       rewrite_primitive(),
       reduce_lanes_primitive(),
       reroll_primitive(),

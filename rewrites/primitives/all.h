@@ -47,6 +47,7 @@ Primitive insert_primitive();
 Primitive parallelize_primitive();
 Primitive distribute_primitive();
 Primitive widen_primitive();
+Primitive screen_primitive();
 Primitive partial_primitive();
 Primitive if_to_select_primitive();
 Primitive reduce_lanes_primitive();

@@ -4,6 +4,7 @@
 
 #include "checker/bounds.h"
 #include "checker/coverage.h"
+#include "checker/dependence.h"
 #include "checker/simplify.h"
 #include "ir/access.h"
 #include "ir/gpu.h"
@@ -247,6 +248,34 @@ class Stager {
   ir::Sym copy_;
 };
 
+/// Makes the reads of an array that follow a loop's counter those of a twin, which the statement at
+/// `site` is proved not to change. Returns the twin.
+ir::Sym single_out(const Rewrite& rw, ir::Site& site, const ir::Sym& array, const ir::Stmt& loop) {
+  if (array->role != ir::Role::Array || is_operand({site.stmt()}, array))
+    rw.unsupported("'along' needs one of the caller's arrays, before instructions use it", site.stmt());
+  const ir::Sym& counter = ir::as<ir::For>(loop)->counter;
+  const auto follows = [&](const std::vector<Expr>& index) {
+    return std::ranges::any_of(index, [&](const Expr& each) { return ir::mentions(each, counter); });
+  };
+  const auto is_chosen = [&](const Access& use) { return use.buffer == array && follows(use.index); };
+  const std::vector<Access> uses = checker::accesses_to({site.stmt()}, array);
+  if (std::ranges::none_of(uses, is_chosen))
+    fail(Problem::BadInput, fmt::format("no read of '{}' follows {}", array->name, quoted(loop)));
+  for (const Access& use : uses) {
+    if (use.is_write && is_chosen(use)) rw.unsupported("this write follows that loop too", use.stmt);
+  }
+  rw.require(checker::no_conflict(
+      rw.context(site), {site.stmt()}, {site.stmt()},
+      [&](const checker::Instance& read, const checker::Instance&) { return ir::boolean(is_chosen(read.access())); },
+      "the copy would miss a write to this element"));
+  const ir::Sym twin = ir::make_symbol(*array);
+  site.siblings[site.position] = ir::transform({site.stmt()}, [&](const Expr& part) {
+    const auto* element = part.as<ir::Load>();
+    return element != nullptr && element->buffer == array && follows(element->index) ? ir::load(twin, element->index) : part;
+  }).front();
+  return twin;
+}
+
 List stage(Rewrite& rw, const Arguments& args) {
   const ir::Site site = rw.site(args["statement"]);
   const ir::Stmt& stmt = site.stmt();
@@ -256,12 +285,16 @@ List stage(Rewrite& rw, const Arguments& args) {
   if (is_used_by_rows({stmt}, buffer)) rw.unsupported("instructions rely on its stride", stmt);
   if (ir::as<ir::Return>(stmt) != nullptr) rw.unsupported("nothing can follow a return", stmt);
 
-  Stager stager(rw, site, buffer, args.text("name", buffer->name + "_local"), args.has("memory"));
+  ir::Site view = site;
+  const ir::Sym source =
+      args.has("along") ? single_out(rw, view, buffer, rw.site(args["along"]).stmt()) : buffer;
+  Stager stager(rw, view, source, args.text("name", buffer->name + "_local"), args.has("memory"));
   const ir::Stmt alloc = rw.make(ir::Alloc{stager.copy()}, stmt);
   const ir::Stmt copy_in = stager.copy_in();
   const ir::Stmt copy_out = stager.copy_out();
   Scoped staged{stager.copy(), {alloc, copy_in, stager.redirected(), copy_out}};
   std::erase(staged.block, nullptr);
+  if (source != buffer) staged.block = ir::redirect(staged.block, source, buffer, std::identity());
   staged = with_layout(rw, staged, args.text("layout"), args.integers("pad"));
   if (args.has("memory")) staged = in_memory(rw, staged, args.text("memory"));
   rw.replace(site, staged.block);
@@ -281,6 +314,8 @@ Primitive stage_primitive() {
       .option("layout", Kind::Text, "as in `layout`")
       .option("pad", Kind::Integers, "as in `layout`")
       .option("memory", Kind::Name, "as in `set_memory`")
+      .option("along", Kind::Loop,
+              "copy only for the reads whose subscripts mention this loop's counter, as one factor of `A * A`; the statement may write other elements")
       .returns(
           "the copy's declaration, the statement that copies in and the one that copies out; nil "
           "for one that is not needed");

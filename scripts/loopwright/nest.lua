@@ -54,6 +54,29 @@ function nest.varies(expression, loop)
   return false
 end
 
+---What every iteration of a loop writes, its own locals apart: one element for each buffer.
+---@param loop Handle
+---@return Expression[]
+function nest.totals(loop)
+  local seen, totals = {}, {}
+  for _, declaration in ipairs(nest.declarations(loop)) do seen[declaration:name()] = true end
+  for _, written in ipairs(loop:writes()) do
+    if not seen[written.buffer] and not nest.varies(written, loop) then
+      totals[#totals + 1] = written
+    end
+    seen[written.buffer] = true
+  end
+  return totals
+end
+
+---Whether the end of a loop depends on a counter.
+---@param loop Handle
+---@param counter string
+---@return boolean
+function nest.end_follows(loop, counter)
+  return tostring(select(2, loop:bounds())):find("%f[%w_]" .. counter .. "%f[^%w_]") ~= nil
+end
+
 ---A name for locals that hold parts of an element's buffer.
 ---@param element Expression
 ---@return string

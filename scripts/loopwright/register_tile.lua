@@ -1,13 +1,6 @@
 local micro_kernel = require("loopwright.register_tile.micro_kernel")
 local nest = require("loopwright.nest")
 
----@param loop Handle
----@param counter string
----@return boolean
-local function end_follows(loop, counter)
-  return tostring(select(2, loop:bounds())):find("%f[%w_]" .. counter .. "%f[^%w_]") ~= nil
-end
-
 ---Where a loop in a strip ends later for some rows than for others, leaves it the iterations that
 ---all have. The others follow, a row at a time.
 ---@param k Kernel
@@ -40,7 +33,7 @@ local function tile_strip(k, rows, tile, vector)
   end
   local depths = micro_kernel.depths(columns)
   for _, loop in ipairs({ columns, table.unpack(depths) }) do
-    if end_follows(loop, rows:name()) then square_off(k, rows, loop) end
+    if nest.end_follows(loop, rows:name()) then square_off(k, rows, loop) end
   end
   local options = { tail = "cut", outer = columns:name() .. "_tile" }
   local tiles, whole, edge = k:split(columns, tile.vectors * vector.lanes, options)
@@ -90,7 +83,7 @@ return function(k, loop, tiles)
   end
   -- A tile of an array may be fetched only if the depth touches it.
   for _, depth in ipairs(#columns:body() == 1 and depths or {}) do
-    if not end_follows(depth, rest:name()) then nest.skip_if_empty(rest, depth) end
+    if not nest.end_follows(depth, rest:name()) then nest.skip_if_empty(rest, depth) end
   end
 
   local name, strips = rest:name(), {}

@@ -3,27 +3,13 @@ local reduce = require("loopwright.gpu.reduce")
 
 local USAGE = 'spread needs a number of threads, in whole warps: k:spread("i", 256)'
 
----@param loop Handle
----@return Expression[] totals what every iteration updates
-local function totals_of(loop)
-  local seen, totals = {}, {}
-  for _, declaration in ipairs(nest.declarations(loop)) do seen[declaration:name()] = true end
-  for _, written in ipairs(loop:writes()) do
-    if not seen[written.buffer] and not nest.varies(written, loop) then
-      totals[#totals + 1] = written
-    end
-    seen[written.buffer] = true
-  end
-  return totals
-end
-
 ---The loop, and those perfectly nested in it that are short and update nothing in common.
 ---@param loop Handle
 ---@return Handle[]
 local function loops_of(loop)
   local loops = nest.loops(loop)
   for n = 2, #loops do
-    if not select(2, loops[n]:extent()) or #totals_of(loops[n]) > 0 then
+    if not select(2, loops[n]:extent()) or #nest.totals(loops[n]) > 0 then
       return table.move(loops, 1, n - 1, 1, {})
     end
   end
@@ -92,7 +78,7 @@ return function(k, name, threads, options)
   end
   loop = nest.flatten(k, loops, "element")
 
-  local totals = totals_of(loop)
+  local totals = nest.totals(loop)
   for _, total in ipairs(totals) do reduce.start(k, loop, total, threads) end
   local rounds, all = k:split(loop, threads, { outer = "turn", inner = "thread" })
   local turns = rounds:extent()

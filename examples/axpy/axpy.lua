@@ -1,0 +1,3 @@
+local k = kernel("axpy")
+k:allow("contract")
+k:blas1("i")

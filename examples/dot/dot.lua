@@ -1,0 +1,3 @@
+local k = kernel("dot")
+k:allow("contract", "reassociate")
+k:blas1("i")

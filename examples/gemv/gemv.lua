@@ -1,0 +1,3 @@
+local k = kernel("gemv")
+k:allow("contract", "reassociate")
+k:blas2("i")

@@ -1,0 +1,3 @@
+-- Exact, with ties and NaN too.
+local k = kernel("iamax")
+k:blas1("i")

@@ -1,0 +1,3 @@
+local k = kernel("nrm2")
+k:allow("contract", "reassociate")
+k:blas1("i")

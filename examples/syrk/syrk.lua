@@ -1,0 +1,3 @@
+local k = kernel("syrk")
+k:allow("contract")
+k:blas3("i")

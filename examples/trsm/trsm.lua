@@ -1,0 +1,3 @@
+local k = kernel("trsm")
+k:allow("contract")
+k:blas3("i")
