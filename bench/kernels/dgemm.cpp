@@ -17,7 +17,9 @@ void bench::define(Problem& p) {
   p.operations = 2.0 * M * N * K;
   p.peak_factor = 0.5;
 #if PEER_OPENBLAS
-  p.run = [=] { cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, M, N, K, 1, A, K, B, N, 1, C, N); };
+  p.run = [=] {
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, M, N, K, 1, A, K, B, N, 1, C, N);
+  };
 #else
   p.run = [=] { dgemm(M, N, K, A, B, C); };
 #endif

@@ -17,7 +17,10 @@ void bench::define(Problem& p) {
   auto* B = p.updated<float>(1L * M * N, -1, 1, {.ours = 1e-6, .peers = 5e-6});
   p.operations = 1.0 * M * M * N;
 #if PEER_OPENBLAS
-  p.run = [=] { cblas_strsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, M, N, 1, L, M, B, N); };
+  p.run = [=] {
+    cblas_strsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, M, N, 1, L, M, B,
+                N);
+  };
 #else
   p.run = [=] { trsm(M, N, L, B); };
 #endif

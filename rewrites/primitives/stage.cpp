@@ -252,27 +252,37 @@ class Stager {
 /// `site` is proved not to change. Returns the twin.
 ir::Sym single_out(const Rewrite& rw, ir::Site& site, const ir::Sym& array, const ir::Stmt& loop) {
   if (array->role != ir::Role::Array || is_operand({site.stmt()}, array))
-    rw.unsupported("'along' needs one of the caller's arrays, before instructions use it", site.stmt());
+    rw.unsupported("'along' needs one of the caller's arrays, before instructions use it",
+                   site.stmt());
   const ir::Sym& counter = ir::as<ir::For>(loop)->counter;
   const auto follows = [&](const std::vector<Expr>& index) {
-    return std::ranges::any_of(index, [&](const Expr& each) { return ir::mentions(each, counter); });
+    return std::ranges::any_of(index,
+                               [&](const Expr& each) { return ir::mentions(each, counter); });
   };
-  const auto is_chosen = [&](const Access& use) { return use.buffer == array && follows(use.index); };
+  const auto is_chosen = [&](const Access& use) {
+    return use.buffer == array && follows(use.index);
+  };
   const std::vector<Access> uses = checker::accesses_to({site.stmt()}, array);
   if (std::ranges::none_of(uses, is_chosen))
     fail(Problem::BadInput, fmt::format("no read of '{}' follows {}", array->name, quoted(loop)));
   for (const Access& use : uses) {
-    if (use.is_write && is_chosen(use)) rw.unsupported("this write follows that loop too", use.stmt);
+    if (use.is_write && is_chosen(use))
+      rw.unsupported("this write follows that loop too", use.stmt);
   }
   rw.require(checker::no_conflict(
       rw.context(site), {site.stmt()}, {site.stmt()},
-      [&](const checker::Instance& read, const checker::Instance&) { return ir::boolean(is_chosen(read.access())); },
+      [&](const checker::Instance& read, const checker::Instance&) {
+        return ir::boolean(is_chosen(read.access()));
+      },
       "the copy would miss a write to this element"));
   const ir::Sym twin = ir::make_symbol(*array);
-  site.siblings[site.position] = ir::transform({site.stmt()}, [&](const Expr& part) {
-    const auto* element = part.as<ir::Load>();
-    return element != nullptr && element->buffer == array && follows(element->index) ? ir::load(twin, element->index) : part;
-  }).front();
+  site.siblings[site.position] =
+      ir::transform({site.stmt()}, [&](const Expr& part) {
+        const auto* element = part.as<ir::Load>();
+        return element != nullptr && element->buffer == array && follows(element->index)
+                   ? ir::load(twin, element->index)
+                   : part;
+      }).front();
   return twin;
 }
 
@@ -315,7 +325,8 @@ Primitive stage_primitive() {
       .option("pad", Kind::Integers, "as in `layout`")
       .option("memory", Kind::Name, "as in `set_memory`")
       .option("along", Kind::Loop,
-              "copy only for the reads whose subscripts mention this loop's counter, as one factor of `A * A`; the statement may write other elements")
+              "copy only for the reads whose subscripts mention this loop's counter, as one factor "
+              "of `A * A`; the statement may write other elements")
       .returns(
           "the copy's declaration, the statement that copies in and the one that copies out; nil "
           "for one that is not needed");

@@ -110,6 +110,17 @@ function Kernel:cut(loop, index) end
 ---@return Handle ... the two loops; nil for one that can never run
 function Handle:cut(index) end
 
+---Give a loop a range that holds its own, and put its body under a condition so that the added iterations do nothing. `cut` is the inverse.
+---@param loop Name its bounds may not read memory
+---@param first string|integer the first counter value; `_first` and `_last` are the old ones
+---@param beyond string|integer the value after the last
+function Kernel:widen(loop, first, beyond) end
+
+---Give a loop a range that holds its own, and put its body under a condition so that the added iterations do nothing. `cut` is the inverse.
+---@param first string|integer the first counter value; `_first` and `_last` are the old ones
+---@param beyond string|integer the value after the last
+function Handle:widen(first, beyond) end
+
 ---Make one loop of two that have the same body and consecutive ranges: the inverse of `cut`.
 ---@param first Name keeps its counter
 ---@param second Name directly follows the first
@@ -183,12 +194,12 @@ function Handle:unroll(options) end
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param loop Name for a constant trip count, one that never runs more often
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, to: string?, added: string? }
+---@param options? { fill: number?, keep: string?, neutral: string?, to: string? }
 function Kernel:pad(loop, count, options) end
 
 ---Lengthen a loop to a constant trip count, or to a multiple of one. The added iterations may write only elements of locals that nothing observes, and read only what is initialised and may be read.
 ---@param count integer the new trip count
----@param options? { fill: number?, keep: string?, to: string?, added: string? }
+---@param options? { fill: number?, keep: string?, neutral: string?, to: string? }
 function Handle:pad(count, options) end
 
 ---Copy a statement under a chain of conditions, and simplify each copy with what its branch knows.
@@ -278,17 +289,17 @@ function Handle:set_precision(type) end
 
 ---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
 ---@param statement Name the request goes just before it
----@param array string|integer one that the statement, or a loop around it, uses
----@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`
----@param options? { locality: integer? }
----@return Handle ... the request
+---@param array string|integer one that the statement uses or, without `ahead`, a loop around it
+---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
+---@param options? { ahead: integer?, locality: integer? }
+---@return Handle ... the request, which may stand under a condition
 function Kernel:prefetch(statement, array, subscripts, options) end
 
 ---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
----@param array string|integer one that the statement, or a loop around it, uses
----@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`
----@param options? { locality: integer? }
----@return Handle ... the request
+---@param array string|integer one that the statement uses or, without `ahead`, a loop around it
+---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
+---@param options? { ahead: integer?, locality: integer? }
+---@return Handle ... the request, which may stand under a condition
 function Handle:prefetch(array, subscripts, options) end
 
 ---Print a helper's body in place of its calls. Scripts see every call expanded from the start, and so does the output wherever a step changes the code.
@@ -307,13 +318,13 @@ function Handle:outline(name) end
 ---Work on a local copy of the part of a buffer that a statement touches. The part is inferred, and dimensions in which it has one element are dropped. The copying loops are `i0`, `i1` and so on.
 ---@param statement Name usually a loop; the copies go before and after it
 ---@param buffer Name an array, or a local declared outside the statement
----@param options? { name: string?, layout: string|integer?, pad: integer[]?, memory: string? }
+---@param options? { name: string?, layout: string|integer?, pad: integer[]?, memory: string?, along: Name? }
 ---@return Handle ... the copy's declaration, the statement that copies in and the one that copies out; nil for one that is not needed
 function Kernel:stage(statement, buffer, options) end
 
 ---Work on a local copy of the part of a buffer that a statement touches. The part is inferred, and dimensions in which it has one element are dropped. The copying loops are `i0`, `i1` and so on.
 ---@param buffer Name an array, or a local declared outside the statement
----@param options? { name: string?, layout: string|integer?, pad: integer[]?, memory: string? }
+---@param options? { name: string?, layout: string|integer?, pad: integer[]?, memory: string?, along: Name? }
 ---@return Handle ... the copy's declaration, the statement that copies in and the one that copies out; nil for one that is not needed
 function Handle:stage(buffer, options) end
 
@@ -364,6 +375,19 @@ function Kernel:replace(loop, instruction) end
 ---@return Handle ... the instruction
 function Handle:replace(instruction) end
 
+---Put in an instruction that computes nothing: a commit, a wait or a fence of a [queue](hardware.md#queues). The final proof shows that there are enough.
+---@param statement Name its neighbour
+---@param instruction string its name in the hardware library
+---@param options? { place: string?, arguments: integer[]? }
+---@return Handle ... the instruction
+function Kernel:insert(statement, instruction, options) end
+
+---Put in an instruction that computes nothing: a commit, a wait or a fence of a [queue](hardware.md#queues). The final proof shows that there are enough.
+---@param instruction string its name in the hardware library
+---@param options? { place: string?, arguments: integer[]? }
+---@return Handle ... the instruction
+function Handle:insert(instruction, options) end
+
 ---Run a loop's iterations on OpenMP threads. Locals declared inside it are private.
 ---@param loop Name no iteration may write what another touches
 ---@param options? { atomic: string|integer?, chunk: integer? }
@@ -386,13 +410,13 @@ function Handle:distribute(level, options) end
 
 ---Give a loop's iterations partial results of their own for a reduction over `+`, `*`, `&`, `|`, `^`, `min` or `max`, and merge them afterwards. `if (e > x) x = e` counts as a maximum. Signed integers accumulate unsigned, and floats need `reassociate`.
 ---@param loop Name it may touch the buffer only to update it
----@param buffer Name what it accumulates into; the elements are inferred
+---@param buffer Name what it accumulates into; the elements are inferred, or for loaded subscripts are its whole shape
 ---@param options? { count: integer?, around: Name?, name: string?, factor: string|integer? }
 ---@return Handle ... the local's declaration, the loop that starts it, and the loop `part` that merges the partial results of one element
 function Kernel:partial(loop, buffer, options) end
 
 ---Give a loop's iterations partial results of their own for a reduction over `+`, `*`, `&`, `|`, `^`, `min` or `max`, and merge them afterwards. `if (e > x) x = e` counts as a maximum. Signed integers accumulate unsigned, and floats need `reassociate`.
----@param buffer Name what it accumulates into; the elements are inferred
+---@param buffer Name what it accumulates into; the elements are inferred, or for loaded subscripts are its whole shape
 ---@param options? { count: integer?, around: Name?, name: string?, factor: string|integer? }
 ---@return Handle ... the local's declaration, the loop that starts it, and the loop `part` that merges the partial results of one element
 function Handle:partial(buffer, options) end
@@ -407,6 +431,17 @@ function Kernel:if_to_select(statement, options) end
 ---@param options? { name: string? }
 ---@return Handle ... a list of the statements that it became
 function Handle:if_to_select(options) end
+
+---Run a loop that seldom does anything only if a first pass finds an iteration whose condition holds. That pass carries nothing from one iteration to the next, so a search such as `if (x[i] > best) { best = x[i]; at = i; }` can use vectors.
+---@param loop Name holds only an `if`; best a tile of the whole loop
+---@param options? { name: string? }
+---@return Handle ... the loop of the first pass
+function Kernel:screen(loop, options) end
+
+---Run a loop that seldom does anything only if a first pass finds an iteration whose condition holds. That pass carries nothing from one iteration to the next, so a search such as `if (x[i] > best) { best = x[i]; at = i; }` can use vectors.
+---@param options? { name: string? }
+---@return Handle ... the loop of the first pass
+function Handle:screen(options) end
 
 ---Replace part of a statement by an expression that is proved equal, by the rules of [algebra](algebra.md), and that cannot overflow or trap where the old one did not.
 ---@param statement Name an assignment or an `if`, as in `bind`
@@ -429,6 +464,52 @@ function Kernel:reduce_lanes(loop, options) end
 ---@param options? { name: string? }
 ---@return Handle ... the instruction
 function Handle:reduce_lanes(options) end
+
+---Replace statements whose loops have constant trip counts by shorter ones with the same effect: repetition becomes loops, temporaries go, and so does what nothing reads. Both versions are evaluated symbolically and compared.
+---@param statement Name the first
+---@param options? { through: Name? }
+---@return Handle ... a list of the statements that they became
+function Kernel:reroll(statement, options) end
+
+---Replace statements whose loops have constant trip counts by shorter ones with the same effect: repetition becomes loops, temporaries go, and so does what nothing reads. Both versions are evaluated symbolically and compared.
+---@param options? { through: Name? }
+---@return Handle ... a list of the statements that they became
+function Handle:reroll(options) end
+
+---Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size.
+---@param loop Name one whose inner loops have constant trip counts
+---@param options? { through: Name? }
+---@return Handle ... the loop
+function Kernel:absorb(loop, options) end
+
+---Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size.
+---@param options? { through: Name? }
+---@return Handle ... the loop
+function Handle:absorb(options) end
+
+---Lay locals of one type and size end to end in one array: the inverse of `unroll_buffer`.
+---@param ... Name declared in one block, in the order wanted
+---@param options? { rows: integer?, name: string? }
+---@return Handle ... the declaration
+function Kernel:stack(..., options) end
+
+---Lay locals of one type and size end to end in one array: the inverse of `unroll_buffer`.
+---@param ... Name declared in one block, in the order wanted
+---@param options? { rows: integer?, name: string? }
+---@return Handle ... the declaration
+function Handle:stack(..., options) end
+
+---Keep one running result in place of partial ones, of which only the total is ever needed: the inverse of `partial`. They may be merged in any order and at any time, as by shuffles. Floats need `reassociate`.
+---@param ... Name a scalar, or an array of constant size
+---@param options? { name: string? }
+---@return Handle ... the declaration
+function Kernel:combine(..., options) end
+
+---Keep one running result in place of partial ones, of which only the total is ever needed: the inverse of `partial`. They may be merged in any order and at any time, as by shuffles. Floats need `reassociate`.
+---@param ... Name a scalar, or an array of constant size
+---@param options? { name: string? }
+---@return Handle ... the declaration
+function Handle:combine(..., options) end
 
 ---The outermost loops
 function Kernel:loops() end
