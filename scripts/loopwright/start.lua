@@ -4,6 +4,9 @@ local engine = _G.core
 _G.core = nil
 require("loopwright.repeatable")(engine.identify)
 
+local decisions = require("loopwright.choose")
+_G.choose, _G.prefer = decisions.choose, decisions.prefer
+
 ---@class Kernel
 local methods = engine.primitives
 methods.tile = require("loopwright.tile")

@@ -92,3 +92,11 @@ target = nil
 
 ---@type fun(name: string): Kernel
 kernel = nil
+
+---Gives the preferred option, or else the first. `loopwright tune` tries the others.
+---@type fun(name: string, options: any[]): any
+choose = nil
+
+---Says which options later calls of `choose` give, by their names.
+---@type fun(values: table<string, any>)
+prefer = nil
