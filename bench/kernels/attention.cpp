@@ -16,10 +16,10 @@ void bench::define(Problem& p) {
   const int T = p.size(0), D = p.size(1);
   const std::size_t count = std::size_t(T) * D;
   if (count > INT_MAX) throw std::invalid_argument("the size overflows int subscripts");
-  const float* Q = p.input<float>(count, -2, 2);
-  const float* K = p.input<float>(count, -2, 2);
-  const float* V = p.input<float>(count, -1, 1);
-  float* O = p.output<float>(count, {.ours = 1e-5});
+  [[maybe_unused]] const float* Q = p.input<float>(count, -2, 2);
+  [[maybe_unused]] const float* K = p.input<float>(count, -2, 2);
+  [[maybe_unused]] const float* V = p.input<float>(count, -1, 1);
+  [[maybe_unused]] float* O = p.output<float>(count, {.ours = 1e-5});
   // The two products, over the triangle that the mask leaves.
   p.operations = 2.0 * D * T * (T + 1.0);
 #if PEER_OPENBLAS

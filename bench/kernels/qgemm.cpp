@@ -20,9 +20,9 @@ void bench::define(Problem& p) {
   if (std::max({rows * depth, depth * N, rows * N}) > INT_MAX || K > 1 << 17) {
     throw std::invalid_argument("the size overflows int subscripts or sums");
   }
-  const auto* A = p.input<std::uint8_t>(rows * depth, 0, 127);
-  const auto* B = p.input<std::int8_t>(depth * N, -128, 127);
-  auto* C = p.output<std::int32_t>(rows * N);
+  [[maybe_unused]] const auto* A = p.input<std::uint8_t>(rows * depth, 0, 127);
+  [[maybe_unused]] const auto* B = p.input<std::int8_t>(depth * N, -128, 127);
+  [[maybe_unused]] auto* C = p.output<std::int32_t>(rows * N);
   p.operations = 2.0 * M * N * K;
   // A lane takes four products of bytes where it takes one of floats.
   p.peak_factor = 4;

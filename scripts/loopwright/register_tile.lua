@@ -1,22 +1,62 @@
 local micro_kernel = require("loopwright.register_tile.micro_kernel")
 local nest = require("loopwright.nest")
 
+---Where a loop in a strip ends for one row.
+---@param rows Handle
+---@param loop Handle
+---@param row integer
+---@return string
+local function end_for(rows, loop, row)
+  local counter = "%f[%w_]" .. rows:name() .. "%f[^%w_]"
+  return ("(%s)"):format((tostring(select(2, loop:bounds())):gsub(counter, row)))
+end
+
 ---Where a loop in a strip ends later for some rows than for others, leaves it the iterations that
 ---all have. The others follow, a row at a time.
 ---@param k Kernel
 ---@param rows Handle
 ---@param loop Handle the columns, or a depth
 local function square_off(k, rows, loop)
-  local counter, upper = "%f[%w_]" .. rows:name() .. "%f[^%w_]", select(2, loop:bounds())
-  local least = tostring(upper):gsub(counter, "0")
-  if not loop:proves(("%s <= %s"):format(least, upper)) then
-    least = tostring(upper):gsub(counter, rows:extent() - 1)
+  local least = end_for(rows, loop, 0)
+  if not loop:proves(("%s <= %s"):format(least, select(2, loop:bounds()))) then
+    least = end_for(rows, loop, rows:extent() - 1)
   end
   local _, ragged = k:cut(loop, least)
   if not ragged then return end
   while ragged:parent() ~= rows do ragged = k:separate(ragged) end
   k:separate(ragged)
   k:vectorize(ragged)
+end
+
+---Cuts the columns of a strip into whole tiles and spare columns. If rows differ in length but end
+---in the same vector, as on a diagonal, the spare columns hold all those ends.
+---@param k Kernel
+---@param rows Handle
+---@param columns Handle
+---@param width integer
+---@param lanes integer
+---@return Handle? tiles
+---@return Handle? whole the columns of one tile
+---@return Handle? edge
+---@return string|integer|nil spare how many columns the edge has in the first row
+local function cut_columns(k, rows, columns, width, lanes)
+  local options = { tail = "cut", outer = columns:name() .. "_tile" }
+  if nest.end_follows(columns, rows:name()) then
+    local first, upper = end_for(rows, columns, 0), select(2, columns:bounds())
+    local alike = "%s > 0 && %s > 0 && (%s - 1) / %d == (%s - 1) / %d"
+    if columns:bounds() == 0
+      and columns:proves(alike:format(first, upper, first, lanes, upper, lanes)) then
+      local start = ("(%s - 1) / %d * %d"):format(first, width, width)
+      local before, edge = k:cut(columns, start)
+      nest.start_at_zero(edge)
+      local tiles, whole
+      if before then tiles, whole = k:split(before, width, options) end
+      return tiles, whole, edge, first .. " - " .. start
+    end
+    square_off(k, rows, columns)
+  end
+  local tiles, whole, edge = k:split(columns, width, options)
+  return tiles, whole, edge, edge and (edge:extent())
 end
 
 ---Covers one strip of rows with tiles.
@@ -31,13 +71,11 @@ local function tile_strip(k, rows, tile, vector)
     k:unroll(rows)
     rows = k:add_loop(columns, 1)
   end
-  local depths = micro_kernel.depths(columns)
-  for _, loop in ipairs({ columns, table.unpack(depths) }) do
-    if nest.end_follows(loop, rows:name()) then square_off(k, rows, loop) end
+  for _, depth in ipairs(micro_kernel.depths(columns)) do
+    if nest.end_follows(depth, rows:name()) then square_off(k, rows, depth) end
   end
-  local options = { tail = "cut", outer = columns:name() .. "_tile" }
-  local tiles, whole, edge = k:split(columns, tile.vectors * vector.lanes, options)
-  local spare = edge and edge:extent()
+  local tiles, whole, edge, spare =
+    cut_columns(k, rows, columns, tile.vectors * vector.lanes, vector.lanes)
   edge = edge and k:separate(edge)
   if whole then
     k:reorder(tiles, rows)

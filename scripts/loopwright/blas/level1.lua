@@ -9,11 +9,11 @@ local PIECE = 1 << 15
 ---@param loop Handle
 local function search(k, loop)
   local lanes = target.vectors[loop:reads()[1].type].lanes
-  for _, length in ipairs({ 16 * lanes, lanes }) do
-    local _, run = k:split(loop, length, { tail = "cut" })
-    if not run then return end
-    k:vectorize(k:screen(run), { vectors = length > lanes and 4 or 1 })
-    loop = run
+  local _, long, rest = k:split(loop, 16 * lanes, { tail = "cut" })
+  if long then k:vectorize(k:screen(long), { vectors = 4 }) end
+  for _, part in pairs({ long, rest }) do
+    local _, short = k:split(part, lanes, { tail = "cut" })
+    if short then k:vectorize((k:screen(short))) end
   end
 end
 

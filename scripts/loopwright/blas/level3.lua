@@ -33,6 +33,7 @@ local function blocked(k, rows, product, size)
   k:reorder(blocks[1], blocks[2], rows, within[1], within[2])
   nest.start_at_zero(rows)
   local options = { transposed = product.is_transposed, along = within[1] }
+  options.fill = product.is_transposed and 0 or nil
   local _, packing = k:pack(rows, product.factor, product.width, options)
   return blocks[1], assert(packing), k:register_tile(rows, product.tiles)[1]
 end
@@ -78,7 +79,7 @@ local function solve(k, rows, product)
   for _, copy in pairs({ copy_in, copy_out }) do k:vectorize(nest.innermost(copy)[1]) end
 
   local height = product.tiles[1].rows
-  local strips, strip, rest = k:split(rows, height, { tail = "cut" })
+  local strips, _, rest = k:split(rows, height, { tail = "cut" })
   if rest then k:vectorize(rest:body()[1]) end
   local depth = micro_kernel.depths(columns)[1]
   local above = k:cut(depth, ("%d * %s"):format(height, strips:name()))
@@ -94,9 +95,9 @@ local function solve(k, rows, product)
   k:parallelize(panels)
 end
 
----Schedules a nest `rows { columns { depth { update } } }` with packing, register tiles and threads:
----a matrix product, one that fills a triangle, or a triangular solve whose depth ends at the row.
----Every element is summed in the original order.
+---Schedules a nest `rows { columns { depth { update } } }` with packing, register tiles and
+---threads: a matrix product, one that fills a triangle, or a triangular solve whose depth ends at
+---the row. Every element is summed in the original order.
 ---@param k Kernel
 ---@param name Name the loop over rows
 return function(k, name)
@@ -122,6 +123,9 @@ return function(k, name)
   local size = factor.type == "f64" and 256 or 512
   if nest.end_follows(depth, rows:name()) then return solve(k, rows, product) end
   if not nest.end_follows(columns, rows:name()) then return rectangle(k, rows, product, size) end
-  product.tiles = tiles_of(vectors, { 6, 1 })
-  share_blocks(k, rows, product, size, 4)
+  -- Rows that end in the same vector can share the tile on the diagonal.
+  local height = math.min(vector.lanes, vector.registers // 4)
+  vectors = math.min(vector.registers * 3 // 4 // height, 4)
+  product.width, product.tiles = vectors * vector.lanes, tiles_of(vectors, { height, 1 })
+  share_blocks(k, rows, product, size // product.width * product.width, 4)
 end

@@ -96,6 +96,9 @@ function micro_kernel.make(k, rows, vectors, vector)
   local columns = rows:body()[1]
   local depths, around, own = micro_kernel.depths(columns), {}, nil
   local sum, depth = depths[1]:writes()[1].buffer, depths[#depths]
+  -- Rows of unequal length each get a mask of their own, and so statements that load and store.
+  local is_ragged = nest.end_follows(columns, rows:name())
+  if is_ragged and #columns:body() == 1 then sum = k:stage(depths[1], sum, { name = "acc" }):name() end
   for _, statement in ipairs(columns:body()) do
     if statement:kind() == "declaration" then
       own = statement:name() == sum and statement or own
@@ -122,6 +125,7 @@ function micro_kernel.make(k, rows, vectors, vector)
   local surely = (vectors - 1) * vector.lanes
   for _, copy in pairs(copies) do vectorize_copy(copy, surely) end
 
+  if is_ragged then k:pad(columns, vectors * vector.lanes) end
   local spare = depth
   if columns:extent() == vectors * vector.lanes then
     spare = dot_products.across(k, depth, vector.lanes)
