@@ -39,6 +39,7 @@ void dispatch(const Options& options) {
     case Command::Scan: scan(options); break;
     case Command::Verify: verify(options); break;
     case Command::Bench: bench(options); break;
+    case Command::Auto: auto_schedule(options); break;
     case Command::Equiv: equiv(options); break;
     case Command::Hwcheck: hwcheck(options); break;
     case Command::Emulate: runner::gpu::stand_in_for_nvcc(options.job.compiler_flags); break;

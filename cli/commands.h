@@ -15,6 +15,7 @@ void show(const Options& options);
 void scan(const Options& options);
 void verify(const Options& options);
 void bench(const Options& options);
+void auto_schedule(const Options& options);
 void equiv(const Options& options);
 void hwcheck(const Options& options);
 void report(const Options& options);

@@ -60,7 +60,7 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
     sub.add_option("FILE", options.files, "C or C++ source files (default: all of BUILD's)");
   } else if (reads_source && command != Command::Equiv) {
     add_text(sub, "FILE", options.job.source, "", "A C or C++ source file")->required();
-    if (command != Command::Port && command != Command::Lift) {
+    if (command != Command::Port && command != Command::Lift && command != Command::Auto) {
       add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
           ->required(command != Command::Show);
     }
@@ -152,6 +152,21 @@ void add_port_commands(CLI::App& app, Options& options) {
            "Write the schedule here, not to standard output");
 }
 
+void add_auto_command(CLI::App& app, Options& options, Words& sizes) {
+  CLI::App& command =
+      add_command(app, options, Command::Auto, "auto", "Write a schedule, without measuring");
+  add_text(command, "-k,--kernel", options.kernel, "NAME", "The function")->required();
+  command.add_option("--allow", options.allowed, "Opt-ins, parted by commas")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--size", sizes, "A typical value of a scalar parameter; may be repeated")
+      ->type_name("NAME=NUMBER")
+      ->allow_extra_args(false);
+  command.add_flag("--choices", options.with_choices, "Write decisions as 'choose', for 'tune'");
+  add_text(command, "-o,--output", options.output, "SCRIPT", "Write SCRIPT, not standard output");
+}
+
 void add_hwcheck_options(CLI::App& hwcheck, Options& options) {
   add_text(hwcheck, "TARGET", options.job.target, "", "A name, or the path of a library")
       ->required();
@@ -227,6 +242,7 @@ Options parse_options(const Words& arguments) {
       ->type_name("NAME=NUMBER")
       ->allow_extra_args(false)
       ->excludes("--driver");
+  add_auto_command(app, options, sizes);
   add_port_commands(app, options);
   add_equiv_options(add_command(app, options, Command::Equiv, "equiv",
                                 "Prove two kernels equal, or find an input on which they differ"),
@@ -266,7 +282,8 @@ Options parse_options(const Words& arguments) {
   }
   if (command_name().empty()) {
     fail_usage(
-        "expected a command: apply, show, scan, verify, bench, report, port, lift, equiv, hwcheck "
+        "expected a command: apply, show, scan, verify, bench, auto, report, port, lift, equiv, "
+        "hwcheck "
         "or reference",
         "");
   }

@@ -20,6 +20,7 @@ enum class Command : std::uint8_t {
   Scan,
   Verify,
   Bench,
+  Auto,
   Equiv,
   Hwcheck,
   Emulate,
@@ -51,6 +52,7 @@ struct Options {
   std::vector<std::pair<std::string, std::string>> disjoint;
   bool beside = false;
   bool verifies = false;
+  bool with_choices = false;  ///< For `Auto`.
 
   std::string kernel;
   runner::GivenSizes sizes;

@@ -302,6 +302,12 @@ List list_formulas(Rewrite& rw, const Arguments& args) {
   return {{std::move(found)}};
 }
 
+List proofs(Rewrite& rw, const Arguments& /*args*/) {
+  const checker::Solver::Statistics& asked = rw.entry().solver().statistics();
+  return {{static_cast<std::int64_t>(asked.fast_path + asked.cache_hits)},
+          {static_cast<std::int64_t>(asked.z3)}};
+}
+
 List refuse(Rewrite& rw, const Arguments& args) {
   rw.intend(args.text("goal"));
   rw.unsupported(args.text("reason"), subject(rw, args), args.text("help"));
@@ -376,6 +382,9 @@ const std::vector<Primitive>& queries() {
                 "The instructions that make a row of a type from other rows: for each its `name`, "
                 "`cost`, `result`, `operands`, and the `text` of one lane's value"}
           .param("type", Kind::Name, ""),
+      Primitive{"proofs", proofs,
+                "How many quick questions the checker has answered so far, and how many Z3 has: a "
+                "measure of effort that is the same on every run"},
       about(Kind::Statement, "refuse", refuse,
             "Refuses as unsupported, with \"cannot `goal`\" and a note at the statement")
           .param("goal", Kind::Text, "")

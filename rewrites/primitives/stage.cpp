@@ -8,11 +8,13 @@
 #include "checker/simplify.h"
 #include "ir/access.h"
 #include "ir/gpu.h"
+#include "ir/print.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "rewrites/primitives/all.h"
 #include "rewrites/rewrite.h"
 #include "rewrites/storage.h"
+#include "rewrites/tokens.h"
 
 namespace lw::rewrites {
 namespace {
@@ -248,42 +250,62 @@ class Stager {
   ir::Sym copy_;
 };
 
-/// Makes the reads of an array that follow a loop's counter those of a twin, which the statement at
-/// `site` is proved not to change. Returns the twin.
-ir::Sym single_out(const Rewrite& rw, ir::Site& site, const ir::Sym& array, const ir::Stmt& loop) {
-  if (array->role != ir::Role::Array || is_operand({site.stmt()}, array))
-    rw.unsupported("'along' needs one of the caller's arrays, before instructions use it",
-                   site.stmt());
-  const ir::Sym& counter = ir::as<ir::For>(loop)->counter;
-  const auto follows = [&](const std::vector<Expr>& index) {
+using Choice = std::function<bool(const ir::Sym& buffer, const std::vector<Expr>& index)>;
+
+/// Makes some accesses to an array those of a twin, once it is proved that no value passes between
+/// them and the others in the statement at `site`. Returns the twin.
+ir::Sym single_out(const Rewrite& rw, ir::Site& site, const ir::Sym& array, const Choice& choice) {
+  const ir::Stmt stmt = site.stmt();
+  if (array->role != ir::Role::Array || is_operand({stmt}, array))
+    rw.unsupported("only the caller's arrays can be staged in part, before instructions use them",
+                   stmt);
+  const auto is_chosen = [&](const Access& use) {
+    return use.buffer == array && choice(use.buffer, use.index);
+  };
+  const std::vector<Access> before = checker::accesses({stmt});
+  if (std::ranges::none_of(before, is_chosen))
+    fail(Problem::BadInput,
+         fmt::format("{} has no such access to '{}'", quoted(stmt), array->name));
+  rw.require(checker::no_conflict(
+      rw.context(site), {stmt}, {stmt},
+      [&](const checker::Instance& copied, const checker::Instance& other) {
+        return ir::boolean(is_chosen(copied.access()) && !is_chosen(other.access()));
+      },
+      "the copy and the array would disagree on this element"));
+
+  ir::Sym twin = ir::make_symbol(*array);
+  const ir::Block changed = ir::transform({stmt}, [&](const Expr& part) {
+    const auto* element = part.as<ir::Load>();
+    return element != nullptr && element->buffer == array && choice(array, element->index)
+               ? ir::load(twin, element->index)
+               : part;
+  });
+  const auto is_twin = [&](const Access& use) { return use.buffer == twin; };
+  if (!std::ranges::equal(before, checker::accesses(changed), {}, is_chosen, is_twin))
+    rw.unsupported("those accesses cannot be told from the others", stmt);
+  site.siblings[site.position] = changed.front();
+  return twin;
+}
+
+/// The buffer itself, or a twin for the accesses that the options pick.
+ir::Sym source_of(const Rewrite& rw, ir::Site& site, const ir::Sym& buffer, const Arguments& args) {
+  if (args.has("along") && args.has("only")) fail(Problem::BadInput, "'along' excludes 'only'");
+  if (args.has("only")) {
+    const std::string text = args.text("only");
+    const Choice is_written_so = [&](const ir::Sym& array, const std::vector<Expr>& index) {
+      return matches(tokenize(text), tokenize(ir::to_string(ir::load(array, index))));
+    };
+    const bool is_all = std::ranges::all_of(
+        checker::accesses_to({site.stmt()}, buffer),
+        [&](const Access& use) { return is_written_so(use.buffer, use.index); });
+    return is_all ? buffer : single_out(rw, site, buffer, is_written_so);
+  }
+  if (!args.has("along")) return buffer;
+  const ir::Sym counter = ir::as<ir::For>(rw.site(args["along"]).stmt())->counter;
+  return single_out(rw, site, buffer, [&](const ir::Sym&, const std::vector<Expr>& index) {
     return std::ranges::any_of(index,
                                [&](const Expr& each) { return ir::mentions(each, counter); });
-  };
-  const auto is_chosen = [&](const Access& use) {
-    return use.buffer == array && follows(use.index);
-  };
-  const std::vector<Access> uses = checker::accesses_to({site.stmt()}, array);
-  if (std::ranges::none_of(uses, is_chosen))
-    fail(Problem::BadInput, fmt::format("no read of '{}' follows {}", array->name, quoted(loop)));
-  for (const Access& use : uses) {
-    if (use.is_write && is_chosen(use))
-      rw.unsupported("this write follows that loop too", use.stmt);
-  }
-  rw.require(checker::no_conflict(
-      rw.context(site), {site.stmt()}, {site.stmt()},
-      [&](const checker::Instance& read, const checker::Instance&) {
-        return ir::boolean(is_chosen(read.access()));
-      },
-      "the copy would miss a write to this element"));
-  const ir::Sym twin = ir::make_symbol(*array);
-  site.siblings[site.position] =
-      ir::transform({site.stmt()}, [&](const Expr& part) {
-        const auto* element = part.as<ir::Load>();
-        return element != nullptr && element->buffer == array && follows(element->index)
-                   ? ir::load(twin, element->index)
-                   : part;
-      }).front();
-  return twin;
+  });
 }
 
 List stage(Rewrite& rw, const Arguments& args) {
@@ -296,8 +318,7 @@ List stage(Rewrite& rw, const Arguments& args) {
   if (ir::as<ir::Return>(stmt) != nullptr) rw.unsupported("nothing can follow a return", stmt);
 
   ir::Site view = site;
-  const ir::Sym source =
-      args.has("along") ? single_out(rw, view, buffer, rw.site(args["along"]).stmt()) : buffer;
+  const ir::Sym source = source_of(rw, view, buffer, args);
   Stager stager(rw, view, source, args.text("name", buffer->name + "_local"), args.has("memory"));
   const ir::Stmt alloc = rw.make(ir::Alloc{stager.copy()}, stmt);
   const ir::Stmt copy_in = stager.copy_in();
@@ -325,8 +346,10 @@ Primitive stage_primitive() {
       .option("pad", Kind::Integers, "as in `layout`")
       .option("memory", Kind::Name, "as in `set_memory`")
       .option("along", Kind::Loop,
-              "copy only for the reads whose subscripts mention this loop's counter, as one factor "
-              "of `A * A`; the statement may write other elements")
+              "copy only for the accesses whose subscripts mention this loop's counter, as one "
+              "factor of `A * A`; the statement may write other elements")
+      .option("only", Kind::Text,
+              "the same for the accesses that match a pattern, such as `\"A[k][_]\"`")
       .returns(
           "the copy's declaration, the statement that copies in and the one that copies out; nil "
           "for one that is not needed");

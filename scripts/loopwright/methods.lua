@@ -318,13 +318,13 @@ function Handle:outline(name) end
 ---Work on a local copy of the part of a buffer that a statement touches. The part is inferred, and dimensions in which it has one element are dropped. The copying loops are `i0`, `i1` and so on.
 ---@param statement Name usually a loop; the copies go before and after it
 ---@param buffer Name an array, or a local declared outside the statement
----@param options? { name: string?, layout: string|integer?, pad: integer[]?, memory: string?, along: Name? }
+---@param options? { name: string?, layout: string|integer?, pad: integer[]?, memory: string?, along: Name?, only: string|integer? }
 ---@return Handle ... the copy's declaration, the statement that copies in and the one that copies out; nil for one that is not needed
 function Kernel:stage(statement, buffer, options) end
 
 ---Work on a local copy of the part of a buffer that a statement touches. The part is inferred, and dimensions in which it has one element are dropped. The copying loops are `i0`, `i1` and so on.
 ---@param buffer Name an array, or a local declared outside the statement
----@param options? { name: string?, layout: string|integer?, pad: integer[]?, memory: string?, along: Name? }
+---@param options? { name: string?, layout: string|integer?, pad: integer[]?, memory: string?, along: Name?, only: string|integer? }
 ---@return Handle ... the copy's declaration, the statement that copies in and the one that copies out; nil for one that is not needed
 function Handle:stage(buffer, options) end
 
@@ -700,6 +700,9 @@ function Handle:instructions() end
 ---The instructions that make a row of a type from other rows: for each its `name`, `cost`, `result`, `operands`, and the `text` of one lane's value
 ---@param type string
 function Kernel:formulas(type) end
+
+---How many quick questions the checker has answered so far, and how many Z3 has: a measure of effort that is the same on every run
+function Kernel:proofs() end
 
 ---Refuses as unsupported, with "cannot `goal`" and a note at the statement
 ---@param statement Name

@@ -9,6 +9,7 @@ local CACHE_LINE_BITS = 512
 ---@field ahead integer? unless it is transposed, prefetch the source this many rows ahead
 ---@field transposed boolean? the columns run along the buffer's last dimension but one
 ---@field along Name? as in `stage`
+---@field only string? as in `stage`
 ---@field group integer? for a transposed copy, how many rows of a column stay side by side
 ---@field fill number? for a transposed copy, what the spare columns of its last panel hold
 
@@ -127,7 +128,8 @@ return function(k, loop, buffer, width, options)
     error("'ahead' is a whole number of rows, and excludes 'transposed'")
   end
   local name = options.name or (type(buffer) == "string" and buffer .. "_packed" or nil)
-  local packed, copy_in, copy_out = k:stage(loop, buffer, { name = name, along = options.along })
+  local staging = { name = name, along = options.along, only = options.only }
+  local packed, copy_in, copy_out = k:stage(loop, buffer, staging)
 
   if not options.transposed then
     cut_into_panels(k, packed, { copy_in, copy_out }, width, options.ahead)

@@ -116,7 +116,8 @@ function micro_kernel.make(k, rows, vectors, vector)
   if own then
     k:set_memory(own, vector.memory)
   else
-    copies = { select(2, k:stage(depths[1], sum, { name = "acc", memory = vector.memory })) }
+    local options = { name = "acc", memory = vector.memory, only = depths[1]:writes()[1].text }
+    copies = { select(2, k:stage(depths[1], sum, options)) }
   end
   for _, statement in ipairs(around) do
     local copy = statement:parent():parent()

@@ -1,0 +1,105 @@
+-- Restructures an imperfect or triangular nest into pieces that the other rules can finish.
+
+local cost = require("loopwright.auto.cost")
+local traffic = require("loopwright.auto.traffic")
+local tree = require("loopwright.auto.tree")
+
+-- Rows that run side by side; rows that share a packed block; vectors in a strip of columns.
+local FEW_ROWS, MANY_ROWS, NARROW, WIDE = { 4, 8 }, 48, 4, 32
+
+---@param loop Loop
+---@return boolean
+local function is_perfect(loop)
+  local chain = tree.chain(loop)
+  return not chain[#chain].loops[1]
+end
+
+---Whether a loop walks along the rows of something that it writes.
+---@param loop Loop
+---@return boolean
+local function is_columns(loop)
+  for _, access in ipairs(tree.accesses(loop)) do
+    if access.is_write and tree.stride(access, loop.counter) == 1 then return true end
+  end
+  return false
+end
+
+---Schedules nests that follow each other.
+---@param search Search
+---@param pieces Handle[]
+---@param place Place
+---@param descend Descent
+---@return number cycles
+local function descend_into(search, pieces, place, descend)
+  local cycles = 0
+  for _, piece in ipairs(pieces) do search.script:name(piece) end
+  for _, piece in ipairs(pieces) do cycles = cycles + descend(piece, place) end
+  return cycles
+end
+
+---@param search Search
+---@param nest Loop
+---@param loop Loop the nest, or a loop of its chain
+---@param size integer
+---@param place Place
+---@return Proposal
+local function blocking(search, nest, loop, size, place)
+  local is_few = size <= FEW_ROWS[#FEW_ROWS]
+  local function apply(script, descend)
+    script:comment(tree.bounds_follow(loop, loop.counter)
+      and "In a block of '%s', most of the triangle is a rectangle."
+      or "Each inner loop does a block of '%s' at a time.", loop.counter)
+    local options = { tail = is_few and "cut" or nil, outside = loop ~= nest and nest.handle or nil }
+    local length = is_few and size or script:choice("block", size, { size // 2, size * 2, size * 4 })
+    local blocks, pieces, tail = script:step({ "", loop.counter .. "_parts", "rest" }, "block",
+      loop.handle, length, next(options) and options or nil)
+    if loop == nest and #pieces < 2 and not is_perfect(loop) then script:give_up("nothing parted") end
+    local outer = search:read(blocks)
+    local misses, level = traffic.of_loop(search.machine, outer, place.level)
+    local inside = { level = level, blocks = is_few and 0 or place.blocks - 1, is_cut = true }
+    return outer.runs * misses + descend_into(search, pieces, inside, descend)
+      + descend(tail, { level = place.level, blocks = -1 })
+  end
+  local name = ("blocks of %d %s"):format(size, loop.counter)
+  return { name = name, margin = is_few and 1.08 or 1.2, apply = apply }
+end
+
+---@param search Search
+---@param nest Loop
+---@param place Place
+---@param offer fun(proposal: Proposal)
+return function(search, nest, place, offer)
+  if not nest.loops[1] then return end
+  if not is_perfect(nest) and not place.is_cut then
+    offer({
+      name = "fission",
+      margin = 1.06,
+      apply = function(script, descend)
+        script:comment("Apart, the parts of '%s' can each have the order that suits them.", nest.counter)
+        local before = nest.handle:text()
+        local pieces = script:step({ nest.counter .. "_parts" }, "fission_all", nest.handle)
+        if #pieces == 1 and nest.handle:text() == before then script:give_up("nothing parted") end
+        local inside = { level = place.level, blocks = place.blocks, is_cut = true }
+        return descend_into(search, pieces, inside, descend)
+      end,
+    })
+  end
+  if place.blocks == 0 then return end
+
+  local lanes, chain = cost.lanes_for(search.machine, nest) or 1, tree.chain(nest)
+  for n, loop in ipairs(chain) do
+    local is_triangle, sizes = tree.bounds_follow(loop, loop.counter), {}
+    if is_columns(loop) and (is_triangle or n > 1 or loop.loops[1]) then
+      sizes[1] = (is_triangle and NARROW or WIDE) * lanes
+    elseif is_triangle and tree.depth(loop) > 2 then
+      sizes[1] = MANY_ROWS
+    end
+    if is_triangle and tree.depth(loop) > 2 and is_columns(loop) then sizes[1] = MANY_ROWS end
+    if n == 1 and tree.depth(loop) == 2 and (is_triangle or not is_perfect(loop)) then
+      table.move(FEW_ROWS, 1, #FEW_ROWS, #sizes + 1, sizes)
+    end
+    for _, size in ipairs(sizes) do
+      if loop.trips >= 2 * size then offer(blocking(search, nest, loop, size, place)) end
+    end
+  end
+end
