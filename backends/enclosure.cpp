@@ -114,6 +114,10 @@ std::string conjunction(const std::vector<std::string>& conditions) {
 
 }  // namespace
 
+std::vector<std::string> conditions_around(const SourceRange& where) {
+  return open_conditions(SourceRange{where.file, 0, where.begin}.text());
+}
+
 std::string condition_for_prelude(const ir::KernelSource& source, std::size_t offset) {
   const auto& file = source.body.file;
   std::vector<std::string> conditions =

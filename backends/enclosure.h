@@ -7,6 +7,9 @@
 
 namespace lw::backends {
 
+/// Those of the `#if` branches that are open at this place, outermost first.
+std::vector<std::string> conditions_around(const SourceRange& where);
+
 /// Whether it is a template's, and other instances must keep the original.
 bool spares_instances(const ir::KernelSource& source);
 

@@ -59,8 +59,11 @@ SourceRange place_of(const Change& change) { return change.front().region.where(
 /// Regions share their headers and helpers, so those are conditional only if all agree.
 std::string common_condition(const std::vector<Change>& changes) {
   std::set<std::string> conditions;
-  for (const Change& change : changes)
-    conditions.insert(condition_for_prelude(source_of(change), place_of(change).begin));
+  for (const Change& change : changes) {
+    KernelSource source = source_of(change);
+    source.branches = branches_of(change);
+    conditions.insert(condition_for_prelude(source, place_of(change).begin));
+  }
   return conditions.size() == 1 ? *conditions.begin() : "";
 }
 
@@ -129,9 +132,9 @@ class FilePrinter {
     std::string lines = at_margin(excerpt.fallback(), layout);
     for (auto change = instances.rbegin(); change != instances.rend(); ++change)
       lines = print_marked(*change, excerpt, layout, formatter, lines);
-    std::vector<std::string> branches = source.branches;
-    if (options_.placement == Placement::Beside)
-      branches.insert(branches.begin(), beside_condition(instances.front()));
+    std::vector<std::string> branches = branches_of(instances.front());
+    if (std::string beside = beside_condition(instances.front(), options_); !beside.empty())
+      branches.insert(branches.begin(), std::move(beside));
     lines = under_branches(branches, lines, at_margin(std::string(excerpt.where().text()), layout));
     std::string needs = regions_.finish(formatter);
     if (!needs.empty() && !prelude_condition.empty())
@@ -212,10 +215,11 @@ std::string print_file(const SourceFile& file, const std::vector<Version>& versi
 
   if (!changes.empty()) refuse_fallback_mark(place_of(changes.front()).file);
   std::string condition = common_condition(changes);
-  if (options.placement == Placement::Beside && !changes.empty()) {
-    condition = condition.empty()
-                    ? beside_condition(changes.front())
-                    : fmt::format("({}) && ({})", condition, beside_condition(changes.front()));
+  std::set<std::string> besides;
+  for (const Change& change : changes) besides.insert(beside_condition(change, options));
+  if (besides.size() == 1 && !besides.begin()->empty()) {
+    const std::string& beside = *besides.begin();
+    condition = condition.empty() ? beside : fmt::format("({}) && ({})", condition, beside);
   }
   FilePrinter printer(file, versions, solver, options);
   printer.retire(changes);

@@ -205,8 +205,8 @@ std::vector<TextEdit> retire_vector_code(const std::vector<Change>& changes,
       is_portable = is_portable || each.version->target->architecture != use->architecture;
     const KernelSource& source = *kernel.source;
     keeps_text = keeps_text || source.is_in_header || source.is_constexpr ||
-                 spares_instances(source) || !source.branches.empty();
-    if (options.placement == Placement::Beside) beside = beside_condition(change);
+                 spares_instances(source) || !branches_of(change).empty();
+    beside = beside_condition(change, options);
   }
   if (use == nullptr) return {};
 
@@ -237,8 +237,21 @@ std::vector<TextEdit> retire_vector_code(const std::vector<Change>& changes,
   return edits;
 }
 
-std::string beside_condition(const Change& change) {
-  const VectorUse* use = premises_of(change.front().kernel->after).vectors.get();
+std::vector<std::string> branches_of(const Change& change) {
+  const Kernel& kernel = change.front().kernel->after;
+  const VectorUse* use = lifted_vectors(kernel, change.front().region);
+  return use != nullptr ? use->branches : kernel.source->branches;
+}
+
+std::string beside_condition(const Change& change, const PrintOptions& options) {
+  const Kernel& kernel = change.front().kernel->after;
+  const Version& first = *change.front().version;
+  const bool is_asked_for = options.placement == Placement::Beside;
+  const bool spares_branches = options.placement == Placement::Instead &&
+                               branches_of(change) != kernel.source->branches &&
+                               !first.is_one_of_several && !first.target->architecture.empty();
+  if (!is_asked_for && !spares_branches) return "";
+  const VectorUse* use = premises_of(kernel).vectors.get();
   const Target* source =
       use != nullptr && !use->libraries.empty() ? use->libraries.back().get() : nullptr;
   std::vector<std::string> alternatives;
@@ -252,7 +265,7 @@ std::string beside_condition(const Change& change) {
     // The original stays wherever the machine has its wider vectors.
     if (source != nullptr && target.architecture.empty()) {
       tests.push_back(fmt::format("!({})", architecture_test(source->architecture)));
-    } else if (source != nullptr && source->architecture == target.architecture &&
+    } else if (is_asked_for && source != nullptr && source->architecture == target.architecture &&
                widest_row(*source) > widest_row(target)) {
       const auto more = feature_tests(*source, {target.features.begin(), target.features.end()});
       if (!more.empty()) tests.push_back("!" + more.front());

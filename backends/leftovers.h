@@ -19,7 +19,12 @@ struct TextEdit {
 std::vector<TextEdit> retire_vector_code(const std::vector<Change>& changes,
                                          const PrintOptions& options);
 
-/// For `Placement::Beside`: the condition for `#if` under which the new code is compiled.
-std::string beside_condition(const Change& change);
+/// The conditions for `#if` under which the new code means what the original does. Lifted code
+/// means the same on every machine.
+std::vector<std::string> branches_of(const Change& change);
+
+/// The test of the target under which alone the new code is compiled, or nothing. There is one for
+/// `Placement::Beside`, and where the original has branches for other machines.
+std::string beside_condition(const Change& change, const PrintOptions& options);
 
 }  // namespace lw::backends

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/lifted.h"
 #include "backends/uses.h"
 #include "ir/access.h"
 #include "ir/kernel_source.h"
@@ -76,6 +77,22 @@ Words names_around(const Kernel& kernel, const Region& region) {
   return names;
 }
 
+/// `x` for `(float*)data` after `float* x = (float*)data;`, and likewise for a number that is read
+/// through a cast. Empty if no statement of the region declares such a name.
+std::string name_given_to(const Symbol& path, const Region& region) {
+  if (!path.access || !path.name.starts_with('(')) return "";
+  for (const SourceStatement& statement : region.statements) {
+    if (statement.declares.size() != 1 || statement.mentions.size() != 1 ||
+        !words_in(path.name).contains(statement.mentions[0]))
+      continue;
+    const std::string_view text = statement.where.text();
+    const bool is_pointer = text.find('*') < text.find('=');
+    if (text.find_first_of("+-/&[") == text.npos && is_pointer == (path.role == Role::Array))
+      return statement.declares[0];
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string numbered(const std::string& base, int number) {
@@ -105,6 +122,11 @@ Names::Names(const Kernel& kernel, const Region& region)
     spoken_for_.insert(symbol->name);
     reserved_.merge(words_in(symbol->spelling));
   }
+  if (lifted_vectors(kernel, region) == nullptr) return;
+  for (const Sym& parameter : kernel.parameters) {
+    if (std::string name = name_given_to(*parameter, region); !name.empty())
+      own_names_[parameter.get()] = std::move(name);
+  }
 }
 
 bool Names::is_free(const std::string& name) const {
@@ -130,6 +152,8 @@ std::string Names::declare(const Sym& symbol) {
 std::string Names::invent(const std::string& wanted) { return take(wanted, false); }
 
 std::string Names::stand_in_for(const Sym& path) {
+  if (const auto own = own_names_.find(path.get()); own != own_names_.end())
+    return spellings_[path.get()] = take(own->second, true);
   const bool is_word = std::ranges::all_of(path->name, is_word_character);
   const char* suffix = !is_word ? "" : path->role == Role::Array ? "_data" : "_value";
   return spellings_[path.get()] = invent(path->name + suffix);

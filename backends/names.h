@@ -54,6 +54,8 @@ class Names {
   Words reserved_;
   Words spoken_for_;  ///< By the function's text or by some symbol.
   std::vector<std::string> live_;
+  /// The source's own names for cast paths, which the IR has folded away.
+  std::unordered_map<const ir::Symbol*, std::string> own_names_;
   std::unordered_map<const ir::Symbol*, std::string> spellings_;
 };
 

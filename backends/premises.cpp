@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/lifted.h"
 #include "backends/source_statement.h"
 #include "ir/premises.h"
 #include "support/diagnostic.h"
@@ -23,22 +24,33 @@ void print_entry_assert(Printer& printer, const Region& region, const ir::Source
   }
   std::string text(check.where.text());
   std::erase(text, '\r');
-  printer.out.add("{}", text);
+  printer.out.add("{}{}", text, text.ends_with(';') ? "" : ";");
 }
 
 }  // namespace
 
 void print_premises(Printer& printer, const Region& region) {
   const ir::Premises& premises = ir::premises_of(printer.kernel);
+  const bool is_lifted = lifted_vectors(printer.kernel, region) != nullptr;
   for (const ir::StaticFact& fact : premises.static_facts) {
-    if (fact.offset >= region.where().end) continue;
+    if (fact.offset >= region.where().end || (is_lifted && fact.is_of_the_machine)) continue;
     if (fact.needs_type_traits) printer.dialect.prelude().include("<type_traits>");
     printer.out.add("{}({}, \"run loopwright again\");",
                     printer.dialect.is_c() ? "_Static_assert" : "static_assert", fact.condition);
   }
-  for (const ir::SourceStatement& statement : region.statements) {
-    if (std::ranges::count(premises.entry_asserts, statement.where.begin, &SourceRange::begin) > 0)
-      print_entry_assert(printer, region, statement);
+  for (const SourceRange& check : premises.entry_asserts) {
+    const auto holder = std::ranges::find_if(region.statements, [&](const auto& statement) {
+      return statement.where.begin <= check.begin && check.begin < statement.where.end;
+    });
+    if (holder == region.statements.end()) continue;
+    if (holder->where.begin == check.begin && holder->where.text().ends_with(';')) {
+      print_entry_assert(printer, region, *holder);
+    } else {
+      // It shares its text with the other statements of an `#if`.
+      const Words words = words_in(check.text());
+      print_entry_assert(printer, region,
+                         {.where = check, .mentions = {words.begin(), words.end()}});
+    }
   }
 }
 

@@ -253,7 +253,9 @@ bool RegionPrinter::add_version(const Alternative& alternative, const Excerpt& e
   if (probe.ends_with(';')) probe.pop_back();
   std::string test = print_guards(printer, guards);
   if (options_.placement == Placement::Plain) test.clear();
-  print_dispatch(printer, region, excerpt, {body, test, probe});
+  // The comments that lifting left without a statement were about vectors.
+  print_dispatch(printer, region, lifted_ ? excerpt.without_comments() : excerpt,
+                 {body, test, probe});
   chain.names.insert(printer.names.live().begin(), printer.names.live().end());
   const std::string& code = printer.out.text;
   const bool has_mark = code.find(kFallbackMark) != std::string::npos;

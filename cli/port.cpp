@@ -2,10 +2,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
+#include "backends/enclosure.h"
 #include "backends/layout.h"
 #include "cli/apply.h"
 #include "cli/commands.h"
 #include "cli/subject.h"
+#include "ir/kernel_source.h"
+#include "ir/premises.h"
+#include "ir/vector_use.h"
 #include "runner/driver.h"
 #include "runner/verify.h"
 
@@ -60,6 +66,48 @@ Json verified(const Options& options) {
   return reports;
 }
 
+bool holds(const SourceRange& outer, const SourceRange& inner) {
+  return outer.begin <= inner.begin && inner.begin < outer.end;
+}
+
+/// A result that still has some of its intrinsics is no port.
+void require_read(const ir::Function& function) {
+  if (!function.obstacle) return;
+  const auto vectors_of = [](const ir::Kernel& region) { return ir::premises_of(region).vectors; };
+  const auto some = std::ranges::find_if(
+      function.regions, [&](const ir::Kernel& region) { return vectors_of(region) != nullptr; });
+  if (some == function.regions.end())
+    throw Failure(function.unread.empty() ? *function.obstacle : function.unread[0].obstacles[0]);
+  for (const SourceRange& use : vectors_of(*some)->in_function) {
+    const auto has_it = [&](const ir::Kernel& region) { return holds(region.source->extent, use); };
+    if (std::ranges::any_of(function.regions, has_it)) continue;
+    Diagnostic refusal = *function.obstacle;
+    for (const ir::UnreadLoop& loop : function.unread) {
+      if (holds(loop.where, use)) refusal = loop.obstacles[0];
+    }
+    refusal.notes.push_back({"so this vector code would stay", use});
+    throw Failure(refusal);
+  }
+}
+
+/// An `#if` around the code is not edited, and may well hide it from the new machine.
+void warn_of_conditions(const Options& options, const engine::Outcome& outcome) {
+  for (const ir::Kernel& region : outcome.runs.front().functions.front().regions) {
+    if (options.json || !ir::premises_of(region).vectors) continue;
+    for (const std::string& condition : backends::conditions_around(region.source->extent)) {
+      if (condition.starts_with("!defined(")) continue;
+      fmt::print(stderr, "warning: the new code is still under '#if {}'\n", condition);
+    }
+  }
+}
+
+engine::Outcome run(const Options& options) {
+  engine::Outcome outcome = engine::run(options.job);
+  require_read(outcome.runs.front().functions.front());
+  warn_of_conditions(options, outcome);
+  return outcome;
+}
+
 Json checked(const Options& options) {
   Json data = Json::object();
   if (options.verifies || !options.drivers.empty()) data["verified"] = verified(options);
@@ -71,7 +119,7 @@ Json checked(const Options& options) {
 void port(const Options& given) {
   const Options options = with_script(given, "<port>", "k:retarget()\n");
   require_distinct_files(options, "--trace");
-  const engine::Outcome outcome = engine::run(options.job);
+  const engine::Outcome outcome = run(options);
   const std::string text = outcome.text(
       {.placement = options.beside ? backends::Placement::Beside : backends::Placement::Instead});
   deliver(options, outcome, {text, outcome.trace(), "", checked(options)});
@@ -81,7 +129,7 @@ void lift(const Options& given) {
   const Options options = with_script(
       given, "<lift>", "return require(\"loopwright.retarget\").schedule(k, k:lift())\n");
   require_distinct_files(options, "--schedule");
-  const engine::Outcome outcome = engine::run(options.job);
+  const engine::Outcome outcome = run(options);
   std::vector<std::string> unchecked;
   Delivery result{outcome.text({.placement = backends::Placement::Plain, .unchecked = &unchecked}),
                   opening(options) + outcome.runs.front().result, "", checked(options)};

@@ -13,7 +13,8 @@ std::string with_plain_line_ends(std::string_view comment) {
 
 void CommentQueue::take_before(std::size_t offset, std::vector<std::string>& taken) {
   for (; !rest_.empty() && rest_.front().begin < offset; rest_ = rest_.subspan(1)) {
-    if (rest_.front().is_comment()) taken.push_back(with_plain_line_ends(rest_.front().text));
+    if (rest_.front().is_comment() && !rest_.front().in_directive)
+      taken.push_back(with_plain_line_ends(rest_.front().text));
   }
 }
 

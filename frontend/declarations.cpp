@@ -276,7 +276,7 @@ bool is_plain(const clang::ASTContext& ast, clang::QualType type) {
   if (type->isPointerType()) type = ast.getBaseElementType(type->getPointeeType());
   if (type->isVectorType()) return false;
   return !(type->isRecordType() || type->isEnumeralType() || type->isPointerType() ||
-           type->isReferenceType() || type->isVoidType());
+           type->isReferenceType() || type->isVoidType() || type->isAnyComplexType());
 }
 
 /// Lets casts and tests find a plain pointer parameter.
@@ -298,6 +298,12 @@ std::shared_ptr<ir::Symbol> as_object(Reading& reading, const clang::ParmVarDecl
 bool has_no_effect(const clang::Decl* declaration) {
   if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(declaration)) {
     return !alias->getUnderlyingType()->isVariablyModifiedType();
+  }
+  if (const auto* record = dyn_cast<clang::RecordDecl>(declaration)) {
+    return record->isUnion() && record->getIdentifier() == nullptr &&
+           llvm::none_of(record->fields(), [](const clang::FieldDecl* field) {
+             return field->getType()->isVariablyModifiedType() || field->hasInClassInitializer();
+           });
   }
   return isa<clang::StaticAssertDecl, clang::EnumDecl, clang::UsingDecl, clang::UsingDirectiveDecl,
              clang::NamespaceAliasDecl>(declaration);

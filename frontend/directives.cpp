@@ -310,6 +310,18 @@ std::vector<std::string> Directives::branches(std::size_t begin, std::size_t end
   return conditions;
 }
 
+std::vector<SourceRange> Directives::groups() const {
+  std::vector<SourceRange> found;
+  std::vector<std::size_t> open;
+  for (const Directive& directive : directives_) {
+    if (directive.kind == Kind::If) open.push_back(directive.begin);
+    if (directive.kind != Kind::Endif || open.empty()) continue;
+    if (open.size() == 1) found.push_back({parsed_.file(), open.back(), directive.end});
+    open.pop_back();
+  }
+  return found;
+}
+
 void Directives::check_arithmetic() const {
   for (const Directive& directive : directives_) {
     if (directive.kind == Kind::Arithmetic && !directive.is_skipped) refuse(directive);

@@ -59,6 +59,8 @@ class Directives {
   /// The conditions under which these whole statements are what was parsed, outermost first.
   /// Refuses a directive that new code cannot stand in for.
   std::vector<std::string> branches(std::size_t begin, std::size_t end) const;
+  /// The outermost groups from `#if` to `#endif` that lie wholly in the body.
+  std::vector<SourceRange> groups() const;
   /// Refuses a function in which a pragma changes the arithmetic.
   void check_arithmetic() const;
   [[noreturn]] void refuse(const Directive& directive) const;

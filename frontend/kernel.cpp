@@ -13,6 +13,7 @@
 #include "frontend/syntax.h"
 #include "frontend/types.h"
 #include "frontend/vectors/storage.h"
+#include "frontend/vectors/use.h"
 #include "ir/kernel_source.h"
 
 namespace lw::frontend {
@@ -131,7 +132,9 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
 
   kernel.parameters = finish_parameters(reading, kernel.body);
   kernel.obligations = std::move(reading.obligations);
-  source.premises = std::make_shared<const ir::Premises>(read_premises(reading, kernel.body));
+  ir::Premises premises = read_premises(reading, kernel.body);
+  premises.vectors = find_vector_use(reading, source.branches);
+  source.premises = std::make_shared<const ir::Premises>(std::move(premises));
   kernel.source = std::make_shared<const ir::KernelSource>(std::move(source));
   if (!is_whole) subject.outside->finish(kernel);
   return kernel;
@@ -165,6 +168,20 @@ ir::Kernel read(const Subject& subject) {
       [&](const StorageDemands& demands) { return read_with(demands, subject); });
 }
 
+/// Gives the text of each `#if` group to all the statements that it meets, or else to a neighbour.
+/// They are then kept or replaced together, like those of one macro.
+void take_in_groups(const FunctionText& text, std::vector<Passage>& passages) {
+  for (const SourceRange& group : text.directives.groups()) {
+    auto passage = std::ranges::find_if(
+        passages, [&](const Passage& each) { return each.where.end > group.begin; });
+    if (passage == passages.end()) --passage;
+    do {
+      passage->where.begin = std::min(passage->where.begin, group.begin);
+      passage->where.end = std::max(passage->where.end, group.end);
+    } while (++passage != passages.end() && passage->where.begin < group.end);
+  }
+}
+
 }  // namespace
 
 void check_function(const FunctionText& text) {
@@ -191,7 +208,9 @@ ir::Kernel read_whole(const FunctionText& text) {
   // Its initialisers may keep a parameter's address, or make a member from a restrict pointer.
   if (isa<clang::CXXConstructorDecl>(text.function))
     text.parsed.refuse(&text.function, "a constructor's initialisers");
-  const std::vector<Passage> passages = text.passages(*body);
+  std::vector<Passage> passages = text.passages(*body);
+  // Vectors cannot pass from one region to another.
+  if (mentions_vectors(body)) take_in_groups(text, passages);
   std::size_t gap = text.body.begin;
   const auto check_gap = [&](std::size_t end) {
     if (const Directive* found = text.directives.barrier(gap, end)) text.directives.refuse(*found);

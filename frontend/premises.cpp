@@ -4,11 +4,12 @@
 
 #include "frontend/annotations.h"
 #include "frontend/assertions.h"
+#include "frontend/calls.h"
 #include "frontend/macro_facts.h"
 #include "frontend/openmp.h"
 #include "frontend/syntax.h"
 #include "frontend/vectors/catalog.h"
-#include "frontend/vectors/use.h"
+#include "frontend/vectors/machine_macros.h"
 
 namespace lw::frontend {
 namespace {
@@ -29,6 +30,7 @@ class StaticFacts {
       : parsed_(reading.parsed),
         ast_(parsed_.ast()),
         is_cpp_(ast_.getLangOpts().CPlusPlus),
+        has_vectors_(static_cast<bool>(reading.vectors)),
         function_(reading.function) {
     for (const clang::Decl* local : function_.decls()) {
       if (const auto* named = dyn_cast<clang::NamedDecl>(local))
@@ -85,6 +87,7 @@ class StaticFacts {
       }
       if (!is_in_force(parsed_, expansion, place_)) continue;
       if (std::optional<ir::StaticFact> fact = macro_fact(parsed_, expansion)) {
+        fact->is_of_the_machine = is_of_the_machine(expansion);
         add(std::move(*fact));
         covering = &expansion;
       }
@@ -115,13 +118,21 @@ class StaticFacts {
                                                         (is_cpp_ || !named_variable(name))));
     });
     if (const auto value = is_portable ? expr->getIntegerConstantExpr(ast_) : std::nullopt)
-      add_equality(fmt::format("({})", macros.front().name->getName().str()), *value);
+      add_equality(fmt::format("({})", macros.front().name->getName().str()), *value,
+                   is_of_the_machine(macros.front()));
   }
 
-  void add_equality(const std::string& name, const llvm::APSInt& value) {
+  /// Only lifted code cares.
+  bool is_of_the_machine(const Expansion& expansion) const {
+    return has_vectors_ && is_chosen_by_the_machine(parsed_, *expansion.macro);
+  }
+
+  void add_equality(const std::string& name, const llvm::APSInt& value,
+                    bool is_of_the_machine = false) {
     if (value.getBitWidth() > 64 || (value.isSigned() && value.getExtValue() == INT64_MIN)) return;
     const char* suffix = value.isUnsigned() && value.getBitWidth() >= 32 ? "u" : "";
-    add({fmt::format("{} == {}{}", name, llvm::toString(value, 10), suffix)});
+    add({.condition = fmt::format("{} == {}{}", name, llvm::toString(value, 10), suffix),
+         .is_of_the_machine = is_of_the_machine});
   }
 
   void add_alias(const clang::TypedefNameDecl* alias) {
@@ -258,7 +269,14 @@ class StaticFacts {
 
   void visit(const clang::Stmt* root) {
     add_macros(root->getSourceRange());
+    // A prefetch is dropped, and with it any cast to `char*`.
+    std::set<const clang::Stmt*> dropped;
     for_each_node(root, [&](const clang::Stmt* node, int /*depth*/) {
+      if (has_vectors_ && standard_name(dyn_cast<clang::CallExpr>(node)) == "prefetch")
+        for_each_node(node, [&](const clang::Stmt* part, int /*depth*/) { dropped.insert(part); });
+    });
+    for_each_node(root, [&](const clang::Stmt* node, int /*depth*/) {
+      if (dropped.contains(node)) return;
       if (const auto* expr = dyn_cast<clang::Expr>(node)) add_computed_macro(expr);
       if (const auto* name = dyn_cast<clang::DeclRefExpr>(node)) add_declaration(name->getDecl());
       if (isa<clang::ReturnStmt>(node)) add_result_type(function_);
@@ -276,6 +294,7 @@ class StaticFacts {
   const Parsed& parsed_;
   const clang::ASTContext& ast_;
   bool is_cpp_;
+  bool has_vectors_;
   const clang::FunctionDecl& function_;
   std::set<clang::DeclarationName> locals_;
   clang::SourceLocation place_;  ///< Of the statement that is being followed.
@@ -291,8 +310,7 @@ ir::Premises read_premises(const Reading& reading, const ir::Block& body) {
   const clang::LangOptions& language = reading.parsed.ast().getLangOpts();
   ir::Premises premises{.static_facts = StaticFacts(reading).facts,
                         .permissions = permissions_in(reading.parsed, body),
-                        .is_c99 = !language.CPlusPlus && !language.C11,
-                        .vectors = find_vector_use(reading)};
+                        .is_c99 = !language.CPlusPlus && !language.C11};
   for (const clang::Stmt* statement : entry_asserts(reading.parsed, reading.body))
     premises.entry_asserts.push_back(reading.parsed.where(statement));
   return premises;

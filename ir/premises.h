@@ -14,6 +14,7 @@ struct StaticFact {
   std::string condition;
   std::size_t offset = 0;  ///< Of the first statement that rests on it.
   bool needs_type_traits = false;
+  bool is_of_the_machine = false;  ///< About a macro that each machine defines in its own way.
 };
 
 struct VectorUse;

@@ -30,6 +30,10 @@ struct VectorUse {
   std::vector<VectorDeclaration> declarations;  ///< All in the file.
   /// Definitions of the names for numbers that the file takes from the intrinsics' header.
   std::vector<std::string> aliases;
+  /// As in `KernelSource`, but without their tests of the machine.
+  std::vector<std::string> branches;
+  /// For a region: each expression on vectors in all of its function.
+  std::vector<SourceRange> in_function;
 };
 
 /// Whether a header of the compiler's with this name is for one architecture only.

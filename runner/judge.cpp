@@ -132,6 +132,31 @@ class Judge {
   bool zero_has_a_sign_;
 };
 
+std::int64_t bits_at(const KernelPair& kernel, const Trial& trial, const Reply& reply,
+                     std::size_t parameter, std::int64_t offset) {
+  const Argument& pointer = trial.request.arguments[parameter];
+  const std::int64_t width = ir::bytes(kernel.before.parameters[parameter]->type);
+  std::int64_t bits = 0;
+  std::memcpy(&bits, &reply.regions[pointer.region][pointer.value + offset * width], width);
+  return bits;
+}
+
+/// Machines make different NaNs, and an overlapping array of another type shows their bits.
+bool shows_a_payload(const KernelPair& kernel, const Trial& trial, const Reply& reply) {
+  const auto type_of = [&](std::size_t p) { return kernel.before.parameters[p]->type; };
+  if (!trial.overlap || type_of(trial.overlap->first) == type_of(trial.overlap->second))
+    return false;
+  for (const std::size_t p : {trial.overlap->first, trial.overlap->second}) {
+    const Extent& extent = trial.reference.extents[p];
+    for (std::int64_t at = extent.first; ir::is_float(type_of(p)) && at < extent.end; ++at) {
+      if (trial.request.regions[trial.request.arguments[p].region].writable &&
+          std::isnan(from_bits(bits_at(kernel, trial, reply, p, at), type_of(p)).real))
+        return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void compare_replies(const KernelPair& kernel, const Trial& trial, const Reply& original,
@@ -142,6 +167,7 @@ void compare_replies(const KernelPair& kernel, const Trial& trial, const Reply& 
   }
   // Tolerances do not apply to overlapping arrays. The fallback needs none.
   if (trial.overlap && scheduled.took_fast_path && !kernel.after.allowed.empty()) return;
+  if (shows_a_payload(kernel, trial, original)) return;
   const bool has_tolerances = !trial.overlap;
 
   Judge judge(kernel, trial, tally);
@@ -149,14 +175,11 @@ void compare_replies(const KernelPair& kernel, const Trial& trial, const Reply& 
     const Argument& pointer = trial.request.arguments[p];
     if (pointer.region < 0 || !trial.request.regions[pointer.region].writable) continue;
     const ir::Type type = kernel.before.parameters[p]->type;
-    const std::int64_t width = ir::bytes(type);
     const Extent& extent = trial.reference.extents[p];
     const std::vector<Tolerance>& tolerances = trial.reference.tolerances[p];
     for (std::int64_t offset = extent.first; offset < extent.end; ++offset) {
       const auto bits_in = [&](const Reply& reply) {
-        std::int64_t bits = 0;
-        std::memcpy(&bits, &reply.regions[pointer.region][pointer.value + offset * width], width);
-        return bits;
+        return bits_at(kernel, trial, reply, p, offset);
       };
       judge.check(
           type, bits_in(original), bits_in(scheduled),

@@ -172,7 +172,8 @@ class Case:
         if "-fmad=false" in needed_flags:
             self.check_cuda(needed_flags)
             return
-        uses_intrinsics = "intrin.h" in self.sections[self.kernel]
+        is_native = library["architecture"] in ("", platform.machine())
+        uses_intrinsics = is_native and "intrin.h" in self.sections[self.kernel]
         strict = [*STRICT, *needed_flags, *(SOURCE_FLAGS if uses_intrinsics else [])]
         for compiler, *machine in self.compilers(library):
             self.compile(compiler, self.output, [*machine, *strict])

@@ -177,6 +177,8 @@ bool moves_bits(Term term) {
          (term->op >= OpKind::BitAnd && term->op <= OpKind::Shr);
 }
 
+const std::vector<Bit>& traced_bits(Term term) { return bits_of(term); }
+
 Term by_bits(Terms& terms, Term operation, Term plain) {
   const Type type = operation->type;
   const std::optional<Bits> bits = moved_bits(operation);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "checker/equivalence.h"
+#include "checker/unrolled/bits.h"
 #include "checker/unrolled/rules.h"
 #include "ir/traverse.h"
 
@@ -28,6 +30,7 @@ enum Tag : std::uint8_t {
   kWrapped,
   kProduct,
   kFused,
+  kFields,
   kTrap
 };
 
@@ -68,6 +71,16 @@ Forms::Forms(Terms& terms)
     : terms_(terms),
       may_regroup_(terms.context().kernel().allows(ir::OptIn::Reassociate)),
       may_fuse_(terms.context().kernel().allows(ir::OptIn::Contract)) {}
+
+bool Forms::equal(Term a, Term b) {
+  if (a == b || stored(a) == stored(b)) return true;
+  if (!is_c_integer(a->type)) return false;
+  if (!by_bits_) {
+    by_bits_ = std::make_unique<Forms>(terms_);
+    by_bits_->traces_bits_ = true;
+  }
+  return by_bits_->stored(a) == by_bits_->stored(b);
+}
 
 void Forms::spend() {
   if (++work_ > kMostWork) throw Stuck("its values are too large to compare");
@@ -158,12 +171,35 @@ Form Forms::of_residue(Term term, int bits) {
   return named(key);
 }
 
+bool Forms::add_fields(Term term, int bits, std::uint64_t scale, Residue& residue) {
+  const std::span<const Bit> traced =
+      std::span(traced_bits(term)).first(static_cast<std::size_t>(bits));
+  if (std::ranges::count(traced, term, &Bit::source) > 0) return false;
+  const Term lowest = traced[0].source;
+  if (lowest != nullptr && is_c_integer(lowest->type) &&
+      std::ranges::equal(traced, std::span(traced_bits(lowest)).first(traced.size()))) {
+    add_residue(lowest, bits, scale, residue);
+    return true;
+  }
+  // A bit of an integer depends only on its residue up to that bit.
+  Key key = {kFields};
+  for (const auto& [source, position] : traced) {
+    key.push_back(source == nullptr            ? 0
+                  : is_c_integer(source->type) ? of_residue(source, position + 1)
+                                               : of(source));
+    key.push_back(position);
+  }
+  residue[named(key)] += scale;
+  return true;
+}
+
 void Forms::add_residue(Term term, int bits, std::uint64_t scale, Residue& residue) {
   spend();
   if (term->is_constant()) {
     residue[0] += scale * static_cast<std::uint64_t>(term->value);
     return;
   }
+  if (traces_bits_ && moves_bits(term) && add_fields(term, bits, scale, residue)) return;
   if (!is_modular_operation(term) || (width(term->type) < bits && !is_exact(term))) {
     residue[of(term)] += scale;
     return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "checker/unrolled/terms.h"
 
@@ -16,7 +17,7 @@ class Forms {
   explicit Forms(Terms& terms);
 
   /// Of two terms of one type.
-  bool equal(Term a, Term b) { return a == b || stored(a) == stored(b); }
+  bool equal(Term a, Term b);
   /// Shared by the nodes that trap on the same values.
   Form of_trap(Term node);
   /// Those of the products that these terms add without rounding them.
@@ -35,6 +36,8 @@ class Forms {
   Form of_sum(Term term);
   Form of_product(Term term);
   Form of_residue(Term term, int bits);
+  /// False, with nothing added, unless those bits come from other terms.
+  bool add_fields(Term term, int bits, std::uint64_t scale, Residue& residue);
   void add_residue(Term term, int bits, std::uint64_t scale, Residue& residue);
   void add_summands(Term term, Form sign, std::vector<Form>& summands, bool& has_zero);
   void add_operands(Term term, ir::OpKind op, std::vector<Form>& operands);
@@ -43,6 +46,9 @@ class Forms {
   Terms& terms_;
   bool may_regroup_;
   bool may_fuse_;
+  /// Whether shifts and masks count as moving bits, not as arithmetic. Each proves other things.
+  bool traces_bits_ = false;
+  std::unique_ptr<Forms> by_bits_;
   std::size_t work_ = 0;
   std::map<Key, Form> names_;
   std::unordered_map<Term, Form> forms_;

@@ -64,6 +64,10 @@ Term on_indices(Terms& terms, Term term) {
       result = terms.apply(OpKind::Rem, Type::Index, {a, low});
     } else if (term->op == OpKind::BitAnd && high != nullptr) {
       result = terms.times(high, terms.apply(OpKind::Div, Type::Index, {a, high}));
+    } else if (term->op == OpKind::BitAnd && power(right->value) != nullptr) {
+      result =
+          terms.minus(terms.apply(OpKind::Rem, Type::Index, {a, terms.index(2 * right->value)}),
+                      terms.apply(OpKind::Rem, Type::Index, {a, power(right->value)}));
     } else if (term->op == OpKind::Shr && right->value >= 0 &&
                right->value < std::min(width(term->type), 31)) {
       result = terms.apply(OpKind::Div, Type::Index, {a, terms.index(Wide{1} << right->value)});
@@ -104,7 +108,8 @@ Term ring_operation(Terms& terms, Term term) {
   if (term->op == OpKind::Sub && operands[0]->is(OpKind::Max) && operands[1]->is(OpKind::Min) &&
       std::ranges::is_permutation(operands[0]->operands, operands[1]->operands) &&
       width(operands[0]->type) < 32) {
-    const Term difference = done_in(terms, Type::I32, OpKind::Sub, operands[0]->operands, Type::I32);
+    const Term difference =
+        done_in(terms, Type::I32, OpKind::Sub, operands[0]->operands, Type::I32);
     return done_in(terms, Type::I32, OpKind::Abs, {difference}, term->type);
   }
   const bool fits = all_fit(operands, Type::I32) && exact_range(term->op, operands).fits(Type::I32);

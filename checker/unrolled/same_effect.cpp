@@ -4,6 +4,7 @@
 
 #include "checker/unrolled/forms.h"
 #include "checker/unrolled/rules.h"
+#include "ir/traverse.h"
 
 namespace lw::checker::unrolled {
 namespace {
@@ -45,14 +46,14 @@ bool adds_no_trap(Forms& forms, const Evaluation& old, const Evaluation& next) {
 class Absorption {
  public:
   Absorption(const Context& context, const Known& known, const ir::Stmt& loop, const Expr& upper,
-             const ir::Block& rest, const Live& live, const Cases& cases)
+             const ir::Block& rest, const Live& live, const Cases& cases, const ir::Block& kept)
       : context_(context), known_(known), rest_(rest), live_(live), cases_(cases) {
     ir::For added = *ir::as<ir::For>(loop);
     old_end_ = ir::max(added.upper, added.lower);
     new_end_ = ir::max(upper, added.lower);
     added.lower = old_end_;
     added.upper = new_end_;
-    added_ = {ir::with_node(loop, std::move(added))};
+    added_ = ir::concat({ir::with_node(loop, std::move(added))}, kept);
   }
 
   /// For `first`, `first + step` and so on. The first few may be taken singly.
@@ -152,10 +153,10 @@ void Cases::fix(Terms& terms, Term value) const {
 }
 
 bool absorbs(const Context& context, const Known& known, const ir::Stmt& loop, const Expr& upper,
-             const ir::Block& rest, const Live& live, const Cases& cases) {
+             const ir::Block& rest, const Live& live, const Cases& cases, const ir::Block& kept) {
   constexpr int kSinglesAbove = 3;
   constexpr int kSinglesBelow = 80;
-  const Absorption absorption(context, known, loop, upper, rest, live, cases);
+  const Absorption absorption(context, known, loop, upper, rest, live, cases, kept);
   for (std::int64_t remainder = cases.modulus; remainder-- > 0;) {
     if (!absorption.holds_from(remainder, cases.modulus, kSinglesAbove)) return false;
   }

@@ -21,10 +21,11 @@ struct Cases {
   void fix(Terms& terms, Term value) const;
 };
 
-/// True only if a loop at `context` that ends at `upper` does what `loop` and then `rest` do.
-/// `known` holds after the loop, which writes nothing that `upper` or the cases read.
+/// True only if a loop at `context` that ends at `upper`, and then `kept`, do what `loop` and then
+/// `rest` do. `known` holds after the loop, which writes nothing that `upper` or the cases read.
 bool absorbs(const Context& context, const Known& known, const ir::Stmt& loop,
-             const ir::Expr& upper, const ir::Block& rest, const Live& live, const Cases& cases);
+             const ir::Expr& upper, const ir::Block& rest, const Live& live, const Cases& cases,
+             const ir::Block& kept = {});
 
 /// `a op b`, which wraps where it is signed.
 Term combination(Terms& terms, ir::OpKind op, Term a, Term b);

@@ -14,6 +14,7 @@
 #include "frontend/vectors/intrinsics.h"
 #include "frontend/vectors/operators.h"
 #include "frontend/vectors/storage.h"
+#include "frontend/vectors/use.h"
 #include "ir/traverse.h"
 
 namespace lw::frontend {
@@ -44,15 +45,6 @@ void refuse_unknown_macro(const Reading& reading, const clang::Expr* expr) {
     place = parsed.sources().getImmediateExpansionRange(place).getBegin();
   }
   if (!name.empty() && parsed.catalog) parsed.catalog->refuse_unknown(parsed, expr, name);
-}
-
-bool mentions_vectors(const clang::Stmt* root) {
-  bool found = false;
-  for_each_node(root, [&](const clang::Stmt* node, int /*depth*/) {
-    const auto* expr = dyn_cast<clang::Expr>(node);
-    found = found || (expr != nullptr && expr->getType()->isVectorType());
-  });
-  return found;
 }
 
 /// Its parts, followed by zeros.

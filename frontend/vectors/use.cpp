@@ -2,6 +2,7 @@
 
 #include "frontend/syntax.h"
 #include "frontend/vectors/catalog.h"
+#include "frontend/vectors/machine_macros.h"
 #include "frontend/vectors/storage.h"
 
 namespace lw::frontend {
@@ -109,7 +110,17 @@ void add_declarations(const Parsed& parsed, const clang::DeclContext& scope, Sea
 
 }  // namespace
 
-std::shared_ptr<const ir::VectorUse> find_vector_use(const Reading& reading) {
+bool mentions_vectors(const clang::Stmt* root) {
+  bool found = false;
+  for_each_node(root, [&](const clang::Stmt* node, int /*depth*/) {
+    const auto* expr = dyn_cast<clang::Expr>(node);
+    found = found || (expr != nullptr && expr->getType()->isVectorType());
+  });
+  return found;
+}
+
+std::shared_ptr<const ir::VectorUse> find_vector_use(const Reading& reading,
+                                                     const std::vector<std::string>& branches) {
   if (!reading.vectors) return nullptr;
   const Parsed& parsed = reading.parsed;
   ir::VectorUse use{.architecture = architecture_of(parsed)};
@@ -121,6 +132,18 @@ std::shared_ptr<const ir::VectorUse> find_vector_use(const Reading& reading) {
     if (search.needs_vectors(statement)) use.statements.push_back(parsed.where(statement));
   }
   use.helpers = search.functions;
+  const clang::Stmt* whole = reading.function.getBody();
+  for (const std::string& branch : branches) {
+    std::string rest = without_the_machine(parsed, branch, whole->getBeginLoc());
+    if (!rest.empty()) use.branches.push_back(std::move(rest));
+  }
+  if (&reading.body != whole) {
+    for_each_node(whole, [&](const clang::Stmt* node, int /*depth*/) {
+      if (isa<clang::CallExpr, clang::DeclRefExpr, clang::DeclStmt>(node) &&
+          search.needs_vectors(node))
+        use.in_function.push_back(parsed.where(node));
+    });
+  }
   add_declarations(parsed, *parsed.ast().getTranslationUnitDecl(), search, use);
   return std::make_shared<const ir::VectorUse>(std::move(use));
 }

@@ -60,6 +60,7 @@ struct Guess {
   const Live& live;
   const ir::For& loop;
   const ir::Block& rest;
+  const ir::Block& kept;  ///< Those of `rest` that still follow the loop.
   const Cases& cases;
 
   /// Null if none is found.
@@ -87,13 +88,29 @@ struct Guess {
     Evaluation next(terms, known);
     Term end = old.value(loop.upper);
     old.run(work);
-    for (; !has_same_effect(old, next, live); end = terms.plus(end, terms.index(1))) {
+    const auto is_enough = [&] {
+      if (kept.empty() || work.empty()) return has_same_effect(old, next, live);
+      Evaluation finished = next;
+      return has_same_effect(old, finished, kept, live);
+    };
+    for (; !is_enough(); end = terms.plus(end, terms.index(1))) {
       if (most-- == 0) return {};
       next.run_iteration(loop, end);
     }
     return expression(end);
   }
 };
+
+/// The assignments that pass the loop's results on to a tail which keeps them elsewhere, as
+/// `*result = sum` does.
+ir::Block handing_over(const ir::Block& rest) {
+  ir::Block found;
+  for (const ir::Stmt& stmt : rest) {
+    if (!ir::blocks(stmt).empty()) return found;
+    if (ir::as<ir::Assign>(stmt) != nullptr) found.push_back(stmt);
+  }
+  return {};
+}
 
 List absorb(Rewrite& rw, const Arguments& args) {
   rw.intend("lengthen " + quoted(rw.site(args["loop"]).stmt()));
@@ -105,11 +122,18 @@ List absorb(Rewrite& rw, const Arguments& args) {
   const checker::Context context = rw.context(run.start);
   const Cases cases = cases_for(loop.upper);
   Expr upper;
+  ir::Block kept;
   try {
     const Known known = known_at(rw.entry(), Run{run.start, {stmt}}.end());
     const Live live = live_at(run.end());
-    upper = Guess{context, known, live, loop, rest, cases}.bound();
-    if (upper && !absorbs(context, known, stmt, upper, rest, live, cases)) upper = {};
+    const auto proved_bound = [&] {
+      const Expr guess = Guess{context, known, live, loop, rest, kept, cases}.bound();
+      return guess && absorbs(context, known, stmt, guess, rest, live, cases, kept) ? guess
+                                                                                    : Expr();
+    };
+    upper = proved_bound();
+    if (!upper) kept = handing_over(rest);
+    if (!kept.empty()) upper = proved_bound();
   } catch (const Stuck& stuck) {
     rw.unsupported(stuck.what(), run.statements.back());
   }
@@ -117,7 +141,8 @@ List absorb(Rewrite& rw, const Arguments& args) {
     rw.unsupported("this is not proved to do just what more iterations would",
                    run.statements.back());
   rw.replace(run.start,
-             rolling::with_declarations({with_range(stmt, loop.lower, upper)}, rest, run.later()),
+             rolling::with_declarations(ir::concat({with_range(stmt, loop.lower, upper)}, kept),
+                                        rest, run.later()),
              run.statements.size());
   return {handle(stmt)};
 }
@@ -129,7 +154,7 @@ Primitive absorb_primitive() {
       "absorb", absorb,
       "Let a loop run on in place of the tail that follows it, in whatever form: "
       "loops, conditions or masks. The new bound is inferred, and the two are compared "
-      "for every remainder of the size."}
+      "for every remainder of the size. Assignments between the two stay if they are needed."}
       .param("loop", Kind::Loop, "one whose inner loops have constant trip counts")
       .option("through", Kind::Statement,
               "the last statement of the tail; without one, the bound is only restated")

@@ -33,8 +33,11 @@ std::size_t printed_size(Term term, const std::unordered_set<Term>& named, std::
 
 /// No harder to read than a name.
 bool is_simple(Term term, const std::unordered_set<Term>& named) {
-  if (named.contains(term) || term->kind != TermNode::Kind::Operation || term->type == ir::Type::Index) return true;
-  return (term->op == OpKind::Cast || term->op == OpKind::Neg) && is_simple(term->operands[0], named);
+  if (named.contains(term) || term->kind != TermNode::Kind::Operation ||
+      term->type == ir::Type::Index)
+    return true;
+  return (term->op == OpKind::Cast || term->op == OpKind::Neg) &&
+         is_simple(term->operands[0], named);
 }
 
 void add_strict_parts(Term term, std::unordered_set<Term>& parts) {
@@ -224,10 +227,21 @@ std::set<std::string> names_in_use(const Rewrite& rw, const ir::Site& site, cons
   return names;
 }
 
-/// Keeps the comments that led into `run`, and those of its statements that stay.
+bool sets_lanes(const ir::Stmt& stmt) {
+  const auto* alloc = ir::as<ir::Alloc>(stmt);
+  const auto is_lanes = [](const ir::Sym& buffer) {
+    return buffer->role == ir::Role::Local && buffer->rank() > 0;
+  };
+  return alloc != nullptr ? is_lanes(alloc->buffer)
+                          : std::ranges::any_of(ir::written_buffers({stmt}), is_lanes);
+}
+
+/// Keeps the comments that led into `run`, unless they were about a vector, and those of its
+/// statements that stay.
 ir::Block with_leading_comments(ir::Block block, const ir::Block& run) {
   const bool is_kept = !run.empty() && std::ranges::count(block, run[0]) > 0;
-  if (!block.empty() && !run.empty() && !is_kept) block[0] = inheriting_comments(block[0], run[0]);
+  if (!block.empty() && !run.empty() && !is_kept && !sets_lanes(run[0]))
+    block[0] = inheriting_comments(block[0], run[0]);
   return block;
 }
 
@@ -251,7 +265,8 @@ std::vector<ir::Block> proposals(Rewrite& rw, const ir::Site& site, const ir::Bl
         std::size_t statements = 0;
         for (const Nest& nest : nests) statements += nest.body.size();
         const auto is_deep = [](const Nest& nest) { return nest.extents.size() > 1; };
-        if (statements > kMostStatements || (counts_constants && std::ranges::any_of(nests, is_deep)))
+        if (statements > kMostStatements ||
+            (counts_constants && std::ranges::any_of(nests, is_deep)))
           continue;
         ir::Block block;
         for (const Nest& nest : nests)

@@ -39,6 +39,7 @@ return function(k)
     runs.roll(k, code.is_fixed, false)
     loops.flatten(k, tuning)
   end
+  loops.drop_entry_tests(k)
   loops.absorb_tails(k)
   runs.roll(k, code.is_fixed, false)
   loops.flatten(k, tuning)

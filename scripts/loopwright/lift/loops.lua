@@ -97,6 +97,23 @@ local function absorb_tail(k, loop)
   end)
 end
 
+---Takes away each `if` that only skips a loop which would not run.
+---@param k Kernel
+function loops.drop_entry_tests(k)
+  local tests = code.statements(k, "if")
+  for n = #tests, 1, -1 do
+    local test = tests[n]
+    local body = test:exists() and not test:otherwise()[1] and test:body() or {}
+    local loop = #body == 1 and body[1]:kind() == "loop" and body[1]
+    if loop and math.type((loop:extent())) ~= "integer" then
+      k:try(function()
+        k:unswitch(test, { into = loop })
+        if test:exists() then test:refuse("drop it", "the loop needs it") end
+      end)
+    end
+  end
+end
+
 ---@param k Kernel
 function loops.absorb_tails(k)
   for _, loop in ipairs(code.statements(k, "loop")) do
