@@ -94,6 +94,9 @@ class EntryPrinter {
     printer_.dialect.use_cuda();
     printer_.names.reserve(words_in(kCudaNames));
     stream_ = printer_.names.invent("stream");
+    for (const Sym& parameter : program_.kernel.parameters) {
+      if (parameter->access) printer_.names.stand_in_for(parameter);
+    }
   }
 
   void define_helpers() {
@@ -183,7 +186,7 @@ class EntryPrinter {
     Helper helper{new_name(role)};
     std::vector<std::string> declarations;
     for (const Sym& parameter : program_.kernel.parameters) {
-      if (!uses_variable(body, parameter->name)) continue;
+      if (!uses_variable(body, printer_.names.of(parameter))) continue;
       helper.parameters.push_back(parameter);
       declarations.push_back(as_variable(printer_, program_, parameter).declaration);
     }
@@ -211,14 +214,14 @@ class EntryPrinter {
     out.add("{} = false;", used_gpu_);
     if (guard_) {
       out.add("if (!{}) return false;",
-              call_of(*guard_, [](const Sym& parameter) { return parameter->name; }));
+              call_of(*guard_, [&](const Sym& each) { return printer_.names.of(each); }));
     }
     const BlockScope scope(printer_);
     const Transfers transfers(printer_, excerpt_, footprints_);
     std::vector<std::string> steps = {gpu_test(printer_.dialect, target_.gpu->capability)};
     steps.insert(steps.end(), transfers.uploads().begin(), transfers.uploads().end());
     const auto on_device = [&](const Sym& parameter) {
-      return transfers.on_device(parameter->name);
+      return transfers.on_device(printer_.names.of(parameter));
     };
     steps.push_back(call_of(launch_, on_device, "nullptr") + " == cudaSuccess");
     steps.emplace_back("cudaStreamSynchronize(nullptr) == cudaSuccess");
@@ -237,6 +240,11 @@ class EntryPrinter {
   /// The argument for a helper, whose types are those of device code.
   std::string from_user(const Sym& parameter) const {
     const Dialect& dialect = printer_.dialect;
+    if (parameter->access) {
+      const Code value{parameter->access->text, parameter->type};
+      if (!is_half(value.type)) return value.text;
+      return dialect.cast(dialect.type(value.type), {dialect.cast("float", value)});
+    }
     const auto found = std::ranges::find_if(source_.parameters, [&](const Sym& each) {
       return each->name == parameter->name && !(each->access && each->access->is_stand_in);
     });

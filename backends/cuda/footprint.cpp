@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "backends/uses.h"
 #include "checker/coverage.h"
@@ -104,11 +105,32 @@ bool is_same_code(const Block& a, const Block& b) {
   });
 }
 
+/// Whether it is a float that the code computes, as against one that it is given.
+bool is_computed_float(const Expr& part) {
+  const auto* element = part.as<Load>();
+  return is_float(part.type()) &&
+         (part.as<Op>() != nullptr || (element && element->buffer->role == Role::Local));
+}
+
+/// Whether such a float is compared, or becomes an integer.
+bool decides_by_computed_float(const Block& code) {
+  bool found = false;
+  for_each_part(code, [&](const Expr& part) {
+    found = found || (!is_float(part.type()) && part.as<Op>() != nullptr &&
+                      std::ranges::any_of(children(part), is_computed_float));
+  });
+  return found;
+}
+
 class Slicer {
  public:
   explicit Slicer(const Program& program)
       : program_(program),
         written_(written_buffers(program.original)),
+        may_round_inputs_(decides_by_computed_float(program.kernel.body) &&
+                          std::ranges::any_of(
+                              std::array{OptIn::Reassociate, OptIn::Approximate, OptIn::Precision},
+                              [&](OptIn each) { return program.kernel.allows(each); })),
         visit_(std::make_shared<const Instruction>(
             Instruction{.parameters = {make_symbol({.name = "first", .role = Role::Array}),
                                        make_symbol({.name = "count"})},
@@ -134,9 +156,8 @@ class Slicer {
  private:
   /// Under an opt-in, the device may get another value than the original does.
   bool may_differ(const Expr& part) const {
-    return !program_.kernel.allowed.empty() && is_float(part.type()) &&
-           (part.as<Op>() != nullptr ||
-            (part.as<Load>() != nullptr && part.as<Load>()->buffer->role == Role::Local));
+    if (may_round_inputs_) return is_float(part.type());
+    return !program_.kernel.allowed.empty() && is_computed_float(part);
   }
 
   Block keep(const Block& block, const checker::Access& access,
@@ -166,6 +187,8 @@ class Slicer {
 
   const Program& program_;
   std::vector<Sym> written_;
+  /// The schedule may decide by a rounded copy where the original decides by an input itself.
+  bool may_round_inputs_;
   std::shared_ptr<const Instruction> visit_;
 };
 

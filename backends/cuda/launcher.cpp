@@ -72,10 +72,10 @@ std::vector<std::pair<Sym, int>> alignments_in(const Stmt& launch) {
 
 Variable as_variable(const Printer& printer, const Program& program, const Sym& parameter) {
   const std::string type = printer.dialect.type(parameter->type);
-  if (parameter->role == Role::Parameter) return {parameter->name, type + " " + parameter->name};
+  const std::string& name = printer.names.of(parameter);
+  if (parameter->role == Role::Parameter) return {name, type + " " + name};
   const bool is_written = std::ranges::count(written_buffers(program.kernel.body), parameter) > 0;
-  return {parameter->name,
-          fmt::format("{}{}* {}", is_written ? "" : "const ", type, parameter->name)};
+  return {name, fmt::format("{}{}* {}", is_written ? "" : "const ", type, name)};
 }
 
 Launcher::Launcher(Printer& printer, const Excerpt& excerpt, const Program& program,
@@ -199,13 +199,14 @@ void Launcher::print_launch(const Stmt& outermost) {
   const std::string kernel = printer_.dialect.prelude().new_function_name(stem_ + "_kernel");
   kernel_names_.push_back(kernel);
 
-  const std::vector<Variable> objects = print_preparations(outermost);
   std::vector<Axis> axes;
   int open_blocks = 0;
   for (const Stmt& loop : launch.grid) {
     axes.push_back({as<For>(loop), static_cast<char>('x' + launch.grid.size() - 1 - axes.size())});
     open_blocks += open_axis(axes.back()) ? 1 : 0;
   }
+  // With an empty grid, an array that they describe may be null.
+  const std::vector<Variable> objects = print_preparations(outermost);
   std::vector<std::string> extents;
   for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) extents.push_back(axis->blocks);
   const std::int64_t shared_bytes = shared_layout(launch).bytes;

@@ -9,6 +9,7 @@
 #include "backends/tokens.h"
 #include "backends/uses.h"
 #include "checker/bounds.h"
+#include "checker/queues.h"
 #include "ir/access.h"
 #include "ir/globals.h"
 #include "ir/gpu.h"
@@ -53,10 +54,31 @@ bool is_referred_to(const Kernel& kernel, const Sym& path) {
          });
 }
 
+/// Whether it is a number that a parameter holds by value: an enumeration, a member of a struct, or
+/// whether a pointer is null.
+bool is_in_a_parameter(const Kernel& kernel, const Sym& path) {
+  const Words words = words_in(path->access->text);
+  const auto is_in_variable = [](const Sym& cell) {
+    return cell->access->is_in_variable && cell->access->holder.empty();
+  };
+  const auto is_its_root = [&](const Sym& other) {
+    return !is_global(kernel, other) && words.contains(other->name);
+  };
+  const auto could_change_it = [&](const Sym& array) {
+    return array->role == Role::Array && !is_stand_in(array) && !array->read_only &&
+           !cells_in_reach(kernel, array, path).empty();
+  };
+  return path->role == Role::Parameter && path->access->holder.empty() &&
+         std::ranges::all_of(path->access->cells, is_in_variable) &&
+         std::ranges::any_of(kernel.parameters, is_its_root) &&
+         std::ranges::none_of(kernel.parameters, could_change_it);
+}
+
 void require_plain_parameters(const Kernel& kernel, const Block& code) {
   for (const Sym& parameter : kernel.parameters) {
     const bool is_out_of_reach =
-        parameter->access ? !is_stand_in(parameter) && !is_referred_to(kernel, parameter)
+        parameter->access ? !is_stand_in(parameter) && !is_referred_to(kernel, parameter) &&
+                                !is_in_a_parameter(kernel, parameter)
                           : is_global(kernel, parameter) && parameter->role == Role::Array &&
                                 mentions(code, parameter);
     if (is_out_of_reach) {
@@ -92,6 +114,19 @@ void require_printable(const Kernel& kernel, const Stmt& launch) {
   });
 }
 
+/// Where a shared buffer lies depends on the others and on their last uses. Without its dead code a
+/// launch may give one the place of another that an asynchronous operation still uses.
+void require_awaited(const Kernel& kernel, checker::Solver& solver) {
+  const checker::Verdict verdict = checker::awaited({kernel, solver}, kernel.body);
+  if (verdict) return;
+  const bool is_refuted = verdict.kind == checker::Verdict::Kind::Refuted;
+  throw Failure({.problem = is_refuted ? Problem::Unsafe : Problem::Undecided,
+                 .message = fmt::format("cannot accept '{}' without its dead code", kernel.name),
+                 .rule = verdict.rule,
+                 .notes = {verdict.note},
+                 .help = verdict.help});
+}
+
 /// OpenMP and outlining mean nothing on a GPU, and every loop means what a serial one does.
 Stmt without_cpu_hints(const Stmt& stmt) {
   if (as<For>(stmt) == nullptr) return stmt;
@@ -112,6 +147,7 @@ class Lowering {
 
   Program run() {
     require_plain_parameters(program_.kernel, concat(program_.original, body()));
+    require_awaited(program_.kernel, solver_);
     flatten_parameters();
     store_result();
     while (find_scratch(body())) continue;

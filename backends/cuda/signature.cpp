@@ -64,8 +64,10 @@ void require_entries(const Kernel& kernel) {
   if (source.is_constexpr) refuse(kernel, "it is constexpr");
   if (!source.branches.empty()) refuse(kernel, "its code depends on '#if'");
   for (const Sym& parameter : kernel.parameters) {
-    if (words_in("threadIdx blockIdx dim3").contains(parameter->name))
-      refuse(kernel, fmt::format("CUDA reserves the name '{}'", parameter->name), "rename it");
+    if (words_in("threadIdx blockIdx dim3").contains(parameter->name) ||
+        parameter->name.starts_with("lw_"))
+      refuse(kernel, fmt::format("the CUDA code needs the name '{}'", parameter->name),
+             "rename it");
   }
   read_signature(kernel);
 }

@@ -17,6 +17,7 @@ class $lw_mirror {
   ~$lw_mirror() {
     if ($memory_ != nullptr) cudaFree($memory_);
     std::free($staged_);
+    std::free($uploaded_);
   }
   $lw_mirror(const $lw_mirror&) = delete;
   $lw_mirror& operator=(const $lw_mirror&) = delete;
@@ -47,6 +48,21 @@ class $lw_mirror {
     return cudaMemcpy($start(), $from, $bytes(), cudaMemcpyHostToDevice) == cudaSuccess;
   }
 
+  // Keeps what it sends, for $store_changed. The array itself may change before then, where another
+  // one shares its memory.
+  template <class $Elements>
+  bool $upload_and_keep($Elements $elements) {
+    if (!$upload($elements)) return false;
+    if ($bytes() == 0) return true;
+    if (!$has_gaps_) {
+      if (!$stage()) return false;
+      $copy($staged_, $array_ + $first_, $end_ - $first_);
+    }
+    $uploaded_ = $staged_;
+    $staged_ = nullptr;
+    return true;
+  }
+
   // Where element 0 would be, aligned to 256 bytes.
   $T* $data() const {
     return reinterpret_cast<$T*>(reinterpret_cast<std::uintptr_t>($start()) - $skipped());
@@ -67,7 +83,8 @@ class $lw_mirror {
   void $store_changed($Elements $elements) const {
     $elements([&]($T* $run, std::ptrdiff_t $count) {
       for (; $count > 0; --$count, ++$run) {
-        if (std::memcmp($run, $staged($run), sizeof($T)) != 0) $copy($run, $staged($run), 1);
+        const $T* $old = $uploaded_ + ($staged($run) - $staged_);
+        if (std::memcmp($old, $staged($run), sizeof($T)) != 0) $copy($run, $staged($run), 1);
       }
     });
   }
@@ -92,6 +109,7 @@ class $lw_mirror {
   bool $has_gaps_ = false;
   void* $memory_ = nullptr;
   $T* $staged_ = nullptr;
+  $T* $uploaded_ = nullptr;
 };)";
 
 }  // namespace
@@ -111,7 +129,9 @@ Transfers::Transfers(Printer& printer, const Excerpt& excerpt,
     const auto call = [&](const std::string& member, const std::string& argument) {
       return fmt::format("{}.{}({})", mirror, prelude.spelling(member), argument);
     };
-    uploads_.push_back(call(footprint.is_copied_in ? "upload" : "reserve", used));
+    const bool is_compared = footprint.is_written && !footprint.written;
+    const char* upload = is_compared ? "upload_and_keep" : "upload";
+    uploads_.push_back(call(footprint.is_copied_in ? upload : "reserve", used));
     if (footprint.is_written) {
       downloads_.push_back(call("download", ""));
       stores_.push_back(footprint.written ? call("store", declare_runs(array->name + "_written",

@@ -42,6 +42,30 @@ void clip(std::size_t n, short* x) {
     if (x[i] < 0) x[i] = 0;
 }
 
+// The outputs may be one array, since no element is written through both.
+void deal(int n, int* __restrict turns, int* __restrict odd, int* __restrict even) {
+  lw::shape(odd, n);
+  lw::shape(even, n);
+  for (int i = 0; i < n; ++i) {
+    if (++turns[i] % 2 != 0) odd[i] = 100;
+    if (turns[i] % 2 == 0) even[i] = 200;
+  }
+}
+
+enum class Sign { Plus, Minus };
+struct Line {
+  float slope;
+  int skipped;
+};
+
+// Numbers that the parameters hold in other ways.
+void affine(int n, Sign sign, Line line, const float* bias, float* y) {
+  for (int i = line.skipped; i < n; ++i) {
+    y[i] *= sign == Sign::Minus ? -line.slope : line.slope;
+    if (bias) y[i] += bias[i];
+  }
+}
+
 namespace stats {
 
 // A scalar for the host, one for the device, a result and a reference.

@@ -23,6 +23,9 @@ over_threads(k, "i", { atomic = "y" })
 k = kernel("clip")
 over_threads(k, "i")
 
+over_threads(kernel("deal"), "i")
+over_threads(kernel("affine"), "i")
+
 k = kernel("stats::above")
 k:allow("reassociate", "nondeterministic")
 k:fission("count = _ + _")

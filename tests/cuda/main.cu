@@ -94,6 +94,20 @@ void overlaps(bool has_gpu) {
   rotate(2, a.data(), a.data() + 3);
   original::rotate(2, b.data(), b.data() + 3);
   CHECK(a == b && !rotate_used_gpu());
+
+  int turns[] = {0, 1, 2};
+  std::vector<int> both(3);
+  deal(3, turns, both.data(), both.data());
+  CHECK(both == std::vector({100, 200, 100}) && deal_used_gpu() == has_gpu);
+}
+
+void held_numbers(bool has_gpu) {
+  std::vector<float> y = {1, 2, 3};
+  affine(3, Sign::Minus, {2, 1}, nullptr, y.data());
+  CHECK(y == std::vector<float>({1, -4, -6}) && affine_used_gpu() == has_gpu);
+  const float bias[] = {10, 20, 30};
+  affine(3, Sign::Plus, {3, 0}, bias, y.data());
+  CHECK(y == std::vector<float>({13, 8, 12}) && affine_used_gpu() == has_gpu);
 }
 
 void several_launches(bool has_gpu) {
@@ -153,6 +167,6 @@ int main(int, char** arguments) {
     CHECK(same_bits(a, b) && !smooth_used_gpu() && cudaGetLastError() == cudaSuccess);
     return 0;
   }
-  for (const auto test : {sizes, gaps, overlaps, several_launches}) test(mode == "gpu");
+  for (const auto test : {sizes, gaps, overlaps, held_numbers, several_launches}) test(mode == "gpu");
   if (mode == "gpu") device_entries();
 }
