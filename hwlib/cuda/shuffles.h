@@ -7,6 +7,8 @@ using lanes_f32 = lw::row<registers, float, 32, "float">;
 using lanes_f64 = lw::row<registers, double, 32, "double">;
 using lanes_i32 = lw::row<registers, int, 32, "int">;
 using lanes_u32 = lw::row<registers, unsigned, 32, "unsigned">;
+using lanes_i64 = lw::row<registers, long long, 32, "long long">;
+using lanes_u64 = lw::row<registers, unsigned long long, 32, "unsigned long long">;
 
 namespace shuffled {
 
@@ -24,9 +26,14 @@ namespace shuffled {
     return combine(t[0], t[1]);                                         \
   }
 #define LW_PLUS(a, b) ((a) + (b))
+#define LW_WRAPPED(a, b)                                                \
+  static_cast<typename V::element>(static_cast<unsigned long long>(a) + \
+                                   static_cast<unsigned long long>(b))
 LW_ACROSS_WARP(sum, LW_PLUS)
+LW_ACROSS_WARP(wrapped_sum, LW_WRAPPED)
 LW_ACROSS_WARP(minimum, lw::min)
 LW_ACROSS_WARP(maximum, lw::max)
+#undef LW_WRAPPED
 #undef LW_PLUS
 #undef LW_ACROSS_WARP
 #undef LW_HALVE
@@ -50,6 +57,7 @@ LW_ACROSS_WARP(maximum, lw::max)
     .team = lw::team::warp                                             \
   }
 constexpr lw::details kSum = LW_WARP_DETAILS(sum, "a + b");
+constexpr lw::details kWrappedSum = LW_WARP_DETAILS(wrapped_sum, "static_cast<T>(0ULL + a + b)");
 constexpr lw::details kMinimum = LW_WARP_DETAILS(min, "b < a ? b : a");
 constexpr lw::details kMaximum = LW_WARP_DETAILS(max, "a < b ? b : a");
 #undef LW_WARP_DETAILS
@@ -59,6 +67,9 @@ constexpr lw::details kMaximum = LW_WARP_DETAILS(max, "a < b ? b : a");
 constexpr lw::instruction warp_sum_f32{shuffled::sum<lanes_f32>, shuffled::kSum};
 constexpr lw::instruction warp_sum_f64{shuffled::sum<lanes_f64>, shuffled::kSum};
 constexpr lw::instruction warp_sum_u32{shuffled::sum<lanes_u32>, shuffled::kSum};
+constexpr lw::instruction warp_sum_u64{shuffled::sum<lanes_u64>, shuffled::kSum};
+constexpr lw::instruction warp_sum_i32{shuffled::wrapped_sum<lanes_i32>, shuffled::kWrappedSum};
+constexpr lw::instruction warp_sum_i64{shuffled::wrapped_sum<lanes_i64>, shuffled::kWrappedSum};
 constexpr lw::instruction warp_min_f32{shuffled::minimum<lanes_f32>, shuffled::kMinimum};
 constexpr lw::instruction warp_max_f32{shuffled::maximum<lanes_f32>, shuffled::kMaximum};
 constexpr lw::instruction warp_min_f64{shuffled::minimum<lanes_f64>, shuffled::kMinimum};
@@ -67,3 +78,7 @@ constexpr lw::instruction warp_min_i32{shuffled::minimum<lanes_i32>, shuffled::k
 constexpr lw::instruction warp_max_i32{shuffled::maximum<lanes_i32>, shuffled::kMaximum};
 constexpr lw::instruction warp_min_u32{shuffled::minimum<lanes_u32>, shuffled::kMinimum};
 constexpr lw::instruction warp_max_u32{shuffled::maximum<lanes_u32>, shuffled::kMaximum};
+constexpr lw::instruction warp_min_i64{shuffled::minimum<lanes_i64>, shuffled::kMinimum};
+constexpr lw::instruction warp_max_i64{shuffled::maximum<lanes_i64>, shuffled::kMaximum};
+constexpr lw::instruction warp_min_u64{shuffled::minimum<lanes_u64>, shuffled::kMinimum};
+constexpr lw::instruction warp_max_u64{shuffled::maximum<lanes_u64>, shuffled::kMaximum};
