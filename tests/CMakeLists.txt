@@ -80,6 +80,8 @@ endforeach()
 foreach(class Entries Report)
   lw_tool_test(cuda/${class} cuda_output_test.py ${class})
 endforeach()
+lw_tool_test(cuda/examples gpu_examples_test.py --quick)
+lw_tool_test(cuda/fuzz fuzz/gpu.py --count 6)
 
 file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/hwlib
   ${PROJECT_SOURCE_DIR}/hwlib/*/library.h)

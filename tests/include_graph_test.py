@@ -17,6 +17,7 @@ USES: dict[str, list[str]] = {
     "backends": ["checker"],
     "engine": ["frontend", "rewrites", "backends"],
     "runner": ["ir"],
+    "emulator": [],
     "cli": ["engine", "runner"],
 }
 
@@ -53,7 +54,9 @@ def may_include(folder: str, header: str, quoted: bool) -> bool:
         if re.match(pattern, header) and not quoted:
             return folder in users
     top = header.split("/")[0]
-    return top in reachable(folder) if quoted or top in USES else True
+    # The stand-ins for CUDA's headers include one another as CUDA's do.
+    is_ours = top in USES or (quoted and folder != "emulator")
+    return top in reachable(folder) or not is_ours
 
 
 class IncludeGraph(unittest.TestCase):
@@ -75,7 +78,8 @@ class IncludeGraph(unittest.TestCase):
         wrong = [
             place
             for folder, place, line in code_lines()
-            if folder != "runner" and re.search(STARTS_A_PROCESS, line)
+            # The emulator is no part of the tool.
+            if folder not in ("runner", "emulator") and re.search(STARTS_A_PROCESS, line)
         ]
         self.assertEqual(wrong, [])
 
