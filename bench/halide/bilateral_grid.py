@@ -10,7 +10,7 @@ def blur(at):
     return at(0) + at(4) + 4 * (at(1) + at(3)) + 6 * at(2)
 
 
-def pipeline(lanes):
+def pipeline(lanes: int) -> tuple[list, hl.Func]:
     image = hl.ImageParam(hl.Float(32), 2, "image")
     x, y, z, c, line = map(hl.Var, ("x", "y", "z", "c", "line"))
     grid, deep, wide, smooth, out = map(hl.Func, ("grid", "deep", "wide", "smooth", "out"))

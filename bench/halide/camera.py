@@ -7,7 +7,7 @@ def mean(a, b):
     return hl.u16((hl.u32(a) + b + 1) / 2)
 
 
-def pipeline(lanes):
+def pipeline(lanes: int) -> tuple[list, hl.Func]:
     raw, matrix = hl.ImageParam(hl.UInt(16), 2, "raw"), hl.ImageParam(hl.Int(16), 2, "matrix")
     curve = hl.ImageParam(hl.UInt(8), 1, "curve")
     x, y, c, pair, dx, dy = map(hl.Var, ("x", "y", "c", "pair", "dx", "dy"))

@@ -1,7 +1,7 @@
-"""compile.py NAME PREFIX: compiles NAME.py's pipeline for this CPU, to PREFIX.a and PREFIX.h.
+"""compile.py NAME FUNCTION PREFIX: compiles a pipeline for this CPU, to PREFIX.a and PREFIX.h.
 
-NAME.py defines `pipeline(lanes)`, which returns the inputs and the scheduled output. `lanes` is
-the number of floats in a vector. The function is called halide_NAME.
+NAME.py defines `FUNCTION(lanes)`, which returns the inputs and the scheduled output. `lanes` is
+the number of floats in a vector. The compiled function is called halide_NAME.
 """
 
 import importlib
@@ -11,9 +11,10 @@ from pathlib import Path
 
 import halide as hl
 
-name, prefix = sys.argv[1:]
+name, function, prefix = sys.argv[1:]
 target = hl.get_host_target().with_feature(hl.TargetFeature.NoAsserts)
 target = target.with_feature(hl.TargetFeature.NoBoundsQuery)
-inputs, output = importlib.import_module(name).pipeline(target.natural_vector_size(hl.Float(32)))
+define = getattr(importlib.import_module(name), function)
+inputs, output = define(target.natural_vector_size(hl.Float(32)))
 output.compile_to_static_library(prefix, inputs, f"halide_{name}", target)
 Path(f"{prefix}.txt").write_text(f"Halide {importlib.metadata.version('halide')}, `{target}`")

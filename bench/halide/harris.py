@@ -1,7 +1,6 @@
 """examples/harris in Halide: strips of rows on threads, and sliding windows within each."""
 
 import halide as hl
-from hints import prefetch
 
 
 def sobel(at):
@@ -9,7 +8,7 @@ def sobel(at):
     return (at(1, -1) - at(-1, -1) + 2 * (at(1, 0) - at(-1, 0)) + (at(1, 1) - at(-1, 1))) / 8
 
 
-def pipeline(lanes):
+def pipeline(lanes: int) -> tuple[list, hl.Func]:
     image = hl.ImageParam(hl.Float(32), 3, "image")
     x, y, line = map(hl.Var, ("x", "y", "line"))
     gray, gx, gy, out = map(hl.Func, ("gray", "gx", "gy", "out"))
@@ -27,5 +26,4 @@ def pipeline(lanes):
     for stage in (gray, gx, gy):
         stage.store_at(out, y).compute_at(out, line).vectorize(x, lanes).align_storage(x, lanes)
     gx.compute_with(gy, x)
-    prefetch(gray, image, x, x, 16)
     return [image], out

@@ -38,7 +38,7 @@ def grown(at, width, height):
     return back * column(left) + (1 - back) * column(right)
 
 
-def pipeline(lanes):
+def pipeline(lanes: int) -> tuple[list, hl.Func]:
     amount, image = hl.Param(hl.Float(32), "amount"), hl.ImageParam(hl.Float(32), 2, "image")
     image.dim(0).set_min(0).dim(1).set_min(0)
     sizes = [(image.width(), image.height())]

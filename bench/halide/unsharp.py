@@ -1,7 +1,6 @@
 """examples/unsharp in Halide: strips of rows on threads, and a sliding window within each."""
 
 import halide as hl
-from hints import prefetch
 
 GAUSSIAN = [hl.f32(weight) for weight in (0.2707, 0.2167, 0.1113, 0.0366)]
 
@@ -13,7 +12,7 @@ def smoothed(at):
     return total
 
 
-def pipeline(lanes):
+def pipeline(lanes: int) -> tuple[list, hl.Func]:
     image = hl.ImageParam(hl.Float(32), 3, "image")
     x, y, c, line = map(hl.Var, ("x", "y", "c", "line"))
     gray, down, gain, out = map(hl.Func, ("gray", "down", "gain", "out"))
@@ -25,7 +24,7 @@ def pipeline(lanes):
 
     out.bound(c, 0, 3).reorder(c, x, y).unroll(c).vectorize(x, lanes)
     out.split(y, y, line, 64).parallel(y)
-    gray.store_at(out, y).compute_at(out, line).vectorize(x, lanes).align_storage(x, lanes)
-    down.store_at(out, y).compute_at(out, line).vectorize(x, lanes).align_storage(x, lanes)
-    prefetch(out, image, x, line, 4)
+    for stage in (gray, down):
+        stage.store_at(out, y).compute_at(out, line).vectorize(x, lanes)
+        stage.align_storage(x, lanes).align_bounds(x, lanes)
     return [image], out

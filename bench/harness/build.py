@@ -78,13 +78,13 @@ def scheduled(kernel: Kernel, target: str) -> Path:
     )
 
 
-def halide_pipeline(kernel: Kernel) -> Path:
-    output = OUT / kernel.name / "pipeline.a"
-    folder = Path("bench/halide")
+def halide_pipeline(kernel: Kernel, function: str) -> Path:
+    output = OUT / kernel.name / function / "pipeline.a"
+    compiler = Path("bench/halide/compile.py")
     return make(
         output,
-        [sys.executable, "-B", folder / "compile.py", kernel.name, output.with_suffix("")],
-        [folder / f"{name}.py" for name in ("compile", "hints", kernel.name)],
+        [sys.executable, "-B", compiler, kernel.name, function, output.with_suffix("")],
+        [compiler, compiler.with_stem(kernel.name)],
         note=str(sorted(HALIDE.glob("*.dist-info"))),
         env={**os.environ, "PYTHONPATH": str(HALIDE)},
     )
@@ -96,12 +96,14 @@ def build(kernel: Kernel, contender: Contender, settings: Settings) -> None:
     objects = [harness_object("worker"), harness_object("problem")]
     about = ""
     if contender.macro:
-        flags = f"-O2 -D{contender.macro} -I{output.parent} {contender.flags}"
-        if contender.package == "halide":
-            objects.append(halide_pipeline(kernel))
+        flags = f"-O2 -D{contender.macro} {contender.flags}"
+        caller = output.with_name(f"{contender.package}.o")
+        if contender.pipeline:
+            objects.append(halide_pipeline(kernel, contender.pipeline))
+            flags += f" -I{objects[-1].parent}"
+            caller = objects[-1].with_name("caller.o")
             about = objects[-1].with_suffix(".txt").read_text()
             headers.append(objects[-1].with_suffix(".h"))
-        caller = output.with_name(f"{contender.package}.o")
         objects.insert(0, compile_object(caller, GCC, flags, kernel.file, headers))
     else:
         source, flags = kernel.source, contender.flags

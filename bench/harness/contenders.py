@@ -27,6 +27,7 @@ class Contender:
     header: str = ""
     libraries: str = ""
     package: str = ""  # As `./dev peers` names it.
+    pipeline: str = ""  # For Halide, the function of the kernel's file in bench/halide.
     environment: dict[str, str] = field(default_factory=dict, hash=False)
 
     @property
@@ -38,6 +39,13 @@ OURS = ["lw-gcc", "lw-clang"]
 # Gives the right answers, and measures the roofs.
 REFERENCE = Contender("reference", "", flags="-O2 -ffp-contract=off", libraries="-fopenmp")
 OPENBLAS = dict(macro="PEER_OPENBLAS", header="cblas.h", libraries="-lopenblas", package="openblas")
+HALIDE_PEER = dict(
+    flags=f"-isystem {HALIDE}/halide/include",
+    macro="PEER_HALIDE",
+    header="HalideRuntime.h",
+    libraries="-pthread -ldl",
+    package="halide",
+)
 
 ALL = {
     contender.name: contender
@@ -89,11 +97,14 @@ ALL = {
         Contender(
             "halide",
             "the pipeline in bench/halide, compiled for this CPU",
-            flags=f"-isystem {HALIDE}/halide/include",
-            macro="PEER_HALIDE",
-            header="HalideRuntime.h",
-            libraries="-pthread -ldl",
-            package="halide",
+            pipeline="pipeline",
+            **HALIDE_PEER,
+        ),
+        Contender(
+            "halide-stock",
+            "the same under the schedule that Halide's authors give for it",
+            pipeline="stock",
+            **HALIDE_PEER,
         ),
     )
 }

@@ -1,6 +1,6 @@
 // group: Image pipelines
 // sizes: 1536x2560
-// peers: halide
+// peers: halide halide-stock
 // others: plain
 #include "bench/harness/problem.h"
 
