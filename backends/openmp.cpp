@@ -1,7 +1,11 @@
 #include "backends/openmp.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
+#include "backends/paths.h"
+#include "backends/uses.h"
 #include "checker/carried.h"
 #include "checker/dependence.h"
 #include "checker/openmp.h"
@@ -121,7 +125,37 @@ std::string argument_of(const Printer& printer, const Clause& clause) {
   return text;
 }
 
+/// Whether the source has it as a number or a pointer. A copy of an array would take the stores.
+bool is_value(const Kernel& kernel, const Symbol& parameter) {
+  if (parameter.access) return false;
+  if (parameter.role == Role::Parameter) return true;
+  const SourceRange& where = parameter.where;
+  return kernel.source && parameter.rank() > 0 && where.file == kernel.where.file &&
+         kernel.where.begin < where.begin && where.begin < kernel.source->body.begin;
+}
+
 }  // namespace
+
+std::vector<std::string> steady_variables(const Printer& printer, const Stmt& loop,
+                                          const std::vector<Sym>& declared, std::string_view body) {
+  Words used = words_in(body);
+  // A parameter that the source assigns lives on as a local of its name.
+  for (const Sym& buffer : buffers_in(Block{loop})) {
+    if (buffer->rank() == 0) used.erase(printer.names.of(buffer));
+  }
+  std::vector<std::string> steady;
+  const auto add = [&](const std::string& name) {
+    if (used.erase(name) > 0) steady.push_back(name);
+  };
+  const std::vector<Sym> paths = paths_to_name(printer.kernel, {loop});
+  for (const Sym& parameter : printer.kernel.parameters) {
+    if (is_value(printer.kernel, *parameter) || std::ranges::count(paths, parameter) > 0)
+      add(printer.names.of(parameter));
+  }
+  for (const Sym& symbol : declared) add(printer.names.of(symbol));
+  for (const auto& [index, name] : printer.expressions.named) add(name.text);
+  return steady;
+}
 
 Block with_settled_pragmas(const checker::Context& entry, const Block& block) {
   bool has_pragma = false;
@@ -142,7 +176,7 @@ Block collapsed_nest(const Stmt& loop) {
 }
 
 bool print_directive(Printer& printer, const Stmt& loop, bool starts_threads,
-                     const std::string& thread_limit) {
+                     const std::string& thread_limit, const std::vector<std::string>& copied) {
   const Pragma pragma = as<For>(loop)->pragma ? *as<For>(loop)->pragma : Pragma{};
   if (!starts_threads && !pragma.has_simd) return false;
   std::string text = fmt::format("#pragma omp{}{}", starts_threads ? " parallel for" : "",
@@ -165,6 +199,8 @@ bool print_directive(Printer& printer, const Stmt& loop, bool starts_threads,
     }
   }
   if (!threads.empty()) text += fmt::format(" num_threads({})", threads);
+  if (starts_threads && !copied.empty())
+    text += fmt::format(" firstprivate({})", fmt::join(copied, ", "));
   printer.out.add("#ifdef _OPENMP");
   printer.out.add("{}", text);
   printer.out.add("#endif");

@@ -16,8 +16,15 @@ ir::Block with_settled_pragmas(const checker::Context& entry, const ir::Block& b
 /// The loop and those that are collapsed into it, outermost first. Pragmas must be settled.
 ir::Block collapsed_nest(const ir::Stmt& loop);
 
+/// The numbers and pointers that `body`, the printed body of `loop`, reads and cannot change. Each
+/// thread gets a copy: Clang would read a shared one again after every store of a vector or a byte.
+/// `declared` holds the counters and the pointers to scratch around the loop.
+std::vector<std::string> steady_variables(const Printer& printer, const ir::Stmt& loop,
+                                          const std::vector<ir::Sym>& declared,
+                                          std::string_view body);
+
 /// Prints the loop's directive, and says whether it has one. `thread_limit` is C text, or empty.
 bool print_directive(Printer& printer, const ir::Stmt& loop, bool starts_threads,
-                     const std::string& thread_limit);
+                     const std::string& thread_limit, const std::vector<std::string>& copied);
 
 }  // namespace lw::backends

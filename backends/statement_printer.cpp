@@ -213,8 +213,21 @@ void StatementPrinter::print_loop(const Stmt& stmt, const For& loop) {
     upper = {name};
   }
   if (!loop.label.empty()) printer_.out.add("// {}:", loop.label);
-  print_pragma(stmt, loop);
+  if (loop.level != Level::Threads) {
+    print_pragma(stmt, loop);
+    return print_for(stmt, lower, upper);
+  }
+  // The directive names what the body uses, so it is written second.
+  std::string before = std::exchange(printer_.out.text, "");
+  print_for(stmt, lower, upper);
+  const std::string code = std::exchange(printer_.out.text, std::move(before));
+  print_threads_pragma(stmt, std::string_view(code).substr(code.find('\n')));
+  printer_.out.text += code;
+}
 
+void StatementPrinter::print_for(const Stmt& stmt, const std::string& lower, const Code& upper) {
+  const For& loop = *as<For>(stmt);
+  const std::string index_type = printer_.dialect.type(printer_.counter_type(loop));
   const BlockScope scope(printer_);
   printer_.out.add("for ({0} {1} = {2}; {1} < {3}; ++{1}) {{{4}", index_type,
                    printer_.declare_counter(loop), lower, upper.at(Binding::Sum), beside(stmt));
@@ -236,13 +249,22 @@ void StatementPrinter::print_loop(const Stmt& stmt, const For& loop) {
 void StatementPrinter::print_pragma(const Stmt& stmt, const For& loop) {
   if (loop.level != Level::Serial && loop.level != Level::Threads)
     fail(Problem::Unsupported, "a loop bound to a GPU has no C or C++ form", stmt->origin.where);
-  const bool starts_threads =
-      loop.level == Level::Threads && !(heap_ && heap_->storage().serial_loops.contains(stmt));
-  const bool is_sliced = heap_ != nullptr && heap_->storage().sliced_loops.contains(stmt);
-  if (!print_directive(printer_, stmt, starts_threads, is_sliced ? heap_->thread_count() : "") &&
-      loop.unroll_hint > 1) {
+  if (!print_directive(printer_, stmt, false, "", {}) && loop.unroll_hint > 1)
     printer_.out.add("#pragma GCC unroll {}", std::min(loop.unroll_hint, kLargestUnrollHint));
+}
+
+void StatementPrinter::print_threads_pragma(const Stmt& stmt, std::string_view body) {
+  if (heap_ != nullptr && heap_->storage().serial_loops.contains(stmt))
+    return print_pragma(stmt, *as<For>(stmt));
+  std::vector<Sym> declared = counters_;
+  const std::vector<Sym> inner = symbols_declared_in({stmt});
+  for (const Sym& buffer : buffers_in(Block{stmt})) {
+    if (pointers_.contains(buffer) && std::ranges::count(inner, buffer) == 0)
+      declared.push_back(buffer);
   }
+  const bool is_sliced = heap_ != nullptr && heap_->storage().sliced_loops.contains(stmt);
+  print_directive(printer_, stmt, true, is_sliced ? heap_->thread_count() : "",
+                  steady_variables(printer_, stmt, declared, body));
 }
 
 std::string StatementPrinter::element_type(const Sym& local) const {
@@ -270,6 +292,7 @@ void StatementPrinter::print_alloc(const Stmt& stmt, const Sym& local) {
   const std::string type = element_type(local);
   const std::string name = printer_.names.declare(local);
   if (heap_ != nullptr && heap_->storage().block_of.contains(stmt)) {
+    pointers_.insert(local);
     printer_.expressions.set_written_rank(local, 1);
     printer_.out.add("{}* __restrict {} = {};{}", type, name, heap_->pointer(stmt, type),
                      beside(stmt));
@@ -277,6 +300,7 @@ void StatementPrinter::print_alloc(const Stmt& stmt, const Sym& local) {
   }
 
   const Dialect& dialect = printer_.dialect;
+  pointers_.erase(local);
   printer_.expressions.set_written_rank(local, local->rank());
   std::string extents;
   for (std::size_t d = 0; d + (local->memory ? 1 : 0) < local->rank(); ++d)

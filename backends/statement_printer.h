@@ -56,7 +56,9 @@ class StatementPrinter {
                    const std::function<bool(const ir::Stmt&)>& chains);
   void print_function(const ir::Stmt& stmt, const ir::For& loop);
   void print_loop(const ir::Stmt& stmt, const ir::For& loop);
+  void print_for(const ir::Stmt& stmt, const std::string& lower, const Code& upper);
   virtual void print_pragma(const ir::Stmt& stmt, const ir::For& loop);
+  void print_threads_pragma(const ir::Stmt& stmt, std::string_view body);
   void print_alloc(const ir::Stmt& stmt, const ir::Sym& local);
   void print_assign(const ir::Stmt& stmt, const ir::Assign& assign);
   void print_instruction(const ir::Stmt& stmt, const ir::Call& call);
@@ -83,6 +85,7 @@ class StatementPrinter {
   bool has_directive_ = false;     ///< The next loop body is that of a parallel loop or nest.
   bool is_at_file_scope_ = false;  ///< Outlined code goes before the source's own type names.
   std::vector<ir::Sym> counters_;  ///< Of the enclosing loops.
+  std::set<ir::Sym> pointers_;     ///< The locals that are printed as pointers into the heap.
   const Heap* heap_ = nullptr;
   FoldedCalls folded_;
   /// Those of the current block, by where their statements came from: unrolled copies say it once.

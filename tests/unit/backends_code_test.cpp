@@ -126,7 +126,8 @@ TEST_CASE("loops get their pragmas") {
   copy.edit_loop([](For& loop) { loop.unroll_hint = 4; });
   CHECK_HAS(copy.print(), "#pragma GCC unroll 4 for (");
   copy.edit_loop([](For& loop) { loop.level = Level::Threads; });
-  CHECK_HAS(copy.print(), "#ifdef _OPENMP #pragma omp parallel for #endif for (");
+  CHECK_HAS(copy.print(), "#ifdef _OPENMP #pragma omp parallel for ");
+  CHECK_HAS(copy.print(), " #endif for (");
   CHECK(compiler_flags(sole_version(copy.target, copy.kernels)) ==
         std::vector<std::string>{"-ffp-contract=off", "-fopenmp"});
   copy.edit_loop([](For& loop) { loop.level = Level::GpuLanes; });
