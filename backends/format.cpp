@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "support/read_log.h"
+
 namespace lw::backends {
 namespace {
 
@@ -25,7 +27,20 @@ FormatStyle default_style(const Layout& layout) {
   return style;
 }
 
+/// All that clang-format may consult, since one can inherit from another.
+void note_style_files(const std::string& path) {
+  std::error_code ignored;
+  auto folder = std::filesystem::absolute(path, ignored).lexically_normal();
+  while (folder.has_relative_path()) {
+    folder = folder.parent_path();
+    for (const char* name : {".clang-format", "_clang-format"}) {
+      if (std::filesystem::is_regular_file(folder / name, ignored)) ReadLog::note(folder / name);
+    }
+  }
+}
+
 FormatStyle style_for(const std::string& path, const Layout& layout) {
+  note_style_files(path);
   // The extension chooses the language.
   const std::string as_cpp = std::filesystem::path(path).replace_extension(".cpp").string();
   auto found = clang::format::getStyle("file", as_cpp, "none", "", nullptr,

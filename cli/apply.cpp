@@ -3,14 +3,16 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <functional>
 
 #include "cli/commands.h"
+#include "cli/depfile.h"
 #include "cli/diff.h"
 #include "cli/output.h"
 #include "cli/subject.h"
 #include "ir/target.h"
+#include "support/file_changes.h"
 #include "support/files.h"
+#include "support/read_log.h"
 
 namespace lw::cli {
 namespace {
@@ -23,26 +25,6 @@ bool is_same_file(const std::string& a, const std::string& b) {
   if (fs::exists(a, error)) return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
   const fs::path future = fs::weakly_canonical(fs::absolute(a), error);
   return !error && future == fs::weakly_canonical(fs::absolute(b), error);
-}
-
-/// Writes the file and runs `rest`; if that fails, puts the file back as it was.
-void write_unless_rest_fails(const std::string& path, std::string_view text,
-                             const std::function<void()>& rest) {
-  std::error_code ignored;
-  const bool existed = fs::exists(path, ignored);
-  const auto previous = fs::is_regular_file(path, ignored) ? read_file(path) : nullptr;
-  const fs::file_time_type modified = fs::last_write_time(path, ignored);
-  write_atomically(path, text);
-  try {
-    rest();
-  } catch (...) {
-    if (!existed) fs::remove(path, ignored);
-    if (previous) {
-      write_atomically(path, previous->text);
-      fs::last_write_time(path, modified, ignored);
-    }
-    throw;
-  }
 }
 
 void require_up_to_date(const std::string& path, const std::string& text) {
@@ -95,12 +77,20 @@ void require_distinct_files(const Options& options, std::string_view option) {
   require_distinct(option, options.trace, "source", options.job.source);
   require_distinct(option, options.trace, "output", options.output);
   require_distinct(option, options.trace, "output", options.check);
+  require_distinct("--depfile", options.depfile, "script", options.job.script);
+  require_distinct("--depfile", options.depfile, "source", options.job.source);
+  require_distinct("--depfile", options.depfile, "output", options.output);
+  require_distinct("--depfile", options.depfile, "trace", options.trace);
 }
 
 void apply(const Options& options) {
   require_distinct_files(options, "--trace");
+  const ReadLog log;
   const engine::Outcome outcome = engine::run(options.job);
-  deliver(options, outcome, {outcome.text(), options.trace.empty() ? "" : outcome.trace()});
+  deliver(options, outcome,
+          {.text = outcome.text(),
+           .script = options.trace.empty() ? "" : outcome.trace(),
+           .inputs = log.paths()});
 }
 
 void deliver(const Options& options, const engine::Outcome& outcome, const Delivery& delivery) {
@@ -126,16 +116,18 @@ void deliver(const Options& options, const engine::Outcome& outcome, const Deliv
                           {"z3", proofs.z3}};
   }
 
-  const auto write = [&] {
-    const bool is_unchanged = options.in_place && text == outcome.source->text;
-    if (!destination.empty() && !is_unchanged) write_atomically(destination, text);
-    print_result(options, printed + delivery.note, data);
-  };
-  if (options.trace.empty()) {
-    write();
-  } else {
-    write_unless_rest_fails(options.trace, delivery.script, write);
+  // The main file comes last, so that a build never takes it as newer than its depfile.
+  FileChanges changes;
+  if (!options.trace.empty()) changes.add(options.trace, delivery.script);
+  if (!options.depfile.empty())
+    changes.add(options.depfile, depfile_text(destination, delivery.inputs));
+  if (!is_same_file(destination, options.job.source)) {
+    if (!destination.empty()) changes.add(destination, text);
+  } else if (text != outcome.source->text) {
+    changes.add(destination, text, outcome.source->text);
   }
+  // Printing can fail too, and cannot be undone.
+  changes.commit([&] { print_result(options, printed + delivery.note, data); });
   if (options.stats && !options.json) {
     fmt::print(stderr, "steps: {}\nqueries: {} by the fast path, {} from the cache, {} by Z3\n",
                outcome.steps, proofs.fast_path, proofs.cache_hits, proofs.z3);

@@ -1,6 +1,8 @@
 // Writing a new file as `-o`, `-i`, `--diff` and `--check` say.
 #pragma once
 
+#include <set>
+
 #include "cli/output.h"
 
 namespace lw::cli {
@@ -10,6 +12,7 @@ struct Delivery {
   std::string script;  ///< For the path `Options::trace`, if that is given.
   std::string note;    ///< Printed last.
   Json data = Json::object();
+  std::set<std::string> inputs;  ///< For `Options::depfile`.
 };
 
 /// `option` is the one that gave `Options::trace`.

@@ -7,6 +7,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "cli/manual.h"
+#include "engine/home.h"
+#include "engine/version.h"
 #include "frontend/database.h"
 #include "rewrites/registry.h"
 #include "support/diagnostic.h"
@@ -197,6 +200,40 @@ void add_equiv_options(CLI::App& equiv, Options& options) {
   add_tool_options(equiv, options);
 }
 
+Usage usage_of(const CLI::App& app) {
+  const std::set<std::string> targets = engine::bundled_names();
+  Usage usage{engine::own_version(), app.get_description(), {}, {targets.begin(), targets.end()}};
+  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+    CommandUsage& described = usage.commands.emplace_back(
+        CommandUsage{command->get_name(), command->get_description(), command->get_footer()});
+    for (const CLI::Option* option : command->get_options()) {
+      if (option == command->get_help_ptr() || option->get_group().empty()) continue;
+      OptionUsage& use = described.options.emplace_back(
+          OptionUsage{.value = option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
+                      .summary = option->get_description(),
+                      .is_operand = option->get_positional(),
+                      .is_required = option->get_required()});
+      if (use.is_operand) use.names = {option->get_name()};
+      if (use.is_operand && use.value == "TEXT") use.value.clear();
+      for (const std::string& name : option->get_snames()) use.names.push_back("-" + name);
+      for (const std::string& name : option->get_lnames()) use.names.push_back("--" + name);
+    }
+  }
+  return usage;
+}
+
+/// `manual` receives "man", or the name of a shell.
+void add_reference_options(CLI::App& reference, Options& options, std::string& manual) {
+  reference.add_flag("--lua", options.lua_stubs, "As definitions for the Lua language server");
+  reference.add_flag_callback(
+               "--man", [&manual] { manual = "man"; }, "Print the man page instead")
+      ->excludes("--lua");
+  reference.add_option("--completion", manual, "Print the completion for bash or zsh instead")
+      ->type_name("NAME")
+      ->check(CLI::IsMember({"bash", "zsh"}).description(""))
+      ->excludes("--lua", "--man");
+}
+
 runner::GivenSizes parse_sizes(const Words& settings) {
   runner::GivenSizes sizes;
   for (const std::string& setting : settings) {
@@ -224,10 +261,13 @@ Options parse_options(const Words& arguments) {
   Words sizes;
   CLI::App app("Rewrites the loops of a C or C++ function by a schedule, and proves each step.",
                "loopwright");
-  app.set_version_flag("--version", "loopwright " LW_VERSION);
+  app.set_version_flag("--version", engine::versions());
   app.require_subcommand(0, 1);
-  add_apply_options(add_command(app, options, Command::Apply, "apply", "Write the scheduled file"),
-                    options);
+  CLI::App& apply = add_command(app, options, Command::Apply, "apply", "Write the scheduled file");
+  add_apply_options(apply, options);
+  add_text(apply, "--depfile", options.depfile, "FILE",
+           "Also write what OUT depends on, as a rule for Make or Ninja")
+      ->needs("--output");
   add_text(add_command(app, options, Command::Show, "show", "List loops, shapes and facts"),
            "-k,--kernel", options.kernel, "NAME", "Only this function");
   add_command(app, options, Command::Scan, "scan",
@@ -258,8 +298,10 @@ Options parse_options(const Words& arguments) {
                   "A value for an integer parameter (default: 1024); may be repeated")
       ->type_name("NAME=NUMBER")
       ->allow_extra_args(false);
-  add_command(app, options, Command::Reference, "reference", "Describe the scheduling primitives")
-      .add_flag("--lua", options.lua_stubs, "As definitions for the Lua language server");
+  std::string manual;
+  add_reference_options(add_command(app, options, Command::Reference, "reference",
+                                    "Describe the scheduling primitives"),
+                        options, manual);
   app.footer(overview());
 
   const auto separator = std::ranges::find(arguments, "--");
@@ -273,7 +315,7 @@ Options parse_options(const Words& arguments) {
   } catch (const CLI::CallForHelp&) {
     return {.command = Command::Help, .json = asks_for_json(arguments), .message = app.help()};
   } catch (const CLI::CallForVersion& version) {
-    return {.command = Command::Version, .message = version.what() + std::string("\n")};
+    return {.command = Command::Version, .message = version.what()};
   } catch (const CLI::ParseError& error) {
     const bool is_unknown = command_name().empty() && !arguments.front().starts_with('-');
     fail_usage(
@@ -286,6 +328,12 @@ Options parse_options(const Words& arguments) {
         "hwcheck "
         "or reference",
         "");
+  }
+  if (!manual.empty()) {
+    const auto print = manual == "man"    ? man_page
+                       : manual == "bash" ? bash_completion
+                                          : zsh_completion;
+    return {.command = Command::Help, .json = options.json, .message = print(usage_of(app))};
   }
   options.sizes = parse_sizes(sizes);
   if (options.command == Command::Scan) {

@@ -44,6 +44,7 @@ struct Options {
   bool diff = false;
   std::string check;
   std::string trace;
+  std::string depfile;
   bool stats = false;
 
   // For `Port` and `Lift`.

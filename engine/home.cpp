@@ -14,6 +14,7 @@
 #include "frontend/library_summary.h"
 #include "ir/target.h"
 #include "support/diagnostic.h"
+#include "support/installation.h"
 #include "support/processor.h"
 
 namespace lw::engine {
@@ -24,15 +25,6 @@ namespace fs = std::filesystem;
 bool is_library(const fs::path& folder) {
   std::error_code ignored;
   return fs::exists(folder / "library.h", ignored);
-}
-
-std::set<std::string> bundled_names() {
-  std::set<std::string> names;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(home_folder("hwlib"), ignored)) {
-    if (is_library(entry.path())) names.insert(entry.path().filename().string());
-  }
-  return names;
 }
 
 std::string host_target() {
@@ -104,7 +96,20 @@ std::vector<std::string> flags_for_source(const ir::Target& library) {
 
 }  // namespace
 
-std::string home_folder(const std::string& name) { return LW_HOME "/" + name; }
+std::string home_folder(const std::string& name) {
+  // In a build folder each of these is a link, which callers' prefixes must see through too.
+  const std::size_t end = std::min(name.find('/'), name.size());
+  return installed_path("share/loopwright/" + name.substr(0, end)) + name.substr(end);
+}
+
+std::set<std::string> bundled_names() {
+  std::set<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(home_folder("hwlib"), ignored)) {
+    if (is_library(entry.path())) names.insert(entry.path().filename().string());
+  }
+  return names;
+}
 
 ir::Target load_target(const std::string& name) {
   // A folder's own name may hold these signs too.

@@ -1,6 +1,7 @@
 // The files that ship with the tool.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,8 +10,11 @@
 
 namespace lw::engine {
 
-/// `name` is "include", "hwlib" or "scripts".
+/// `name` is "include", "hwlib", "scripts", "examples" or "docs", or a path inside one.
 std::string home_folder(const std::string& name);
+
+/// Of the hardware libraries.
+std::set<std::string> bundled_names();
 
 /// Reads "host", a library that ships with the tool, or the folder of a user's. "+EXTRA" and
 /// "@BITS" may follow the name.

@@ -10,13 +10,14 @@
 #include "ir/target_archive.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
+#include "support/installation.h"
+#include "support/read_log.h"
 
 namespace lw::engine {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kProgram = "/proc/self/exe";
 /// A smaller library is read in a few hundredths of a second.
 constexpr std::size_t kFewestInstructions = 64;
 
@@ -32,10 +33,17 @@ fs::path cache_folder() {
   return home != nullptr && home[0] == '/' ? fs::path(home) / ".cache/loopwright" : fs::path();
 }
 
+/// As it was when first asked about, since it may be replaced while it runs.
+const std::string& program_stamp() {
+  static const std::string stamp =
+      fmt::format("{} {}", fs::file_size(own_binary()),
+                  fs::last_write_time(own_binary()).time_since_epoch().count());
+  return stamp;
+}
+
 /// Changes with anything that reading the library depends on.
 std::string stamp(const std::vector<SourceFile>& files) {
-  std::string all = fmt::format("{} {}", fs::file_size(kProgram),
-                                fs::last_write_time(kProgram).time_since_epoch().count());
+  std::string all = program_stamp();
   for (const SourceFile& file : files) all += file.path + digest(file.text);
   return digest(all);
 }
@@ -64,6 +72,12 @@ std::optional<ir::Target> if_current(std::string_view entry) {
   return ir::unarchived(archive);
 }
 
+std::string read_entry(const std::string& path) {
+  // No result depends on the cache, so it stays out of the caller's log.
+  const ReadLog apart(/*is_private=*/true);
+  return read_file(path)->text;
+}
+
 /// Gives up quietly for want of a file or a permission.
 void attempt(const std::function<void()>& action) {
   try {
@@ -84,9 +98,9 @@ ir::Target cached_library(const std::string& name, const ReadLibrary& read) {
   attempt([&] {
     if (folder.empty()) return;
     // Messages spell a file's path as it was given, so that is part of the key.
-    path = folder / digest(fmt::format("{} {} {}", fs::canonical(kProgram).string(),
-                                       fs::absolute(name).string(), name));
-    target = if_current(read_file(path)->text);
+    path =
+        folder / digest(fmt::format("{} {} {}", own_binary(), fs::absolute(name).string(), name));
+    target = if_current(read_entry(path));
   });
   if (target) return std::move(*target);
 

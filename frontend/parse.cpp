@@ -7,6 +7,8 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/thread.h>
 
+#include "support/read_log.h"
+
 namespace lw::frontend {
 namespace {
 
@@ -158,6 +160,11 @@ Parsed::Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::st
     // An inactive assert need not compile.
     if (kept_an_assert_ && !errors_->messages.empty()) run(flags, false);
   }).join();
+  if (compiler_->hasSourceManager()) {
+    for (auto read = sources().fileinfo_begin(); read != sources().fileinfo_end(); ++read) {
+      if (read->first.getName() != kAssertPath) ReadLog::note(read->first.getName().str());
+    }
+  }
 
   const std::vector<Errors::Message>& messages = errors_->messages;
   if (messages.empty()) {

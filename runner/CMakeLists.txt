@@ -13,6 +13,3 @@ target_sources(lw_runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/worker_text.cpp)
 
 add_dependencies(lw_runner lw_emulator)
 target_link_libraries(lw_runner PRIVATE ${CMAKE_DL_LIBS})
-set_property(SOURCE gpu/compilers.cpp PROPERTY COMPILE_DEFINITIONS
-  LW_EMULATOR_LIBRARY="$<TARGET_FILE:lw_emulator>"
-  LW_EMULATOR_HEADERS="${PROJECT_SOURCE_DIR}/emulator/include")

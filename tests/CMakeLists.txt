@@ -71,6 +71,14 @@ foreach(class Edits Bounded Differences Usage Intrinsics Planted)
   lw_tool_test(equiv/${class} equiv_test.py ${class})
 endforeach()
 
+foreach(class Faults Limits TwoRuns)
+  lw_tool_test(files/${class} files_test.py ${class})
+endforeach()
+
+foreach(class Deb Manual)
+  lw_tool_test(package/${class} package_test.py ${class})
+endforeach()
+
 lw_tool_test(targets/Several several_targets_test.py)
 
 foreach(class Programs Edited Elsewhere Planted Harness)

@@ -258,7 +258,9 @@ static inline void {0}(int n, const float* x, float* y) {{
 
 class About(ToolTest):
     def test_version(self) -> None:
-        self.assertRegex(self.run_tool("--version").stdout, r"^loopwright \d+\.\d+\.\d+\n$")
+        self.assertRegex(self.run_tool("--version").stdout,
+                         r"^loopwright \d+\.\d+\.\d+\nClang and LLVM: .*version \d+\..*\n"
+                         r"Z3: \d+\.\d+\.\d+\nLua: 5\.4\.\d+\n")
 
     def test_help(self) -> None:
         text = self.run_tool("--help").stdout

@@ -18,6 +18,7 @@ USES: dict[str, list[str]] = {
     "engine": ["frontend", "rewrites", "backends"],
     "runner": ["ir"],
     "emulator": [],
+    "api": ["engine"],
     "cli": ["engine", "runner"],
 }
 

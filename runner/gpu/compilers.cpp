@@ -13,6 +13,7 @@
 #include "runner/toolchain.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
+#include "support/installation.h"
 
 namespace lw::runner::gpu {
 namespace {
@@ -112,8 +113,10 @@ Words nvcc_flags(const Words& flags) {
 }
 
 Exit build_emulated(const Workspace& workspace, const EmulatedBuild& build) {
-  if (!std::filesystem::exists(LW_EMULATOR_LIBRARY))
-    fail(Problem::BadInput, "the emulation of CUDA is missing: build " LW_EMULATOR_LIBRARY);
+  const std::string library = installed_path("lib/loopwright/liblw_emulator.a");
+  const std::string headers = installed_path("share/loopwright/emulator/include");
+  if (!std::filesystem::exists(library))
+    fail(Problem::BadInput, fmt::format("the emulation of CUDA is missing: no '{}'", library));
   const SortedFlags flags = sort_flags(build.flags);
   const auto run = [&](const Words& words) {
     return Child(workspace, build.name + "_emulated", {joined({build.compiler, {"-w"}, words})})
@@ -124,7 +127,7 @@ Exit build_emulated(const Workspace& workspace, const EmulatedBuild& build) {
   const std::string code = build.name + ".ii";
   const std::string object = workspace.path(build.name + "_emulated.o");
   Exit exit = run(joined({common,
-                          {"-E", "-xc++", "-I" LW_EMULATOR_HEADERS, "-include", "cuda_runtime.h"},
+                          {"-E", "-xc++", "-I" + headers, "-include", "cuda_runtime.h"},
                           flags.preprocessor,
                           {build.source, "-o", workspace.path(code)}}));
   if (!exit.succeeded()) return exit;
@@ -145,7 +148,7 @@ Exit build_emulated(const Workspace& workspace, const EmulatedBuild& build) {
                 [](const std::string& flag) { return flag == "-lcuda" || flag == "-lcudart"; });
   return run(joined({{object},
                      build.objects,
-                     {LW_EMULATOR_LIBRARY},
+                     {library},
                      libraries,
                      flags.host,
                      {"-lstdc++", "-lm", "-pthread", "-no-pie", "-Wl,--gc-sections", "-o",

@@ -1,0 +1,52 @@
+# Writes beside OUTPUT a compile_commands.json in which SOURCE has OUTPUT's command from DATABASE.
+# It is touched only when it changes, so that the rest of a project can change without a rerun.
+cmake_minimum_required(VERSION 3.25)
+
+function(to_json result text)
+  string(REPLACE "\\" "\\\\" text "${text}")
+  string(REPLACE "\"" "\\\"" text "${text}")
+  set(${result} "\"${text}\"" PARENT_SCOPE)
+endfunction()
+
+# string(JSON) would parse the whole file for each entry. CMake starts a line with each one's braces.
+file(READ "${DATABASE}" all)
+to_json(name "${OUTPUT}")
+string(FIND "${all}" "\"file\": ${name}" at)
+if(at EQUAL -1)
+  message(FATAL_ERROR "${DATABASE} has no command for ${OUTPUT}")
+endif()
+string(SUBSTRING "${all}" 0 ${at} before)
+string(FIND "${before}" "\n{" begin REVERSE)
+string(SUBSTRING "${all}" ${begin} -1 entry)
+string(FIND "${entry}" "\n}" length)
+string(SUBSTRING "${entry}" 0 ${length} entry)
+string(JSON directory GET "${entry}}" directory)
+string(JSON command GET "${entry}}" command)
+
+separate_arguments(words UNIX_COMMAND "${command}")
+cmake_path(GET OUTPUT PARENT_PATH folder)
+# That file is a result of the run. The others are nvcc's spellings.
+list(REMOVE_ITEM words "@${folder}/compile.rsp" "--options-file=${folder}/compile.rsp" "${OUTPUT}")
+set(arguments)
+set(prefix)
+foreach(word IN LISTS words)
+  if(word STREQUAL "--options-file")
+    set(prefix "@")
+    continue()
+  endif()
+  string(REGEX REPLACE "^-isystem=" "-isystem" word "${prefix}${word}")
+  set(prefix)
+  to_json(word "${word}")
+  if(word MATCHES "^\"(-Xcompiler|--compiler-options)=(.*)")
+    string(REGEX REPLACE "[, ]" "\", \"" word "\"${CMAKE_MATCH_2}")
+  endif()
+  string(APPEND arguments "${word}, ")
+endforeach()
+
+to_json(directory "${directory}")
+to_json(source "${SOURCE}")
+set(new "${folder}/compile_commands.new")
+file(WRITE "${new}"
+  "[{\"directory\": ${directory}, \"file\": ${source}, \"arguments\": [${arguments}${source}]}]\n")
+file(COPY_FILE "${new}" "${folder}/compile_commands.json" ONLY_IF_DIFFERENT)
+file(REMOVE "${new}")

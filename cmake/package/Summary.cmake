@@ -1,0 +1,31 @@
+# Reading what `loopwright apply --json` prints.
+
+# Sets `result` to the elements of the array that ARGN leads to.
+function(json_list result json)
+  set(elements)
+  string(JSON count LENGTH "${json}" ${ARGN})
+  set(index 0)
+  while(index LESS count)
+    string(JSON element GET "${json}" ${ARGN} ${index})
+    list(APPEND elements "${element}")
+    math(EXPR index "${index} + 1")
+  endwhile()
+  set(${result} "${elements}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the folders of the libraries whose code a build for PROCESSOR can hold.
+function(libraries_for_processor result summary)
+  string(REGEX REPLACE "^(AMD64|amd64)$" "x86_64" processor "${PROCESSOR}")
+  string(REGEX REPLACE "^(ARM64|arm64)$" "aarch64" processor "${processor}")
+  set(folders)
+  string(JSON count LENGTH "${summary}" versions)
+  math(EXPR last "${count} - 1")
+  foreach(index RANGE ${last})
+    string(JSON architecture GET "${summary}" versions ${index} library architecture)
+    string(JSON folder GET "${summary}" versions ${index} library folder)
+    if(architecture STREQUAL "" OR processor STREQUAL "" OR architecture STREQUAL processor)
+      list(APPEND folders "${folder}")
+    endif()
+  endforeach()
+  set(${result} "${folders}" PARENT_SCOPE)
+endfunction()

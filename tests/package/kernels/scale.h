@@ -1,0 +1,1 @@
+void scale(int n, const float* x, float* y);

@@ -1,0 +1,1 @@
+return { block = 16 }
