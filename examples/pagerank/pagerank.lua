@@ -8,7 +8,7 @@ k:hoist(dividing)
 
 -- Asking ahead pays only once the ranks have outgrown the second-level cache.
 local small, large = k:specialize("u", "n <= 200000")
-k:scatter_on_threads(small, "next", COPIES)
-local copies, run = k:scatter_on_threads(large, "next", COPIES, { run = 1024 })
-k:prefetch_ahead(run:find("e"), copies:name(), 32)
+k:scatter_on_threads(small, "next", COPIES, { run = 4096 })
+local copies, run = k:scatter_on_threads(large, "next", COPIES, { run = 16384 })
+k:prefetch_ahead(run:find("e"), copies:name(), 64)
 for _, loop in ipairs(k:find_all("v")) do k:vectorize(loop) end

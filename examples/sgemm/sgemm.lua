@@ -17,11 +17,12 @@ local tiles = {
 ---@param size integer
 ---@return Handle columns the loop over blocks of columns
 ---@return Handle strips the loop over strips of six rows
+---@return Handle packing
 local function blocked(rows, size)
   local blocks, within = k:tile({ rows:find("j"), rows:find("k") }, { size, size })
   k:reorder(blocks[1], blocks[2], rows, within[1], within[2])
-  k:pack(rows, "B", vectors * vector.lanes)
-  return blocks[1], k:register_tile(rows, tiles)[1]
+  local _, packing = k:pack(rows, "B", vectors * vector.lanes)
+  return blocks[1], k:register_tile(rows, tiles)[1], packing
 end
 
 -- Packing does not pay when B is small and few rows reuse it.
@@ -32,5 +33,6 @@ k:register_tile(small, tiles)
 -- With few rows, each thread packs columns of its own. With many, threads share a block.
 local columns = blocked(flat, 256)
 k:parallelize(columns)
-local _, strips = blocked(large, 512)
+local _, strips, packing = blocked(large, 512)
+k:parallelize(packing)
 k:parallelize(strips)
