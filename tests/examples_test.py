@@ -23,6 +23,7 @@ QUICK = (
     ("gelu", "avx512"),
     ("qgemm", "neon"),
     ("bfs", "avx2"),
+    ("iamax", "neon"),
     ("blur", "neon"),
 )
 

@@ -12,27 +12,22 @@ local tiles = {
   { rows = 1, vectors = vectors },
 }
 
----Packs a square block of B that stays in the cache, and runs all rows of A past it.
----@param rows Handle
----@param size integer
----@return Handle columns the loop over blocks of columns
----@return Handle strips the loop over strips of six rows
----@return Handle packing
-local function blocked(rows, size)
-  local blocks, within = k:tile({ rows:find("j"), rows:find("k") }, { size, size })
+-- Packs a block of B that stays in the cache, and runs all rows of A past it.
+local function blocked(rows, columns, depth)
+  local blocks, within = k:tile({ rows:find("j"), rows:find("k") }, { columns, depth })
   k:reorder(blocks[1], blocks[2], rows, within[1], within[2])
   local _, packing = k:pack(rows, "B", vectors * vector.lanes)
-  return blocks[1], k:register_tile(rows, tiles)[1], packing
+  return { columns = blocks[1], packing = packing, strips = k:register_tile(rows, tiles)[1] }
 end
 
--- Packing does not pay when B is small and few rows reuse it.
-local small, flat, large =
-  k:specialize("i", "M <= 128 && N * K <= (M <= 24 ? 65536 : 16384)", "M <= 128 && N >= 512")
+-- Packing does not pay when B is small and few rows reuse it, or when it is one vector wide.
+local small, narrow, flat, large = k:specialize("i",
+  "M <= 128 && N * K <= (M <= 24 ? 65536 : 8192)", "N <= " .. vector.lanes, "M <= 256 && N > 192")
 k:register_tile(small, tiles)
+k:parallelize(k:register_tile(narrow, { { rows = 8, vectors = 1 }, { rows = 1, vectors = 1 } })[1])
 
 -- With few rows, each thread packs columns of its own. With many, threads share a block.
-local columns = blocked(flat, 256)
-k:parallelize(columns)
-local _, strips, packing = blocked(large, 512)
-k:parallelize(packing)
-k:parallelize(strips)
+k:parallelize(blocked(flat, 128, 256).columns)
+local shared = blocked(large, 256, 768)
+k:parallelize(shared.packing)
+k:parallelize(shared.strips)

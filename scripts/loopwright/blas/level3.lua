@@ -1,10 +1,14 @@
 local micro_kernel = require("loopwright.register_tile.micro_kernel")
 local nest = require("loopwright.nest")
 
+-- A block of the shared factor, which must stay in the second-level cache.
+local BLOCK_BYTES_ACROSS, BLOCK_DEPTH = 1024, 768
+
 ---@class Product what the operator has learned of the nest
 ---@field factor string the buffer whose element all rows share
 ---@field is_transposed boolean whether that factor's last subscript follows the depth
 ---@field width integer of a register tile, in elements
+---@field block integer[] its columns and depth
 ---@field tiles Tile[]
 
 ---Six rows fill three quarters of the registers. The lower tiles take the rows left over.
@@ -23,13 +27,13 @@ end
 ---@param k Kernel
 ---@param rows Handle
 ---@param product Product
----@param size integer the block's columns and depth
+---@param block integer[] its columns and depth
 ---@return Handle columns the loop over blocks of columns
 ---@return Handle packing
 ---@return Handle strips the loop over strips of six rows
-local function blocked(k, rows, product, size)
+local function blocked(k, rows, product, block)
   local _, columns, depth = table.unpack(nest.loops(rows))
-  local blocks, within = k:tile({ columns, depth }, { size, size })
+  local blocks, within = k:tile({ columns, depth }, block)
   k:reorder(blocks[1], blocks[2], rows, within[1], within[2])
   nest.start_at_zero(rows)
   local options = { transposed = product.is_transposed, along = within[1] }
@@ -41,10 +45,9 @@ end
 ---@param k Kernel
 ---@param rows Handle
 ---@param product Product
----@param size integer
 ---@param chunk integer? for rows of unequal length, how many strips a thread takes at a time
-local function share_blocks(k, rows, product, size, chunk)
-  local _, packing, strips = blocked(k, rows, product, size)
+local function share_blocks(k, rows, product, chunk)
+  local _, packing, strips = blocked(k, rows, product, product.block)
   k:parallelize(packing)
   k:parallelize(strips, { chunk = chunk })
 end
@@ -52,19 +55,18 @@ end
 ---@param k Kernel
 ---@param rows Handle
 ---@param product Product
----@param size integer
-local function rectangle(k, rows, product, size)
+local function rectangle(k, rows, product)
   local sizes = {}
   for n, loop in ipairs(nest.loops(rows)) do sizes[n] = "(" .. loop:extent() .. ")" end
   local m, n, depth = table.unpack(sizes)
   -- Packing does not pay when the factor is small and few rows reuse it.
-  local is_small = ("%s <= 128 && %s * %s <= (%s <= 24 ? 65536 : 16384)"):format(m, n, depth, m)
+  local is_small = ("%s <= 128 && %s * %s <= (%s <= 24 ? 65536 : 8192)"):format(m, n, depth, m)
   local small, flat, large = k:specialize(
-    rows, product.is_transposed and "0 > 0" or is_small, ("%s <= 128 && %s >= 512"):format(m, n))
+    rows, product.is_transposed and "0 > 0" or is_small, ("%s <= 256 && %s > 192"):format(m, n))
   if small then k:register_tile(small, product.tiles) end
   -- With few rows, each thread packs columns of its own. With many, threads share a block.
-  if flat then k:parallelize((blocked(k, flat, product, size // 2))) end
-  if large then share_blocks(k, large, product, size) end
+  if flat then k:parallelize((blocked(k, flat, product, { 128, 256 }))) end
+  if large then share_blocks(k, large, product) end
 end
 
 ---Each row needs those above it. A panel of columns is solved by itself: a strip takes from the
@@ -118,14 +120,15 @@ return function(k, name)
     factor = factor.buffer,
     is_transposed = nest.varies(factor.parts[#factor.parts], depth),
     width = vectors * vector.lanes,
+    block = { BLOCK_BYTES_ACROSS * 8 // tonumber(factor.type:match("%d+")), BLOCK_DEPTH },
     tiles = tiles_of(vectors, { 6, 4, 2, 1 }),
   }
-  local size = factor.type == "f64" and 256 or 512
   if nest.end_follows(depth, rows:name()) then return solve(k, rows, product) end
-  if not nest.end_follows(columns, rows:name()) then return rectangle(k, rows, product, size) end
+  if not nest.end_follows(columns, rows:name()) then return rectangle(k, rows, product) end
   -- Rows that end in the same vector can share the tile on the diagonal.
   local height = math.min(vector.lanes, vector.registers // 4)
   vectors = math.min(vector.registers * 3 // 4 // height, 4)
   product.width, product.tiles = vectors * vector.lanes, tiles_of(vectors, { height, 1 })
-  share_blocks(k, rows, product, size // product.width * product.width, 4)
+  product.block[1] = math.max(product.block[1] // product.width, 1) * product.width
+  share_blocks(k, rows, product, 4)
 end
