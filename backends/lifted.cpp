@@ -42,6 +42,11 @@ std::vector<Sym> steering_arrays(const Block& block) {
 
 }  // namespace
 
+bool is_beyond_memory(const Expr& guard) {
+  const Op* limit = as_op(guard, OpKind::Le);
+  return limit != nullptr && constant(limit->operands[1]).value_or(0) >> kBeyondMemoryBits > 0;
+}
+
 bool uses_vectors(const Kernel& kernel, const SourceStatement& statement) {
   const VectorUse* use = premises_of(kernel).vectors.get();
   return use != nullptr && std::ranges::any_of(use->statements, [&](const SourceRange& where) {
@@ -61,6 +66,8 @@ Lifted::Lifted(const Alternative& first, checker::Solver& solver)
       original_(*first.kernel->as_read),
       region_(first.region) {
   original_.declared = scheduled_.declared;
+  // A first step may have added guards, and the fallback is for where they fail.
+  original_.guarded.clear();
   original_ = checker::prepare_as_written(std::move(original_), solver);
   region_.before = region_.after = original_.body;
 

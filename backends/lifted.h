@@ -8,6 +8,9 @@
 
 namespace lw::backends {
 
+/// Whether it only rules out sizes that no memory holds.
+bool is_beyond_memory(const ir::Expr& guard);
+
 bool uses_vectors(const ir::Kernel& kernel, const ir::SourceStatement& statement);
 /// Null unless the region replaces vector code.
 const ir::VectorUse* lifted_vectors(const ir::Kernel& kernel, const Region& region);

@@ -10,19 +10,20 @@
 namespace lw::backends {
 namespace {
 
-void print_entry_assert(Printer& printer, const Region& region, const ir::SourceStatement& check) {
+void print_entry_assert(Printer& printer, const Region& region, const SourceRange& check) {
+  const Words words = words_in(check.text());
   for (const ir::SourceStatement& statement : region.statements) {
     for (const std::string& name : statement.declares) {
-      if (std::ranges::count(check.mentions, name) == 0) continue;
+      if (!words.contains(name)) continue;
       throw Failure({.problem = Problem::Unsupported,
                      .message = fmt::format("this must run before the new code, but uses '{}', "
                                             "which the scheduled region declares",
                                             name),
-                     .where = check.where,
+                     .where = check,
                      .help = "put both at the very top of the function"});
     }
   }
-  std::string text(check.where.text());
+  std::string text(check.text());
   std::erase(text, '\r');
   printer.out.add("{}{}", text, text.ends_with(';') ? "" : ";");
 }
@@ -43,14 +44,9 @@ void print_premises(Printer& printer, const Region& region) {
       return statement.where.begin <= check.begin && check.begin < statement.where.end;
     });
     if (holder == region.statements.end()) continue;
-    if (holder->where.begin == check.begin && holder->where.text().ends_with(';')) {
-      print_entry_assert(printer, region, *holder);
-    } else {
-      // It shares its text with the other statements of an `#if`.
-      const Words words = words_in(check.text());
-      print_entry_assert(printer, region,
-                         {.where = check, .mentions = {words.begin(), words.end()}});
-    }
+    // A statement inside an `#if` shares its text with the others there.
+    const bool is_alone = holder->where.begin == check.begin && holder->where.text().ends_with(';');
+    print_entry_assert(printer, region, is_alone ? holder->where : check);
   }
 }
 

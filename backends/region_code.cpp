@@ -199,7 +199,9 @@ void RegionPrinter::finish_lifted(const Change& change, const Excerpt& excerpt, 
   const Guards& required = lifted_->requirements();
   if (is_plain) {
     // Plain loops count as the source's own did.
-    for (const Expr& fact : required.facts) add_once(chain.guarded, to_string(fact));
+    for (const Expr& fact : required.facts) {
+      if (!is_beyond_memory(fact)) add_once(chain.guarded, to_string(fact));
+    }
   } else {
     print_fact_checks(printer, lifted_->region());
     const std::string test = print_guards(printer, required);
@@ -221,6 +223,7 @@ bool RegionPrinter::add_version(const Alternative& alternative, const Excerpt& e
   const Block body = with_settled_pragmas({kernel, solver_}, tidy(rows.body));
   require_sound_visits(kernel, body, solver_);
   Guards guards = find_guards(kernel, region, body, solver_, rows);
+  if (options_.placement == Placement::Plain) std::erase_if(guards.facts, is_beyond_memory);
 
   const bool has_instructions = uses_instructions(body);
   const std::string attribute = has_instructions ? enabling_attribute(*version, chain.prelude) : "";

@@ -11,7 +11,8 @@ namespace {
 
 class Converter {
  public:
-  explicit Converter(const FitsTest& test) : test_(test) {}
+  explicit Converter(const FitsTest& test, Expr given = {})
+      : test_(test), given_(std::move(given)) {}
 
   Expr exact(const Expr& value) const {
     if (value.type() == Type::Index) return value;
@@ -24,6 +25,12 @@ class Converter {
   }
 
  private:
+  /// For an arm of a selection.
+  Converter where(const Expr& condition) const {
+    if (!is_invariant(condition) || can_trap(condition)) return *this;
+    return Converter(test_, given_ ? all_of({given_, condition}) : condition);
+  }
+
   /// Null if the operation has no exact form.
   Expr exact(const Expr& value, const Op& operation) const {
     const Type type = value.type();
@@ -49,7 +56,9 @@ class Converter {
       case OpKind::Div:
       case OpKind::Rem:
       case OpKind::Max: return on_indices(operation);
-      case OpKind::Select: return select(operands[0], exact(operands[1]), exact(operands[2]));
+      case OpKind::Select:
+        return select(operands[0], where(operands[0]).exact(operands[1]),
+                      where(negation(operands[0])).exact(operands[2]));
       case OpKind::Shl:
       case OpKind::Shr:
       case OpKind::BitAnd: return by_power_of_two(operation, type);
@@ -114,10 +123,14 @@ class Converter {
       const std::int64_t value = constant(part).value_or(0);
       return value > INT32_MAX || value < INT32_MIN;
     });
-    return !hashes && test_ && test_(simplify(index), type) ? index : Expr();
+    // `n >= 4 ? n - 4 : n` does not wrap.
+    const bool needs_condition = given_ && is_unsigned(type) && range.low < 0;
+    const Expr tested = needs_condition ? select(given_, index, Expr(0)) : index;
+    return !hashes && test_ && test_(simplify(tested), type) ? index : Expr();
   }
 
   const FitsTest& test_;
+  Expr given_;  ///< Under which alone the value is used; may be null.
 };
 
 }  // namespace

@@ -144,7 +144,9 @@ Form Forms::of_operation(Term term) {
       op = op == OpKind::Gt ? OpKind::Lt : OpKind::Le;
       std::swap(parts[0], parts[1]);
     }
-    if (is_commutative(op, term->operands[0]->type)) std::sort(parts.begin(), parts.begin() + 2);
+    const bool has_no_order = is_lattice && terms_.context().kernel().allows(ir::OptIn::Finite);
+    if (has_no_order || is_commutative(op, term->operands[0]->type))
+      std::sort(parts.begin(), parts.begin() + 2);
   }
   // What never wraps gives the same number in any type.
   const bool is_typeless = is_c_integer(term->type) && op != OpKind::Cast &&

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "checker/unrolled/bits.h"
+#include "checker/unrolled/finite_extremes.h"
 #include "ir/scalar.h"
 
 namespace lw::checker::unrolled {
@@ -185,6 +186,9 @@ Term by_selection_rules(Terms& terms, Term term) {
     if (const Term test = as_comparison(terms, condition, then, otherwise)) return test;
   }
   if (const Term extreme = as_extreme(terms, condition, then, otherwise)) return extreme;
+  if (terms.context().kernel().allows(ir::OptIn::Finite)) {
+    if (const Term extreme = as_finite_extreme(terms, condition, then, otherwise)) return extreme;
+  }
   return terms.node(OpKind::Select, term->type, {condition, then, otherwise});
 }
 
@@ -205,6 +209,11 @@ Term by_float_rules(Terms& terms, Term term) {
       const Term factor = term->operands[1];
       const bool is_zero = is(a, 0) || is(a, -0.0) || is(factor, 0) || is(factor, -0.0);
       return is_zero ? terms.plus(b, terms.times(a, factor)) : term;
+    }
+    case OpKind::Cast: {
+      const bool goes_back =
+          a->type == Type::F64 && a->is(OpKind::Cast) && a->operands[0]->type == term->type;
+      return goes_back ? a->operands[0] : term;
     }
     case OpKind::Bitcast: return float_of_bits(terms, term);
     default: return term;

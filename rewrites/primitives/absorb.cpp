@@ -112,6 +112,17 @@ ir::Block handing_over(const ir::Block& rest) {
   return {};
 }
 
+/// For a tail that is a part of the returned value: the return of the loop's own result.
+ir::Block returning(const ir::For& loop, const ir::Block& rest) {
+  const auto* exit = rest.empty() ? nullptr : ir::as<ir::Return>(rest.back());
+  if (exit == nullptr || !exit->value) return {};
+  for (const ir::Sym& local : ir::written_buffers(loop.body)) {
+    if (local->rank() == 0 && local->type == exit->value.type() && ir::mentions(exit->value, local))
+      return {ir::with_node(rest.back(), ir::Return{ir::load(local, {})})};
+  }
+  return {};
+}
+
 List absorb(Rewrite& rw, const Arguments& args) {
   rw.intend("lengthen " + quoted(rw.site(args["loop"]).stmt()));
   const Run run = run_between(rw, args["loop"], args["through"]);
@@ -132,8 +143,11 @@ List absorb(Rewrite& rw, const Arguments& args) {
                                                                                     : Expr();
     };
     upper = proved_bound();
-    if (!upper) kept = handing_over(rest);
-    if (!kept.empty()) upper = proved_bound();
+    for (const ir::Block& finish : {handing_over(rest), returning(loop, rest)}) {
+      if (upper || finish.empty() || !is_in_scope(finish, run.start)) continue;
+      kept = finish;
+      upper = proved_bound();
+    }
   } catch (const Stuck& stuck) {
     rw.unsupported(stuck.what(), run.statements.back());
   }

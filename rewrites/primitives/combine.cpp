@@ -38,7 +38,7 @@ class Combiner {
     for (;;) {
       Run run{site, {}};
       for (const ir::Stmt& stmt : run.later()) {
-        if (!is_straight(stmt, kLongestStatement)) break;
+        if (!is_straight(stmt, kLongestStatement) && !tests_locals(stmt)) break;
         run.statements.push_back(stmt);
       }
       site = run.end();
@@ -70,6 +70,12 @@ class Combiner {
                       ir::as<ir::Alloc>(stmt)->buffer == local;
              });
     });
+  }
+
+  /// As `if (n % 2 != 0 && x[n - 1] > most)` does, which only its evaluation can convert.
+  bool tests_locals(const ir::Stmt& stmt) const {
+    const auto* branch = ir::as<ir::If>(stmt);
+    return branch != nullptr && uses_locals({ir::with_node(stmt, ir::If{branch->condition})});
   }
 
   Members needed_at(const ir::Site& site) const {

@@ -52,6 +52,7 @@ class Splitter {
 
   void add(Update update, bool is_alone) {
     if (sums_ == Sums::Regrouped) update.value = without_zero(update.value);
+    if (update.value == update.target) return;
     const bool is_steady = update.target != nullptr && update.condition == nullptr &&
                            (is_alone || position_of(update.target->operands));
     if (is_steady && split(update.value, update.target, update)) return;
@@ -78,11 +79,11 @@ class Splitter {
   Term without_zero(Term value) {
     if (!value->is(OpKind::Add) || !ir::is_float(value->type)) return value;
     for (const std::size_t side : {0U, 1U}) {
-      if (value->operands[side] != terms_.real(value->type, 0) ||
-          !value->operands[1 - side]->is_element())
-        continue;
+      if (value->operands[side] != terms_.real(value->type, 0)) continue;
+      const Term rest = without_zero(value->operands[1 - side]);
+      if (!rest->is_element()) continue;
       result_.has_steps = true;
-      return value->operands[1 - side];
+      return rest;
     }
     return value;
   }

@@ -2,12 +2,14 @@
 
 local accumulators = require("loopwright.lift.accumulators")
 local code = require("loopwright.lift.code")
+local lanes = require("loopwright.lift.lanes")
 local loops = require("loopwright.lift.loops")
 local runs = require("loopwright.lift.runs")
 
 ---@class Tuning what lifting took out of a kernel
 ---@field register integer the bytes in the source's widest vector; 0 if it has none
 ---@field unrolled table<Handle, integer> for a loop, how many of its iterations the source did at once
+---@field outer table<Handle, boolean> whether those were the lanes of vectors in loops inside it
 
 ---The bytes that the longest loop over lanes fills.
 ---@param k Kernel
@@ -24,13 +26,13 @@ local function register_size(k)
   return most >= 8 and most or 0
 end
 
----Turns intrinsics and hand unrolling back into the loops that they stand for, as far as that is
----proved. It never refuses.
 ---@param k Kernel
+---@param register integer
+---@param merges_first boolean whether to look for partial results before anything is rerolled
 ---@return Tuning
-return function(k)
-  local tuning = { register = register_size(k), unrolled = {} }
-  loops.resolve_bounds(k)
+local function normalise(k, register, merges_first)
+  local tuning = { register = register, unrolled = {}, outer = {} }
+  if merges_first then accumulators.combine(k) end
   runs.roll(k, code.is_straight, true)
   runs.roll(k, code.is_fixed, false)
   loops.flatten(k, tuning)
@@ -43,6 +45,41 @@ return function(k)
   loops.absorb_tails(k)
   runs.roll(k, code.is_fixed, false)
   loops.flatten(k, tuning)
+  lanes.lift_out(k, tuning)
   runs.remove_unread(k)
+  return tuning
+end
+
+---Rerolling may repeat a horizontal sum in a branch, after which its parts cannot be merged. The sign
+---of that is a branch which reads a local array from before it.
+---@param k Kernel
+---@return Handle?
+local function unmerged_branch(k)
+  for _, branch in ipairs(code.statements(k, "if")) do
+    for _, read in ipairs(branch:reads()) do
+      if read.parts and code.declaration(branch, read.buffer) then return branch end
+    end
+  end
+end
+
+---Turns intrinsics and hand unrolling back into the loops that they stand for, as far as that is
+---proved. It never refuses.
+---@param k Kernel
+---@return Tuning
+return function(k)
+  local register = register_size(k)
+  loops.resolve_bounds(k)
+  if register > 0 then
+    loops.remove_empty(k)
+    loops.peel_masked(k)
+  end
+  local tuning
+  local is_done = k:try(function()
+    tuning = normalise(k, register, false)
+    local branch = unmerged_branch(k)
+    if branch then branch:refuse("keep this", "the other order may do better") end
+  end)
+  if not is_done then tuning = normalise(k, register, true) end
+  if register > 0 then loops.rename_lanes(k) end
   return tuning
 end

@@ -11,7 +11,7 @@ local retarget = {}
 ---@field operator string
 ---@field loop Handle
 ---@field option string?
----@field count integer? the option's value
+---@field count integer? the option's value, or without one the second argument
 
 ---How many vectors of the source one of its iterations filled with the widest element.
 ---@param loop Handle
@@ -61,7 +61,13 @@ local function candidates(k, tuning)
   local tiles, others = {}, {}
   for _, loop in ipairs(next(target.vectors) and code.statements(k, "loop") or {}) do
     local count, unrolled = loop:extent(), tuning.unrolled[loop]
-    if has_tile(loop) then
+    if tuning.outer[loop] then
+      local vectors = count_vectors(loop, tuning)
+      tiles[#tiles + 1] = { operator = "vectorize", loop = loop }
+      if vectors > 1 then
+        tiles[#tiles + 1] = { operator = "unroll_and_jam", loop = loop, count = vectors }
+      end
+    elseif has_tile(loop) then
       tiles[#tiles + 1] = { operator = "vectorize_tile", loop = loop }
       if unrolled then
         tiles[#tiles + 1] = { operator = "unroll", loop = loop, option = "hint", count = unrolled }
@@ -70,8 +76,9 @@ local function candidates(k, tuning)
       local vectors = count_vectors(loop, tuning)
       local is_fixed = math.type(count) == "integer"
       if is_fixed and fills_a_vector(loop) or not is_fixed and unrolled then
-        local option = vectors > 1 and "vectors" or nil
-        others[#others + 1] = { operator = "vectorize", loop = loop, option = option, count = vectors }
+        local step = { operator = "vectorize", loop = loop }
+        if vectors > 1 then step.option, step.count = "vectors", vectors end
+        others[#others + 1] = step
       end
     end
   end
@@ -87,11 +94,11 @@ local function take_steps(k, tuning)
   for _, step in ipairs(candidates(k, tuning)) do
     if step.loop:exists() then
       local name, is_main = step.loop:name(), math.type((step.loop:extent())) ~= "integer"
-      local options = step.option and { [step.option] = step.count }
+      local options = step.option and { [step.option] = step.count } or step.count
       local is_done, message = k:try(k[step.operator], k, step.loop, options)
       if is_done then
         taken[#taken + 1] = step
-      elseif is_main then
+      elseif is_main and step.operator:find("^vectorize") then
         print(("note: the loop '%s' stays scalar: %s"):format(name, message))
       end
     end
@@ -143,7 +150,9 @@ function retarget.schedule(k, tuning)
       declarations[#declarations + 1] = ("local %s = k:loop(%s)\n"):format(loop, selectors[step.loop])
       is_declared[loop] = true
     end
-    local options = step.option and (", { %s = %d }"):format(step.option, step.count) or ""
+    local options = step.option and (", { %s = %d }"):format(step.option, step.count)
+      or step.count and ", " .. step.count
+      or ""
     calls[#calls + 1] = ("k:%s(%s%s)\n"):format(step.operator, loop, options)
   end
   return table.concat(declarations) .. table.concat(calls)

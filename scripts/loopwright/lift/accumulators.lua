@@ -51,6 +51,9 @@ end
 ---@param group Handle[]
 ---@return Handle? total
 local function combined(k, group)
+  for _, member in ipairs(group) do
+    if not member:exists() then return nil end
+  end
   local is_done, total = k:try(k.combine, k, table.unpack(group))
   return is_done and total or nil
 end
@@ -67,7 +70,10 @@ function accumulators.combine(k)
       -- Several reductions may meet, as a mean and a variance do.
       local totals = {}
       for n = is_whole and 0 or #group, 1, -1 do
-        local total = not group[n]:extents()[1] and group[n] or combined(k, { group[n] })
+        local member = group[n]:exists() and group[n] or nil
+        local total = member and member:extents()[1] and combined(k, { member })
+          or member and not member:extents()[1] and member
+          or nil
         is_changed = is_changed or total ~= nil
         for place, other in ipairs(total and totals or {}) do
           local both = combined(k, { total, other })

@@ -106,4 +106,22 @@ function code.declaration(statement, name)
   end
 end
 
+---@param loop Handle
+---@return integer
+local function count_divisions(loop) return select(2, loop:text():match("\n.*"):gsub("[%%/]", "")) end
+
+---Collapses two loops if the body then needs only the new counter.
+---@param k Kernel
+---@param outer Handle
+---@param inner Handle
+function code.collapse(k, outer, inner)
+  local divisions, name = count_divisions(inner), outer:name()
+  -- A loop that stepped a pointer is named after it.
+  if name:match("^p[%u%d_]") or name:lower():find("ptr") then name = "i" end
+  k:collapse(outer, inner, { name = name })
+  if count_divisions(outer) > divisions then
+    outer:refuse("collapse it", "its lanes are told apart")
+  end
+end
+
 return code

@@ -25,24 +25,6 @@ function loops.resolve_bounds(k)
   end
 end
 
----@param loop Handle
----@return integer
-local function count_divisions(loop) return select(2, loop:text():match("\n.*"):gsub("[%%/]", "")) end
-
----Collapses two loops if the body then needs only the new counter.
----@param k Kernel
----@param outer Handle
----@param inner Handle
-local function collapse(k, outer, inner)
-  local divisions, name = count_divisions(inner), outer:name()
-  -- A loop that stepped a pointer is named after it.
-  if name:match("^p[%u%d_]") or name:lower():find("ptr") then name = "i" end
-  k:collapse(outer, inner, { name = name })
-  if count_divisions(outer) > divisions then
-    outer:refuse("collapse it", "its lanes are told apart")
-  end
-end
-
 ---@param k Kernel
 ---@param tuning Tuning is told of each loop that stands for several
 function loops.flatten(k, tuning)
@@ -52,13 +34,46 @@ function loops.flatten(k, tuning)
       local inner = #body == 1 and body[1]:kind() == "loop" and body[1]
       local count = inner and inner:extent()
       if math.type(count) ~= "integer" or not inner:body()[1] then break end
-      local is_flat = k:try(collapse, k, outer, inner) or k:try(function()
+      local is_flat = k:try(code.collapse, k, outer, inner) or k:try(function()
         k:reverse(inner)
-        collapse(k, outer, inner)
+        code.collapse(k, outer, inner)
       end)
       if not is_flat then break end
       tuning.unrolled[outer] = (tuning.unrolled[outer] or 1) * count
     end
+  end
+end
+
+---Cuts the last vector off each loop that masks all of them for its sake.
+---@param k Kernel
+function loops.peel_masked(k)
+  for _, loop in ipairs(code.statements(k, "loop")) do
+    local extent = loop:exists() and loop:bounds() == 0 and tostring(loop:extent()) or ""
+    local size, spare, width = extent:match("^%((.*) %+ (%d+)%) / (%d+)$")
+    if size and spare + 1 == tonumber(width) and code.within(loop:body(), "loop")[1] then
+      local length = #loop:text():match("\n.*")
+      k:try(function()
+        k:cut(loop, ("(%s) / %s"):format(size, width))
+        if #loop:text():match("\n.*") >= length then loop:refuse("peel it", "it has no mask") end
+      end)
+    end
+  end
+end
+
+---Gives the loops over lanes that are left the name of those that `reroll` makes. As they have then
+---changed, they are printed in place of their intrinsics.
+---@param k Kernel
+function loops.rename_lanes(k)
+  for _, loop in ipairs(code.statements(k, "loop")) do
+    if loop:exists() and loop:name() == "lane" then k:reindex(loop, "lane", { name = "l" }) end
+  end
+end
+
+---Removes the tails that the facts leave nothing to do.
+---@param k Kernel
+function loops.remove_empty(k)
+  for _, loop in ipairs(code.statements(k, "loop")) do
+    if loop:exists() and select(2, loop:extent()) == 0 then k:try(k.remove, k, loop) end
   end
 end
 
@@ -83,7 +98,8 @@ end
 local function absorb_tail(k, loop)
   local following, is_after = {}, false
   for _, statement in ipairs(loop:siblings()) do
-    if statement:kind() == "return" or #following == LONGEST_TAIL then break end
+    local is_plain_return = statement:kind() == "return" and not statement:text():find("?", 1, true)
+    if is_plain_return or #following == LONGEST_TAIL then break end
     if is_after and statement:kind() ~= "declaration" then table.insert(following, statement) end
     is_after = is_after or statement == loop
   end

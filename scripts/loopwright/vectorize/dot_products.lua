@@ -184,7 +184,19 @@ local function apply(k, loop, dot, goal, vectors)
   local wide, selector = Selector.at(k, lanes * dot.group, goal), Selector.at(k, lanes, goal)
   local blocks, block, rest = k:split(loop, vectors * wide.lanes, { tail = "cut" })
   if not block then rest:refuse(goal, "it is shorter than a vector") end
-  if vectors > 1 then k:unroll((k:split(block, wide.lanes, { tail = "perfect" }))) end
+  if vectors > 1 then
+    local parts, sums = k:split(block, wide.lanes, { tail = "perfect" }), {}
+    for n, sum in ipairs(nest.totals(blocks)) do
+      sums[n] = { k:partial(parts, sum.buffer, { around = blocks, name = nest.stem(sum) .. "s" }) }
+    end
+    k:unroll(parts)
+    for _, sum in ipairs(sums) do
+      local partials, start, merge = table.unpack(sum)
+      k:unroll(start)
+      k:unroll(merge:kind() == "loop" and merge or merge:parent())
+      k:unroll_buffer(partials)
+    end
+  end
   local pieces = {}
   for _, vector in ipairs(blocks:body()) do
     local sunk = nest.sink(k, vector, error)
