@@ -281,7 +281,9 @@ Form Forms::of_sum(Term term) {
   const Form zero = of(terms_.real(term->type, 0));
   std::erase(summands, -zero);
   if (std::erase(summands, zero) > 0 && !has_zero) summands.push_back(zero);
-  if (summands.size() < 2) return summands.empty() ? -zero : summands[0];
+  // `fma(a, b, -0)` does round its product, which a sum that uses it must not take as fused.
+  const bool rounds = !may_fuse_ && !may_regroup_ && term->op == OpKind::Fma;
+  if (summands.size() < 2 && !rounds) return summands.empty() ? -zero : summands[0];
   std::ranges::sort(summands);
   return named(joined({kSum}, summands));
 }
