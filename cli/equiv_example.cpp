@@ -9,6 +9,7 @@
 #include "ir/scalar.h"
 #include "runner/confirm.h"
 #include "runner/source_machine.h"
+#include "support/processor.h"
 
 namespace lw::cli {
 namespace {
@@ -92,7 +93,9 @@ void describe_input(const Pair& pair, const Example& example, Confirmation& into
     into.input.insert(into.input.begin(), fmt::format("{}", fmt::join(scalars, ", ")));
 }
 
-runner::Subject subject_for(const engine::EquivSide& side, const runner::Tools& tools) {
+/// The whole file is compiled, so a plain kernel is built for the machine of a twin beside it.
+runner::Subject subject_for(const engine::EquivSide& side, const engine::EquivSide& other,
+                            const runner::Tools& tools) {
   const ir::Kernel kernel = side.unit->read(side.name);
   if (!kernel.source->why_not_callable.empty())
     fail(Problem::Unsupported,
@@ -102,9 +105,29 @@ runner::Subject subject_for(const engine::EquivSide& side, const runner::Tools& 
                           .user_flags = side.flags,
                           .include_folder = engine::include_folder(),
                           .tools = tools};
+  if (other.file == side.file) {
+    const ir::Kernel twin = other.unit->read(other.name);
+    subject.kernels.push_back({twin, twin});
+  }
   runner::Subject moved = runner::on_source_machine(subject).value_or(subject);
+  moved.kernels.resize(1);
   moved.tools = tools;
   return moved;
+}
+
+runner::Specimen specimen_of(const engine::EquivSide& side, const engine::EquivSide& other,
+                             const runner::Tools& tools) {
+  runner::Subject subject = subject_for(side, other, tools);
+  try {
+    return runner::Specimen(subject);
+  } catch (const Failure& failure) {
+    if (failure.diagnostic.problem != Problem::Unsupported ||
+        side.unit->architecture() != this_processor().architecture)
+      throw;
+  }
+  // Other functions of the file may need more of the host than these two do.
+  subject.output_flags.emplace_back("-march=native");
+  return runner::Specimen(subject);
 }
 
 /// Empty if the replies agree where the example says that they differ.
@@ -135,8 +158,8 @@ std::string difference(const Pair& pair, const Example& example, const runner::R
 
 struct Specimens {
   Specimens(const engine::EquivQuestion& question, const runner::Tools& tools)
-      : first(subject_for(question.sides[0], tools)),
-        second(subject_for(question.sides[1], tools)) {}
+      : first(specimen_of(question.sides[0], question.sides[1], tools)),
+        second(specimen_of(question.sides[1], question.sides[0], tools)) {}
 
   runner::Specimen first;
   runner::Specimen second;
@@ -211,7 +234,13 @@ Confirmation confirm(const engine::EquivQuestion& question, const Example& examp
 std::optional<Confirmation> find_misalignment(const engine::EquivQuestion& question,
                                               const runner::Tools& tools, bool are_aligned) {
   const Pair& pair = question.pair;
-  const Specimens built(question, tools);
+  std::optional<Specimens> built;
+  try {
+    built.emplace(question, tools);
+  } catch (const Failure& failure) {
+    if (failure.diagnostic.problem == Problem::Internal) throw;
+    return std::nullopt;
+  }
   for (const Example& call : checker::equiv::ordinary_calls(pair)) {
     // The last round shifts no array.
     for (std::size_t shifted = are_aligned ? pair.size() : 0; shifted <= pair.size(); ++shifted) {
@@ -219,7 +248,7 @@ std::optional<Confirmation> find_misalignment(const engine::EquivQuestion& quest
       Example example = call;
       for (std::size_t p = 0; p < pair.size(); ++p) align(example.arrays[p], p == shifted ? 1 : 0);
       Confirmation confirmation;
-      run_both(pair, built, example, runner::Mode::GuardStart, confirmation);
+      run_both(pair, *built, example, runner::Mode::GuardStart, confirmation);
       if (!confirmation.is_confirmed) continue;
       describe_input(pair, call, confirmation);
       confirmation.input.push_back(shifted == pair.size()
