@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "cli/commands.h"
 #include "cli/equiv_example.h"
@@ -61,21 +61,37 @@ Lines covered(const Pair& pair, const Finding& finding) {
   return lines;
 }
 
-/// The second kernel's moves that need an alignment, of which the IR says nothing.
-std::vector<SourceRange> aligned_moves(const Pair& pair) {
-  const ir::VectorUse* use = ir::premises_of(pair.second).vectors.get();
-  return use != nullptr ? use->aligned_accesses : std::vector<SourceRange>();
+/// The moves that need an array to be aligned, by the position of its parameter.
+std::multimap<std::size_t, ir::AlignedArray> aligned_moves(const ir::Kernel& kernel) {
+  std::multimap<std::size_t, ir::AlignedArray> moves;
+  const ir::VectorUse* use = ir::premises_of(kernel).vectors.get();
+  if (use == nullptr) return moves;
+  for (const ir::AlignedArray& move : use->aligned_arrays) {
+    const auto array = std::ranges::find(kernel.parameters, move.name, &ir::Symbol::name);
+    moves.emplace(array - kernel.parameters.begin(), move);
+  }
+  return moves;
+}
+
+/// A move of the second kernel's that needs more alignment than the first needs of that array.
+std::optional<ir::AlignedArray> new_aligned_move(const Pair& pair) {
+  const auto needed = aligned_moves(pair.first);
+  for (const auto& [array, move] : aligned_moves(pair.second)) {
+    const auto [begin, end] = needed.equal_range(array);
+    const auto covers = [bytes = move.bytes](const auto& own) { return own.second.bytes >= bytes; };
+    if (array == pair.size() || std::none_of(begin, end, covers)) return move;
+  }
+  return std::nullopt;
 }
 
 /// What the answer rests on, though nobody declared it.
-Lines assumed(const Pair& pair, const Finding& finding) {
+Lines assumed(const Pair& pair, const Finding& finding, bool are_aligned) {
   Lines lines = finding.guards;
-  std::set<int> moves;
-  for (const SourceRange& where : aligned_moves(pair)) moves.insert(where ? where.line() : 0);
-  if (!moves.empty())
-    lines.push_back(fmt::format(
-        "the aligned moves of '{}' (line {}) get aligned addresses; that was only tested",
-        pair.second.name, fmt::join(moves, ", ")));
+  for (const auto& [array, move] : aligned_moves(pair.second)) {
+    const std::string line = fmt::format("{} is aligned to {} bytes, as '{}' needs too", move.name,
+                                         move.bytes, pair.first.name);
+    if (!are_aligned && std::ranges::count(lines, line) == 0) lines.push_back(line);
+  }
   for (const auto& [a, b] : pair.overlaps()) {
     lines.push_back(fmt::format("{} and {} do not overlap{}", pair.parameter(a).name,
                                 pair.parameter(b).name, pair.fit_in_place(a, b) ? " in part" : ""));
@@ -87,9 +103,10 @@ Lines assumed(const Pair& pair, const Finding& finding) {
       lines.push_back(fmt::format("the rows of {} (by {}) do not overlap", pair.parameter(p).name,
                                   fmt::join(strides, ", ")));
   }
-  lines.push_back(
-      fmt::format("signed sizes and subscripts do not overflow, and no size is beyond 2^{}",
-                  checker::equiv::kSizeBits));
+  for (const std::size_t p : pair.limited)
+    lines.push_back(
+        fmt::format("{} is not beyond 2^{}", pair.parameter(p).name, checker::equiv::kSizeBits));
+  lines.emplace_back("signed counters and subscripts do not overflow");
   return lines;
 }
 
@@ -122,13 +139,13 @@ class Report {
     add("given", facts);
   }
 
-  void add_equality(const Finding& finding) {
+  void add_equality(const Finding& finding, bool are_aligned) {
     data_["up_to"] = finding.kind == Finding::Kind::Equal ? Json() : Json(finding.coverage.limit);
     if (finding.kind == Finding::Kind::Equal) add("proved", {finding.method});
     add("needs", names_of(finding.needs));
     add("covered", covered(question_.pair, finding));
     add_facts();
-    add("assumed", assumed(question_.pair, finding));
+    add("assumed", assumed(question_.pair, finding, are_aligned));
     Lines idle;
     for (const SourceRange& where : finding.coverage.idle_loops) {
       const std::string line = where ? fmt::format("no size so far runs the loop at {}:{}",
@@ -150,11 +167,10 @@ class Report {
   Json data_;
 };
 
-void require_alignment(const Options& options, const engine::EquivQuestion& question) {
-  const std::vector<SourceRange> moves = aligned_moves(question.pair);
-  const auto run = moves.empty()
-                       ? std::nullopt
-                       : find_misalignment(question, options.tools, options.equiv.are_aligned);
+/// Fails if a run shows that only the second kernel's move at `where` is misaligned.
+void try_alignments(const Options& options, const engine::EquivQuestion& question,
+                    const SourceRange& where) {
+  const auto run = find_misalignment(question, options.tools, options.equiv.are_aligned);
   if (!run) return;
   const std::string message =
       fmt::format("'{}' and '{}' differ", question.pair.first.name, question.pair.second.name);
@@ -164,7 +180,7 @@ void require_alignment(const Options& options, const engine::EquivQuestion& ques
   report.print(options);
   throw Failure({.problem = Problem::Unsafe,
                  .message = message,
-                 .where = moves.size() == 1 ? moves[0] : question.pair.second.where,
+                 .where = where,
                  .rule = "different",
                  .help = options.equiv.are_aligned
                              ? ""
@@ -175,7 +191,6 @@ void report_equality(const Options& options, const engine::EquivQuestion& questi
                      const Finding& finding) {
   const Pair& pair = question.pair;
   const bool is_for_all = finding.kind == Finding::Kind::Equal;
-  require_alignment(options, question);
   Pair swapped = pair;
   std::swap(swapped.first, swapped.second);
   const std::optional<checker::equiv::Example> converse =
@@ -184,7 +199,7 @@ void report_equality(const Options& options, const engine::EquivQuestion& questi
       question, is_for_all ? "equal" : "equal-up-to",
       fmt::format("'{}' {} '{}' {}", pair.second.name, converse ? "can replace" : "equals",
                   pair.first.name, extent_of(finding)));
-  report.add_equality(finding);
+  report.add_equality(finding, options.equiv.are_aligned);
   report.add("one-way", converse ? Lines{expectation(swapped, *converse)} : Lines{});
   report.print(options);
   if (is_for_all || options.up_to) return;
@@ -202,10 +217,20 @@ void equiv(const Options& options) {
   inputs.compiler_flags = options.job.compiler_flags;
   const engine::EquivQuestion question = engine::read_question(inputs);
   const Pair& pair = question.pair;
-  const auto [finding, with_more] = engine::judge(question, options.up_to);
+  auto [finding, with_more] = engine::judge(question, options.up_to);
+  if (const auto move = options.equiv.are_aligned ? std::nullopt : new_aligned_move(pair)) {
+    with_more.reset();
+    const Note doubt{
+        fmt::format("{} {} bytes, unless --aligned is given", ir::kMisaligned, move->bytes),
+        move->where};
+    if (finding.kind >= Finding::Kind::EqualUpTo) finding = {.coverage = {.obstacle = doubt}};
+  }
   if (finding.kind >= Finding::Kind::EqualUpTo) return report_equality(options, question, finding);
 
   const checker::equiv::Coverage& coverage = finding.coverage;
+  if (!coverage.example && coverage.obstacle &&
+      coverage.obstacle->message.find(ir::kMisaligned) != std::string::npos)
+    try_alignments(options, question, coverage.obstacle->where);
   const Confirmation run =
       coverage.example ? confirm(question, *coverage.example, options.tools) : Confirmation();
   const std::string names = fmt::format("'{}' and '{}'", pair.first.name, pair.second.name);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "checker/equiv/lockstep.h"
+#include "engine/equiv_directives.h"
 #include "engine/loop_forms.h"
 #include "ir/print.h"
 #include "ir/traverse.h"
@@ -44,6 +45,8 @@ OptIns relevant_opt_ins(const equiv::Pair& pair) {
   OptIns relevant = {OptIn::Reassociate, OptIn::Finite};
   if (has(ir::OpKind::Fma)) relevant.insert(relevant.begin(), OptIn::Contract);
   if (has(ir::OpKind::Div)) relevant.push_back(OptIn::Approximate);
+  if (std::ranges::count(opt_ins_of_directives(pair.second), OptIn::Nondeterministic) > 0)
+    relevant.push_back(OptIn::Nondeterministic);
   return relevant;
 }
 
@@ -54,6 +57,32 @@ class Judge {
 
   /// `excused` are the opt-ins under which a difference must still be one.
   Finding attempt(const OptIns& allowed, const OptIns& excused, bool needs_induction = false) {
+    Finding finding = in_order(allowed, excused, needs_induction);
+    if (finding.kind < Finding::Kind::EqualUpTo) return finding;
+    ledger_.work_left = kWorkOfInduction;
+    const std::optional<Note> doubt = doubt_about_directives(
+        pair_, allowed, solver_,
+        [&](const ir::Kernel& kernel) { return accept_guards(kernel, finding.guards); });
+    return doubt ? Finding{.coverage = {.obstacle = doubt}} : finding;
+  }
+
+  /// Drops each opt-in that the finding holds without.
+  Finding least(Finding finding) {
+    const OptIns all = finding.needs;
+    for (auto opt_in = all.rbegin(); opt_in != all.rend(); ++opt_in) {
+      OptIns fewer = finding.needs;
+      std::erase(fewer, *opt_in);
+      if (Finding other = attempt(
+              fewer, fewer, finding.kind == Finding::Kind::Equal && finding.coverage.points == 0);
+          other.kind >= finding.kind)
+        finding = std::move(other);
+    }
+    return finding;
+  }
+
+ private:
+  /// With every loop run in order.
+  Finding in_order(const OptIns& allowed, const OptIns& excused, bool needs_induction) {
     Finding finding{.needs = allowed};
     const equiv::Tested tested = equiv::test(pair_, excused);
     finding.coverage.example = tested.example;
@@ -81,21 +110,6 @@ class Judge {
     return finding;
   }
 
-  /// Drops each opt-in that the finding holds without.
-  Finding least(Finding finding) {
-    const OptIns all = finding.needs;
-    for (auto opt_in = all.rbegin(); opt_in != all.rend(); ++opt_in) {
-      OptIns fewer = finding.needs;
-      std::erase(fewer, *opt_in);
-      if (Finding other = attempt(
-              fewer, fewer, finding.kind == Finding::Kind::Equal && finding.coverage.points == 0);
-          other.kind >= finding.kind)
-        finding = std::move(other);
-    }
-    return finding;
-  }
-
- private:
   bool is_equal_by_induction(const OptIns& allowed, Finding& finding) {
     finding.method = "by induction over their loops";
     return std::ranges::all_of(pair_.placements(), [&](const equiv::Placement& placement) {

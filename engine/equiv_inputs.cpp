@@ -12,6 +12,7 @@
 #include "ir/print.h"
 #include "ir/scalar.h"
 #include "ir/traverse.h"
+#include "ir/vector_use.h"
 #include "rewrites/parse.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
@@ -46,8 +47,9 @@ EquivSide open_side(const std::string& text, const EquivJob& inputs, const Equiv
   side.libraries = inputs.source_libraries;
   side.flags = inputs.build.empty() ? Words() : frontend::Database(inputs.build).flags_for(path);
   side.flags.insert(side.flags.end(), inputs.compiler_flags.begin(), inputs.compiler_flags.end());
-  side.unit = std::make_shared<const frontend::TranslationUnit>(
-      side.file, parse_options(side.flags, inputs.source_libraries));
+  frontend::ParseOptions options = parse_options(side.flags, inputs.source_libraries);
+  options.keeps_demands = true;
+  side.unit = std::make_shared<const frontend::TranslationUnit>(side.file, options);
   return side;
 }
 
@@ -168,6 +170,10 @@ EquivQuestion read_question(const EquivJob& inputs) {
   const EquivSide right = open_side(inputs.kernels[1], inputs, left);
   ir::Kernel first = left.unit->read(left.name);
   ir::Kernel second = right.unit->read(right.name);
+  // Where one of its own moves is misaligned, the first kernel is not defined.
+  std::erase_if(first.obligations, [](const ir::Obligation& obligation) {
+    return obligation.otherwise.starts_with(ir::kMisaligned);
+  });
   if (first.name == second.name && left.file != right.file) {
     first.name = inputs.kernels[0];
     second.name = inputs.kernels[1];

@@ -60,7 +60,7 @@ std::unique_ptr<const Parsed> parse_with_calls(const std::shared_ptr<const Sourc
 
 std::unique_ptr<const Parsed> parse(const std::shared_ptr<const SourceFile>& file,
                                     const ParseOptions& options) {
-  const auto catalog = std::make_shared<const Catalog>(options.libraries);
+  const auto catalog = std::make_shared<const Catalog>(options);
   const auto as = [&](ir::Language language) {
     return parse_with_calls(file, all_flags(language, options), catalog);
   };

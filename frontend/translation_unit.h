@@ -26,6 +26,9 @@ struct ParseOptions {
   std::vector<std::string> flags;  ///< As the user would give them to a compiler.
   std::string include_folder;      ///< Holds <loopwright.h>; searched after the user's folders.
   std::vector<SourceLibrary> libraries;  ///< Searched in this order.
+  /// Whether aligned moves leave obligations, and undefined lanes are unspecified rather than zero.
+  /// That is for judging the source itself, and not for writing new code from it.
+  bool keeps_demands = false;
 };
 
 struct RegionOptions {

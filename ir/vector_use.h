@@ -1,6 +1,7 @@
 // What a kernel's source has to do with vector types and intrinsics, of which the IR keeps nothing.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -19,14 +20,24 @@ struct VectorDeclaration {
   bool is_exported = false;  ///< Other files may link to it.
 };
 
+/// A move that takes an array of the caller's to start at a multiple of so many bytes.
+struct AlignedArray {
+  std::string name;
+  std::int64_t bytes = 0;
+  SourceRange where;
+};
+
+/// How the reason of an obligation on the offset of such a move begins.
+inline constexpr std::string_view kMisaligned =
+    "an aligned move may get an address that is no multiple of";
+
 struct VectorUse {
   std::string architecture;  ///< For which the file was parsed.
   /// Those that describe its intrinsics, the most demanding last. Operators need none.
   std::vector<std::shared_ptr<const Target>> libraries;
   std::vector<SourceRange> statements;  ///< The kernel's own, at its top level, that use vectors.
   std::vector<std::string> helpers;     ///< The functions that they call and that do so too.
-  /// The loads and stores that may need an alignment which the IR does not ask for.
-  std::vector<SourceRange> aligned_accesses;
+  std::vector<AlignedArray> aligned_arrays;     ///< Only under `ParseOptions::keeps_demands`.
   std::vector<VectorDeclaration> declarations;  ///< All in the file.
   /// Definitions of the names for numbers that the file takes from the intrinsics' header.
   std::vector<std::string> aliases;

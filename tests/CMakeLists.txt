@@ -67,7 +67,7 @@ foreach(class Planted Mistakes Cache Elsewhere Driver Guide)
   lw_tool_test(targets/${class} hwcheck_test.py ${class})
 endforeach()
 
-foreach(class Edits Bounded Differences Usage Intrinsics Planted)
+foreach(class Edits Bounded Differences Needles Usage Intrinsics Demands Planted)
   lw_tool_test(equiv/${class} equiv_test.py ${class})
 endforeach()
 

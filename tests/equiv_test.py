@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""`loopwright equiv`. With LW_ALL_MISTAKES=1, every planted mistake is tried, compiled and run."""
+"""`loopwright equiv`. With LW_ALL_MISTAKES=1 (`./dev mistakes`), every planted mistake is tried, compiled and run."""
 
 import json
 import os
@@ -41,6 +41,12 @@ class EquivTest(ToolTest):
         answer = self.equiv(first, second, *flags)
         self.assertEqual(answer["verdict"], "undecided" if "false" in flags else "different", answer)
         self.assertRegex(" ".join(answer["outcome"]), outcome)
+        return answer
+
+    def doubt(self, first: str, second: str, reason: str, *flags: str) -> Any:
+        answer = self.equiv(first, second, *flags, *UNCONFIRMED)
+        self.assertEqual(answer["verdict"], "undecided", answer)
+        self.assertRegex(answer.get("reason", answer.get("outcome"))[0], reason)
         return answer
 
 
@@ -124,6 +130,37 @@ class Differences(EquivTest):
         self.assertEqual(answer["arguments"]["y"], {"same_as": "x"})
 
 
+class Needles(EquivTest):
+    file = "needles.cpp"
+
+    def test_offsets_are_no_strides(self) -> None:
+        for first, second in [
+            ("shifted", "shifted_swapped"),
+            ("echo", "echo_by_pairs"),
+            ("swap_rows", "swap_rows_by_bits"),
+            ("compact", "compact_clearing"),
+        ]:
+            with self.subTest(second):
+                self.differ(first, second, r"y\[\d+\] differs", *UNCONFIRMED)
+        self.equal("echo", "echo_by_pairs", "--assume", "delay >= 2")
+
+    def test_a_key_has_all_its_bits(self) -> None:
+        self.assertEqual(self.equiv("mix", "mix_low_bits")["verdict"], "equal-up-to")
+        self.equal("mix", "mix_low_bits", "--range", f"key=0:{2**56 - 1}")
+
+    def test_an_infinite_literal_outlives_its_loop(self) -> None:
+        answer = self.equiv("is_unseen", "is_unseen_never", "--allow", "finite")
+        self.assertEqual(answer["verdict"], "equal-up-to")
+
+    def test_openmp(self) -> None:
+        self.doubt("scan", "scan_on_threads", "may conflict$")
+        self.doubt("scan", "scan_on_lanes", "may conflict$")
+        self.doubt("step", "step_on_threads", "when one array is passed twice")
+        self.equal("step", "step_on_threads", "--disjoint", "x,y")
+        answer = self.doubt("total", "total_on_threads", "another order")
+        self.assertEqual(answer["needs"], ["reassociate"])
+
+
 class Usage(EquivTest):
     def test_bad_input(self) -> None:
         self.write("k.cpp", "int t[4];\nvoid f(int n, short* x) {}\nvoid g(long n, short* x) {}\n"
@@ -150,12 +187,29 @@ class Intrinsics(EquivTest):
         self.equal("dot8", "dot8_avx2", "--range", "b=-127:127")
 
     def test_the_multiply_high(self) -> None:
-        answer = self.differ("third", "third_sse", "out", "--range", "in=0:32768", *UNCONFIRMED)
+        answer = self.differ("third", "third_sse", "out", "--range", "in=0:32768")
         self.assertEqual(list(answer["arguments"]["in"]["elements"].values()), ["32768"])
         self.equal("third", "third_sse", "--range", "in=0:32767")
 
     def test_two_widths(self) -> None:
         self.equal("leaky_sse", "leaky_avx2")
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "the kernels are for x86")
+class Demands(EquivTest):
+    file = "demands.cpp"
+
+    def test_alignment(self) -> None:
+        self.doubt("clear", "clear_streaming_when_long", "unless --aligned")
+        self.equal("clear", "clear_streaming_when_long", "--aligned")
+        self.doubt("fill", "fill_aligned", "multiple of 16 bytes", "--aligned")
+        answer = self.equal("fill_aligned", "fill_aligned", "--assume", "stride % 4 == 0")
+        self.assertRegex(answer["assumed"][0], "y is aligned to 16 bytes")
+        self.doubt("fill", "fill_through_a_local", "multiple of 16 bytes", "--aligned")
+
+    def test_undefined_lanes(self) -> None:
+        self.doubt("widen", "widen_by_a_cast", r"y\[4\] are not proved equal")
+        self.equal("widen", "widen_and_fill")
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "the kernels are for x86")

@@ -37,7 +37,7 @@ class Translator {
     const bool is_input = node->is_leaf() || question_.cuts.contains(node);
     const z3::expr result = resized(is_input ? input(node) : computed(*node), bits_of(*node));
     // A result that is computed but not chosen, such as 1 / 0, must not rule its operands out.
-    if (question_.is_finite && node->is_float() && !node->is_special &&
+    if (question_.is_finite && node->is_float() && !node->is_special && !node->is_inherited &&
         (is_input || !question_.follows_ieee)) {
       const z3::expr value = as_float(result, node->type);
       axioms_.push_back(!wrap(Z3_mk_fpa_is_nan(context_, value)) &&

@@ -148,7 +148,7 @@ class Sweep {
     };
     const std::string& second = pair_.second.name;
     switch (mismatch.kind) {
-      case Mismatch::Kind::Misread: return "the code may not mean what was read: " + mismatch.fault;
+      case Mismatch::Kind::Misread: return mismatch.fault;
       case Mismatch::Kind::Fault:
         return fmt::format("it may be that {} only in '{}'", mismatch.fault, second);
       case Mismatch::Kind::Read:

@@ -127,6 +127,7 @@ std::string Circuit::shape() const {
     put(is_input_[i] ? Form::Unknown : node.form);
     put(node.type);
     put(node.is_special);
+    put(node.is_inherited);
     put(node.range.low);
     put(node.range.high);
     if (is_input_[i]) {

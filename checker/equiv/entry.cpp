@@ -47,7 +47,7 @@ bool Entry::is_impossible() const {
 Term Entry::element(std::size_t array, std::size_t epoch, Term address) {
   const Type type = pair.parameter(array).type;
   if (epoch != 0)
-    return terms.element(epoch * pair.size() + array, address, type, pair.ranges[array]);
+    return terms.element(epoch * pair.size() + array, address, type, pair.ranges[array], true);
   const Term value = contents ? terms.constant(type, contents(array, address->value))
                               : terms.element(array, address, type, ranges[array]);
   if (bounds[array].empty() || !bounded.insert(value).second) return value;

@@ -1,6 +1,7 @@
 #include "checker/equiv/invariant.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ir/traverse.h"
 
@@ -8,6 +9,10 @@ namespace lw::checker::equiv {
 namespace {
 
 constexpr std::size_t kMostSlots = 2048;
+
+bool is_infinity(Term term) {
+  return term->is_constant() && std::isinf(real_value(term->value, term->type));
+}
 
 std::set<Wide> memories_in(Term term) {
   std::set<Wide> found;
@@ -37,6 +42,7 @@ Invariant::Invariant(Terms& terms, const Machines& machines,
         });
         slots_.push_back(
             {side, local, i, initial, nullptr, static_cast<std::size_t>(twin - slots_.begin())});
+        slots_.back().is_special = value != nullptr && value->is_special && !is_infinity(value);
         if (slots_.size() > kMostSlots) throw Stuck{"a loop carries too many values", local->where};
       }
     }
@@ -71,7 +77,7 @@ void Invariant::impose(const Machines& machines) {
     if (slot.group != s) {
       cell(machines, s) = cell(machines, slot.group);
     } else {
-      cell(machines, s) = {terms_.unknown(type, Width::of(type).range()),
+      cell(machines, s) = {terms_.inherited(type, slot.is_special),
                            terms_.number(slot.initial != nullptr ? 1 : 0)};
     }
   }
@@ -86,6 +92,7 @@ bool Invariant::weaken(const Machines& machines, Prover& prover) {
   for (std::size_t s = 0; s < slots_.size(); ++s) {
     Slot& slot = slots_[s];
     slot.last = cell(machines, s).value;
+    if (slot.last->is_special && !slot.is_special) slot.is_special = has_changed = true;
     old_groups.push_back(slot.group);
     std::size_t twin = slot.group;
     // Only twins on different sides are worth a proof.

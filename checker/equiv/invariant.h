@@ -34,6 +34,7 @@ class Invariant {
     Term initial;           ///< Null unless it is surely set.
     Term last = nullptr;    ///< At the end of a round.
     std::size_t group = 0;  ///< The first slot that it equals.
+    bool is_special = false;
   };
   struct Reduction {
     std::size_t total;

@@ -85,16 +85,49 @@ class Sources {
     });
   }
 
-  /// With `scaled`, only those in a product.
-  std::set<std::size_t> of(const Expr& expr, bool scaled = false) {
+  enum class Which : std::uint8_t {
+    All,
+    Scaled,    ///< In a product.
+    Stepping,  ///< In a product with a counter or an element.
+    Growing,   ///< Not behind a mask, a remainder or the like, as a key is.
+  };
+
+  std::set<std::size_t> of(const Expr& expr, Which which = Which::All) {
     std::set<std::size_t> found;
     seen_.clear();
-    collect(expr, !scaled, found);
+    collect(expr, which, which == Which::All || which == Which::Growing, found);
     return found;
   }
 
  private:
-  void collect(const Expr& expr, bool counts, std::set<std::size_t>& found) {
+  static bool grows_with_operands(const Expr& expr) {
+    constexpr std::int64_t kLongestShift = 16;
+    const auto* operation = expr.as<ir::Op>();
+    if (operation == nullptr) return true;
+    const ir::Interval values = ir::interval(expr);
+    if (std::max(values.high, -values.low) <= Wide{1} << kSizeBits) return false;
+    const Expr& last = operation->operands.back();
+    switch (operation->kind) {
+      case OpKind::Rem:
+      case OpKind::BitXor: return false;
+      case OpKind::Shr: return ir::constant(last).value_or(kLongestShift) < kLongestShift;
+      default: return true;
+    }
+  }
+
+  bool varies(const Expr& expr, std::set<const ir::Symbol*>& visited) const {
+    return ir::contains(expr, [&](const Expr& part) {
+      if (const auto* scalar = part.as<ir::Var>()) return scalar->symbol->role == ir::Role::Counter;
+      const auto* element = part.as<ir::Load>();
+      if (element == nullptr || !visited.insert(element->buffer.get()).second) return false;
+      const auto [begin, end] = values_.equal_range(element->buffer.get());
+      return values_.count(element->buffer.get()) != 1 ||
+             std::any_of(begin, end,
+                         [&](const auto& each) { return varies(each.second, visited); });
+    });
+  }
+
+  void collect(const Expr& expr, Which which, bool counts, std::set<std::size_t>& found) {
     if (ir::is_float(expr.type())) return;
     if (const auto* scalar = expr.as<ir::Var>()) {
       if (counts && scalar->symbol->role == ir::Role::Parameter)
@@ -102,10 +135,15 @@ class Sources {
     } else if (const auto* element = expr.as<ir::Load>()) {
       if (!seen_.emplace(element->buffer.get(), counts).second) return;
       const auto [begin, end] = values_.equal_range(element->buffer.get());
-      for (auto entry = begin; entry != end; ++entry) collect(entry->second, counts, found);
-    } else {
-      for (const Expr& part : ir::children(expr))
-        collect(part, counts || ir::as_op(expr, OpKind::Mul) != nullptr, found);
+      for (auto entry = begin; entry != end; ++entry) collect(entry->second, which, counts, found);
+    } else if (which != Which::Growing || grows_with_operands(expr)) {
+      const std::vector<Expr>& parts = ir::children(expr);
+      for (std::size_t i = 0; i < parts.size(); ++i) {
+        std::set<const ir::Symbol*> visited;
+        const bool is_scaled = ir::as_op(expr, OpKind::Mul) != nullptr &&
+                               (which != Which::Stepping || varies(parts[1 - i], visited));
+        collect(parts[i], which, counts || is_scaled, found);
+      }
     }
   }
 
@@ -151,33 +189,70 @@ ir::Sym learn(const Expr& fact, Pair& pair) {
   return nullptr;
 }
 
-void classify(Pair& pair) {
-  std::set<std::size_t> bounds;
-  std::set<std::size_t> subscripts;
-  std::vector<std::set<std::size_t>> scales(pair.size());
+using Parameters = std::set<std::size_t>;
+
+/// The parameters that the subscripts of one array are computed from.
+struct Subscripts {
+  Parameters all;
+  Parameters scaled;
+  std::vector<Parameters> stepping;  ///< Of each access.
+};
+
+/// Proofs take addresses that differ by multiples of strides to be different elements. In a written
+/// array that is fair only to the distances between rows, and not to an offset such as `2 * d` or
+/// the number of a row: one access must step by all of them.
+void demote_offsets(Pair& pair, const Subscripts& written) {
+  Parameters rows;
+  for (Parameters steps : written.stepping) {
+    std::erase_if(steps, [&](std::size_t p) { return pair.uses[p] != Use::Stride; });
+    if (steps.size() > rows.size()) rows = std::move(steps);
+  }
+  const bool are_nested = std::ranges::all_of(written.stepping, [&](const Parameters& steps) {
+    return std::ranges::all_of(
+        steps, [&](std::size_t p) { return pair.uses[p] != Use::Stride || rows.contains(p); });
+  });
+  for (const std::size_t p : written.all) {
+    if (!are_nested || !rows.contains(p)) pair.uses[p] = Use::Size;
+  }
+}
+
+/// Gives the parameters with which some bound or subscript grows.
+Parameters classify(Pair& pair) {
+  using Which = Sources::Which;
+  Parameters bounds;
+  Parameters growing;
+  std::vector<Subscripts> arrays(pair.size());
   for (const ir::Kernel* kernel : {&pair.first, &pair.second}) {
     Sources sources(*kernel);
+    const auto add = [&](const Expr& expr, Parameters& into) {
+      into.merge(sources.of(expr));
+      growing.merge(sources.of(expr, Which::Growing));
+    };
     ir::walk(kernel->body, [&](const ir::Stmt& stmt) {
       const auto* alloc = ir::as<ir::Alloc>(stmt);
       if (alloc == nullptr && ir::as<ir::For>(stmt) == nullptr) return;
       for (const Expr& bound : alloc != nullptr ? alloc->buffer->shape : ir::expressions(stmt))
-        bounds.merge(sources.of(bound));
+        add(bound, bounds);
     });
     for (const Access& access : accesses(kernel->body)) {
       if (access.buffer->role != ir::Role::Array) continue;
       const std::size_t array = position_of(*kernel, access.buffer);
       pair.is_written[array] = pair.is_written[array] || access.is_write;
+      Parameters& steps = arrays[array].stepping.emplace_back();
       for (const Expr& index : access.index) {
-        subscripts.merge(sources.of(index));
-        scales[array].merge(sources.of(index, true));
+        add(index, arrays[array].all);
+        arrays[array].scaled.merge(sources.of(index, Which::Scaled));
+        steps.merge(sources.of(index, Which::Stepping));
       }
       for (std::size_t d = 1; d < access.buffer->written_rank; ++d)
-        bounds.merge(sources.of(access.buffer->shape[d]));
+        add(access.buffer->shape[d], bounds);
     }
   }
-  for (const std::size_t p : subscripts) pair.uses[p] = Use::Size;
-  for (const std::set<std::size_t>& of_array : scales) {
-    for (const std::size_t p : of_array) pair.uses[p] = Use::Stride;
+  for (const Subscripts& array : arrays) {
+    for (const std::size_t p : array.all) pair.uses[p] = Use::Size;
+  }
+  for (const Subscripts& array : arrays) {
+    for (const std::size_t p : array.scaled) pair.uses[p] = Use::Stride;
   }
   for (const std::size_t p : bounds) pair.uses[p] = Use::Size;
   for (const ir::Fact& fact : pair.first.declared) {
@@ -187,9 +262,13 @@ void classify(Pair& pair) {
     }
   }
   for (std::size_t array = 0; array < pair.size(); ++array) {
-    std::ranges::copy_if(scales[array], std::back_inserter(pair.strides[array]),
+    if (pair.is_written[array]) demote_offsets(pair, arrays[array]);
+  }
+  for (std::size_t array = 0; array < pair.size(); ++array) {
+    std::ranges::copy_if(arrays[array].all, std::back_inserter(pair.strides[array]),
                          [&](std::size_t p) { return pair.uses[p] == Use::Stride; });
   }
+  return growing;
 }
 
 }  // namespace
@@ -211,11 +290,14 @@ Pair::Pair(ir::Kernel reference, ir::Kernel replacement)
   }
   is_written.resize(size());
   strides.resize(size());
-  classify(*this);
+  const Parameters growing = classify(*this);
   for (std::size_t p = 0; p < size(); ++p) {
     const Wide limit = Wide{1} << kSizeBits;
-    if (uses[p] == Use::Size)
+    if (uses[p] == Use::Size && growing.contains(p) &&
+        (ranges[p].low < -limit || ranges[p].high > limit)) {
       ranges[p] = {std::max(ranges[p].low, -limit), std::min(ranges[p].high, limit)};
+      limited.push_back(p);
+    }
     if (ranges[p].low > ranges[p].high)
       fail(Problem::BadInput, fmt::format("the facts leave no value for '{}'", parameter(p).name),
            parameter(p).where);

@@ -5,13 +5,13 @@
 
 namespace lw::checker::equiv {
 
-/// No integer parameter of 64 bits that steers loops or subscripts is taken to be larger.
+/// No parameter of 64 bits with which a bound or a subscript grows is taken to be larger.
 inline constexpr int kSizeBits = 48;
 
 enum class Use : std::uint8_t {
   Array,
   Size,    ///< It bounds a loop or shifts a subscript.
-  Stride,  ///< It only scales subscripts.
+  Stride,  ///< It only scales subscripts, and in a written array it scales what varies.
   Value,
 };
 
@@ -37,6 +37,7 @@ struct Pair {
   ir::Kernel second;
   std::vector<Use> uses;
   std::vector<ir::Interval> ranges;  ///< Of each integer, or of an array's elements by their type.
+  std::vector<std::size_t> limited;  ///< The sizes whose ranges `kSizeBits` has narrowed.
   std::vector<bool> is_written;
   std::vector<std::vector<std::size_t>> strides;  ///< Of each array.
 };

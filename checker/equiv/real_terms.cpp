@@ -66,8 +66,9 @@ Term Terms::exact_identity(OpKind kind, const std::vector<Term>& operands) {
     case OpKind::Div: {
       int exponent = 0;
       const bool is_power = b->is_constant() && std::abs(std::frexp(value_of(b), &exponent)) == 0.5;
-      if (!is_power || std::abs(exponent) > 100) return nullptr;
-      return real(OpKind::Mul, {a, real_number(a->type, 1 / value_of(b))});
+      const double inverse = is_power ? 1 / value_of(b) : 0;
+      if (!std::isnormal(inverse) || ir::rounded(inverse, a->type) != inverse) return nullptr;
+      return real(OpKind::Mul, {a, real_number(a->type, inverse)});
     }
     case OpKind::Min:
     case OpKind::Max: return a == b ? a : nullptr;

@@ -101,6 +101,7 @@ Term Terms::make(Node node) {
   bool has_several = false;
   for (const Term operand : kept.operands) {
     kept.is_special = kept.is_special || (kept.is_float() && operand->is_special);
+    kept.is_inherited = kept.is_inherited || (kept.is_float() && operand->is_inherited);
     if (operand->is_constant()) continue;
     has_several = has_several || operand->sole_leaf == nullptr ||
                   (kept.sole_leaf != nullptr && kept.sole_leaf != operand->sole_leaf);
@@ -151,13 +152,24 @@ Term Terms::unknown(Type type, const ir::Interval& range) {
                .range = is_real ? ir::Interval() : range});
 }
 
-Term Terms::element(std::size_t memory, Term address, Type type, const ir::Interval& range) {
+Term Terms::inherited(Type type, bool is_special) {
+  if (!ir::is_float(type)) return unknown(type, Width::of(type).range());
+  return make({.form = Form::Unknown,
+               .type = type,
+               .value = static_cast<Wide>(nodes_.size()),
+               .is_special = is_special,
+               .is_inherited = true});
+}
+
+Term Terms::element(std::size_t memory, Term address, Type type, const ir::Interval& range,
+                    bool is_inherited) {
   const bool is_real = ir::is_float(type);
   return make({.form = Form::Element,
                .type = is_real ? type : Type::Index,
                .value = static_cast<Wide>(memory),
                .operands = {address},
                .range = is_real ? ir::Interval() : range,
+               .is_inherited = is_real && is_inherited,
                .family = family(address)});
 }
 

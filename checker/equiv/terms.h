@@ -67,6 +67,9 @@ struct Node {
   std::uint32_t id = 0;
   /// A float made from raw bits or from a literal that is not finite: `finite` says nothing of it.
   bool is_special = false;
+  /// A float that an earlier iteration or loop may have set to an infinite literal, or one made
+  /// from such: `finite` does not rule that value out.
+  bool is_inherited = false;
   /// The only unknown or element that it depends on, if there is just one.
   Term sole_leaf = nullptr;
   Term family = nullptr;  ///< Of an element's address.
@@ -94,7 +97,10 @@ class Terms {
   Term constant(Type type, Wide value);
   /// A new one at each call. The range is ignored for a float.
   Term unknown(Type type, const ir::Interval& range);
-  Term element(std::size_t memory, Term address, Type type, const ir::Interval& range);
+  /// What a loop has left in a local. A mask `is_special`.
+  Term inherited(Type type, bool is_special);
+  Term element(std::size_t memory, Term address, Type type, const ir::Interval& range,
+               bool is_inherited = false);
   void mark_stride(Term unknown) { strides_.insert(unknown); }
   /// The address without its constant and its multiples of strides. Different addresses of one
   /// family are different elements, provided that rows do not overlap.

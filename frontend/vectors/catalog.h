@@ -18,9 +18,11 @@ struct IntrinsicCall {
 
 class Catalog {
  public:
-  explicit Catalog(std::vector<SourceLibrary> libraries) : libraries_(std::move(libraries)) {}
+  explicit Catalog(const ParseOptions& options)
+      : libraries_(options.libraries), keeps_demands_(options.keeps_demands) {}
 
   const std::vector<SourceLibrary>& libraries() const { return libraries_; }
+  bool keeps_demands() const { return keeps_demands_; }
   std::shared_ptr<const ir::Target> target(std::size_t library) const;
 
   /// Nothing for any other expression.
@@ -38,6 +40,7 @@ class Catalog {
                      clang::SourceLocation place) const;
 
   std::vector<SourceLibrary> libraries_;
+  bool keeps_demands_;
   mutable std::map<std::size_t, std::shared_ptr<const ir::Target>> targets_;
 };
 

@@ -4,6 +4,7 @@
 #include "frontend/places.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "frontend/vectors/demands.h"
 #include "frontend/vectors/description.h"
 #include "frontend/vectors/expressions.h"
 #include "frontend/vectors/storage.h"
@@ -83,7 +84,7 @@ class IntrinsicReader {
     if (effect.result.empty()) return {};
     const ir::Sym& result = instruction_.parameters.back();
     if (result->rank() == 0) return {{bound(effect.result[0])}};
-    const Vector value = bound(effect.result);
+    const Vector value = bound(with_undefined_lanes(effect.result));
     return result->type == Type::Bool ? Vector{{as_integer(value)}} : value;
   }
 
@@ -130,6 +131,35 @@ class IntrinsicReader {
       refuse(fmt::format("whose description has another signature; add one called '{}_as_written'",
                          intrinsic_.name));
     }
+  }
+
+  /// A library prints an aligned move as an unaligned one, and what leaves lanes undefined as what
+  /// clears them.
+  bool is_printed_as_relative() const {
+    return !instruction_.form.starts_with(intrinsic_.name + "(");
+  }
+
+  std::int64_t widest_row() const {
+    std::int64_t bytes = 0;
+    for (const ir::Sym& row : instruction_.parameters) {
+      if (row->memory) bytes = std::max(bytes, lanes_of(row) * ir::bytes(row->type));
+    }
+    return bytes;
+  }
+
+  /// The undefined lanes are those that are constant whatever the operands are.
+  std::vector<Expr> with_undefined_lanes(std::vector<Expr> lanes) {
+    if (!is_printed_as_relative() || llvm::none_of(lanes, is_constant)) return lanes;
+    std::vector<std::vector<Expr>> unknown;
+    for (const ir::Sym& row : llvm::drop_end(instruction_.parameters)) {
+      if (!row->memory) return lanes;
+      unknown.emplace_back(static_cast<std::size_t>(lanes_of(row)));
+    }
+    const Effect general = run_description(instruction_, unknown);
+    for (auto&& [lane, always] : llvm::zip(lanes, general.result)) {
+      if (is_constant(always)) lane = undefined_lane(reading_, lane, call_);
+    }
+    return lanes;
   }
 
   Vector read_mask(const clang::Expr* argument, std::int64_t lanes) {
@@ -183,10 +213,8 @@ class IntrinsicReader {
       const clang::Expr* plain = without_pointer_casts(argument);
       operand.pointer =
           first_number(reading_, read_pointer(reading_, plain), parameter->type, plain);
-      // A library prints an aligned move as its unaligned relative.
-      if (operand.pointer->target.buffer->role == ir::Role::Array &&
-          !instruction_.form.starts_with(intrinsic_.name + "("))
-        vectors_of(reading_).aligned_accesses.push_back(reading_.parsed.where(call_));
+      if (is_printed_as_relative())
+        demand_alignment(reading_, *operand.pointer, widest_row(), call_);
       return {};
     }
     operand.vector = parameter->type == Type::Bool ? read_mask(argument, lanes_of(parameter))

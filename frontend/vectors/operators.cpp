@@ -3,6 +3,7 @@
 #include "frontend/expressions.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "frontend/vectors/demands.h"
 #include "frontend/vectors/expressions.h"
 #include "frontend/vectors/lane_loops.h"
 #include "frontend/vectors/layout.h"
@@ -52,10 +53,11 @@ Vector read_shuffle(Reading& reading, const clang::ShuffleVectorExpr* shuffle) {
         both, made_cheap(reading, read_typed(reading, shuffle->getExpr(side)), shuffle).lanes);
   Vector result;
   for (unsigned lane = 0; lane + 2 < shuffle->getNumSubExprs(); ++lane) {
-    // A lane that is left undefined may as well be zero.
     const std::uint64_t from =
         shuffle->getShuffleMaskIdx(reading.parsed.ast(), lane).getLimitedValue();
-    result.lanes.push_back(from < both.size() ? both[from] : number(both[0].type(), 0));
+    result.lanes.push_back(from < both.size()
+                               ? both[from]
+                               : undefined_lane(reading, number(both[0].type(), 0), shuffle));
   }
   return result;
 }

@@ -11,6 +11,7 @@
 #include "frontend/places.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "frontend/vectors/demands.h"
 #include "frontend/vectors/expressions.h"
 #include "frontend/views.h"
 #include "ir/traverse.h"
@@ -89,8 +90,9 @@ std::vector<Expr> numbers_of(Reading& reading, const Place& place, const clang::
                              clang::QualType type) {
   const std::size_t size = size_of(reading.parsed.ast(), type);
   const Pointer first = first_number(reading, {place}, declared_lanes(reading, type), object);
-  if (first.target.buffer->role == ir::Role::Array)
-    vectors_of(reading).aligned_accesses.push_back(reading.parsed.where(object));
+  if (!is_row(reading, place))
+    demand_alignment(reading, first, reading.parsed.ast().getTypeAlignInChars(type).getQuantity(),
+                     object);
   const auto step = static_cast<std::size_t>(ir::bytes(first.target.buffer->type));
   if (step == 0 || size % step != 0 || size / step > kMostLanes)
     reading.parsed.refuse(object, "so many vectors at once, or a vector inside one number");

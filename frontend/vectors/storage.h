@@ -5,6 +5,7 @@
 
 #include "frontend/vectors/lane_loops.h"
 #include "frontend/vectors/layout.h"
+#include "ir/vector_use.h"
 
 namespace lw::frontend {
 
@@ -30,7 +31,7 @@ struct Vectors {
   std::map<std::pair<const clang::Stmt*, Variable>, Binding> outer;
   /// The lanes of the mask that each call last gave.
   std::map<const clang::Expr*, Vector> masks;
-  std::vector<SourceRange> aligned_accesses;
+  std::vector<ir::AlignedArray> aligned_arrays;
   std::set<std::size_t> libraries;  ///< In which its intrinsics were found.
 };
 

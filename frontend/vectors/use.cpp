@@ -126,7 +126,7 @@ std::shared_ptr<const ir::VectorUse> find_vector_use(const Reading& reading,
   ir::VectorUse use{.architecture = architecture_of(parsed)};
   for (const std::size_t library : reading.vectors->libraries)
     use.libraries.push_back(parsed.catalog->target(library));
-  use.aligned_accesses = reading.vectors->aligned_accesses;
+  use.aligned_arrays = reading.vectors->aligned_arrays;
   Search search(parsed);
   for (const clang::Stmt* statement : reading.body.body()) {
     if (search.needs_vectors(statement)) use.statements.push_back(parsed.where(statement));
