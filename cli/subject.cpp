@@ -8,6 +8,7 @@
 #include "ir/gpu.h"
 #include "ir/premises.h"
 #include "runner/entry.h"
+#include "runner/tables.h"
 #include "support/files.h"
 #include "support/processor.h"
 
@@ -77,7 +78,8 @@ std::vector<runner::Subject> make_subjects(const Options& options) {
                         .tools = options.tools,
                         .drivers = options.drivers});
     for (const backends::Scheduled& kernel : version->kernels)
-      subject.kernels.push_back({kernel.before, with_source_permissions(kernel.after)});
+      subject.kernels.push_back({runner::with_own_tables(kernel.before),
+                                 runner::with_own_tables(with_source_permissions(kernel.after))});
     choose_cuda_text(options, outcome, subject);
     // Stand-ins run on a processor that would answer no.
     const bool is_stood_in = !version->target->stand_ins.empty() && !runs_here(*version->target);

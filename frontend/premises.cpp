@@ -6,8 +6,10 @@
 #include "frontend/assertions.h"
 #include "frontend/calls.h"
 #include "frontend/macro_facts.h"
+#include "frontend/objects.h"
 #include "frontend/openmp.h"
 #include "frontend/syntax.h"
+#include "frontend/tables.h"
 #include "frontend/vectors/catalog.h"
 #include "frontend/vectors/machine_macros.h"
 
@@ -48,6 +50,7 @@ class StaticFacts {
   }
 
   std::vector<ir::StaticFact> facts;
+  std::vector<ir::ConstantTable> tables;
 
  private:
   void add(ir::StaticFact fact) {
@@ -242,6 +245,8 @@ class StaticFacts {
       add_written_type(object->getTypeSourceInfo());
       const auto* variable = dyn_cast<clang::VarDecl>(object);
       if (variable == nullptr || !may_be_folded(variable)) return;
+      if (std::vector<ir::Expr> elements = elements_of(parsed_, variable); !elements.empty())
+        tables.push_back({key_of(variable->getCanonicalDecl()), std::move(elements)});
       const bool is_nameable_number = is_cpp_ && !name_of(variable).empty() &&
                                       !isa<clang::VarTemplateSpecializationDecl>(variable) &&
                                       variable->isUsableInConstantExpressions(ast_);
@@ -308,9 +313,11 @@ class StaticFacts {
 
 ir::Premises read_premises(const Reading& reading, const ir::Block& body) {
   const clang::LangOptions& language = reading.parsed.ast().getLangOpts();
-  ir::Premises premises{.static_facts = StaticFacts(reading).facts,
+  StaticFacts found(reading);
+  ir::Premises premises{.static_facts = std::move(found.facts),
                         .permissions = permissions_in(reading.parsed, body),
-                        .is_c99 = !language.CPlusPlus && !language.C11};
+                        .is_c99 = !language.CPlusPlus && !language.C11,
+                        .tables = std::move(found.tables)};
   for (const clang::Stmt* statement : entry_asserts(reading.parsed, reading.body))
     premises.entry_asserts.push_back(reading.parsed.where(statement));
   return premises;

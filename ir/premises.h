@@ -17,6 +17,12 @@ struct StaticFact {
   bool is_of_the_machine = false;  ///< About a macro that each machine defines in its own way.
 };
 
+/// A constant array of numbers outside the function. The kernel takes it as one more parameter.
+struct ConstantTable {
+  std::string home;  ///< As in that parameter's `Access`.
+  std::vector<Expr> elements;
+};
+
 struct VectorUse;
 
 struct Premises {
@@ -25,6 +31,7 @@ struct Premises {
   std::vector<SourceRange> entry_asserts;
   std::vector<Permission> permissions;
   bool is_c99 = false;  ///< Or older: the C library declares no `aligned_alloc`.
+  std::vector<ConstantTable> tables;
   std::shared_ptr<const VectorUse> vectors;  ///< Null if the source uses none.
 };
 
