@@ -21,6 +21,8 @@ using namespace ir;
 /// Zeroing more than this would take time, only to quiet a warning.
 constexpr std::int64_t kMostZeroedBytes = 256;
 constexpr int kLargestUnrollHint = 65534;
+/// A longer call gets a variable. As an argument it would be hard to read, and slow to lay out.
+constexpr std::size_t kLongestFold = 100;
 
 std::string without_carriage_returns(std::string text) {
   std::erase(text, '\r');
@@ -326,7 +328,7 @@ std::string StatementPrinter::destination(const Stmt& stmt) {
   const Treatment treatment = locals_.treatment(stmt);
   if (treatment != Treatment::Plain) {
     const bool is_constant =
-        treatment == Treatment::DeclaresConstant && !locals_.is_passed_by_address(element.buffer);
+        treatment != Treatment::Declares && !locals_.is_passed_by_address(element.buffer);
     return fmt::format("{}{} {}", is_constant ? "const " : "", element_type(element.buffer),
                        printer_.names.declare(element.buffer));
   }
@@ -351,7 +353,7 @@ void StatementPrinter::print_assign(const Stmt& stmt, const Assign& assign) {
 void StatementPrinter::print_instruction(const Stmt& stmt, const Call& call) {
   const Code code = print_call(printer_, call, folded_);
   for (const Sym& buffer : buffers_in(Block{stmt})) folded_.erase(buffer);
-  if (locals_.treatment(stmt) == Treatment::Folded) {
+  if (locals_.treatment(stmt) == Treatment::Folded && code.text.size() <= kLongestFold) {
     folded_[target_of(stmt).as<Load>()->buffer] = code;
     print_comments(stmt, {stmt->origin.comments.beside});
   } else if (call.instruction->returns) {
