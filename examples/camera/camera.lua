@@ -23,5 +23,9 @@ local _, eight = k:split(look_up, 8, { tail = "cut" })
 k:unroll(eight)
 
 local _, whole = k:split(demosaic, target.vectors.u16.lanes, { tail = "cut" })
-for _, loop in ipairs({ clean, whole, run }) do k:vectorize(loop) end
+for _, loop in ipairs({ run, whole, clean }) do k:vectorize(loop) end
+
+-- The next strip's samples arrive meanwhile.
+local ahead = ("32 * yoo + 2 * yoi + yi + 38, 256 * xo + %d * xio"):format(target.vectors.i32.lanes)
+k:prefetch(run:body()[1], "raw", ahead, { locality = 2 })
 k:parallelize(strips)

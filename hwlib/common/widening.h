@@ -43,6 +43,12 @@ V rounding_high_product(V a, V b) {
   LW_EACH_LANE(V, (a[l] * b[l] + 0x4000) >> 15);
 }
 
+/// The whole product of the low halves of 32-bit lanes.
+template <class V>
+V short_product(V a, V b) {
+  LW_EACH_LANE(V, int(short(a[l])) * int(short(b[l])));
+}
+
 // Dot products of adjacent lanes. The sums wrap.
 
 #define LW_PRODUCT(group, place) unsigned(a[group * l + place] * b[group * l + place])

@@ -10,3 +10,6 @@ LW_GROUP_LOAD(I16, 2);
 
 LW_ON3(add_dot_saturated_pairs, I32, U8, I8, 1,
        MM(add_epi32)({0}, MM(madd_epi16)(MM(maddubs_epi16)({1}, {2}), MM(set1_epi16)(1))));
+
+// Half the work of `mullo_epi32` on Intel's cores, once a loop has hoisted the mask of `a`.
+LW_ON(short_product, I32, 0.5, MM(madd_epi16)(AND({0}, MM(set1_epi32)(0xFFFF)), {1}));

@@ -1,6 +1,7 @@
 -- Turns loops of at most one vector into instructions, which it knows only by what they do.
 
 local Body = require("loopwright.vectorize.body")
+local cheaper = require("loopwright.vectorize.cheaper")
 local interleaving = require("loopwright.vectorize.interleaving")
 local nest = require("loopwright.nest")
 
@@ -103,6 +104,7 @@ function Selector:decompose(statement, lanes)
     if not value.parts[1].memory then self:extract(statement, value.parts[1], lanes) end
     return
   end
+  cheaper(self.k, assignment, lanes, self.lanes)
   repeat
     local operands = assignment:operands(self.lanes)
     if not operands and Body.reads_memory(value) then self:lacks(statement, value.text) end
