@@ -1,4 +1,4 @@
-// Moves between a row and memory at half or twice its density.
+// Moves between a row and memory at half or twice its density, or backwards.
 #pragma once
 
 #include "each_lane.h"
@@ -18,6 +18,12 @@ V load_each_twice(const element_of<V>* p) {
 template <class V>
 V load_rest_twice(const element_of<V>* p) {
   LW_EACH_LANE(V, p[(l + 1) / 2]);
+}
+
+/// From the last element to the first.
+template <class V>
+V load_backwards(const element_of<V>* p) {
+  LW_EACH_LANE(V, p[V::lanes - 1 - l]);
 }
 
 template <class V>

@@ -1,3 +1,5 @@
+local nest = require("loopwright.nest")
+
 ---The declaration that a name refers to at a statement, if it is a local from outside it.
 ---@param statement Handle?
 ---@param name string
@@ -32,18 +34,21 @@ local function visit(k, statement)
   local moved, seen = 0, {}
   for _, inner in ipairs(statement:body()) do moved = moved + visit(k, inner) end
   for _, inner in ipairs(statement:otherwise()) do moved = moved + visit(k, inner) end
-  for _, written in ipairs(statement:kind() == "loop" and statement:writes() or {}) do
+  if statement:kind() ~= "loop" then return moved end
+  for _, own in ipairs(nest.declarations(statement)) do seen[own:name()] = true end
+  for _, written in ipairs(statement:writes()) do
     local name = written.buffer
-    local declaration = not written.parts and not seen[name] and declaration_before(statement, name)
+    local is_shared = not seen[name] and not nest.varies(written, statement)
+    local declaration = is_shared and declaration_before(statement, name)
     seen[name] = true
     local is_moved = declaration and (k:try(k.move, k, declaration, statement:body()[1])
-      or k:try(take_copy, k, statement, declaration))
+      or not written.parts and k:try(take_copy, k, statement, declaration))
     if is_moved then moved = moved + 1 end
   end
   return moved
 end
 
----Declares each scalar that a nest writes in the innermost loop that carries no value of it from
+---Declares each local that a nest writes in the innermost loop that carries no value of it from
 ---one iteration to the next. Old C declares them all at the top, which ties iterations together.
 ---@param k Kernel
 ---@param name Name

@@ -77,7 +77,8 @@ local function moves_for(access, vector)
   if not vector or access.is_packed then return 1 end
   local stride = tree.stride(access, vector.counter)
   if stride == 1 then return 1.5 end
-  if math.abs(stride) <= 2 then return 4 end
+  if math.abs(stride) <= 1 then return 2.5 end
+  if stride == 2 then return 4 end
   return vector.lanes * (access.is_indirect and 1.5 or 2.5)
 end
 
@@ -149,7 +150,10 @@ function cost.of_loop(machine, loop, wide)
   if loop.width then
     wide = { loop, table.unpack(wide) }
     -- What is left over takes part of a masked vector, or runs singly.
-    local spare = loop.is_fixed and -loop.trips % (loop.lanes or loop.width) or loop.width / 2
+    local spare, trips = loop.width / 2, math.floor(loop.trips + 0.5)
+    if math.abs(loop.trips - trips) < 1e-6 then
+      spare = -trips % (loop.lanes or loop.width) + (trips % loop.width > 0 and loop.width / 4 or 0)
+    end
     passes = (loop.trips + spare * math.min(loop.trips, 1)) / loop.width
   end
   local iteration, start = own_cycles(machine, loop, wide)
@@ -196,7 +200,7 @@ function cost.ideal(machine, loop, level)
     return cycles * (node.trips or 1)
   end
   local cycles, moved = arithmetic(loop), select(2, traffic.footprint({ loop }))
-  for n = 1, level - 1 do cycles = cycles + moved * machine.caches[n].miss end
+  for n = 1, level - 1 do cycles = cycles + moved * machine.caches[n].miss * traffic.STREAMS end
   return cycles
 end
 

@@ -4,6 +4,7 @@ local Machine = require("loopwright.auto.machine")
 local Script = require("loopwright.auto.script")
 local Search = require("loopwright.auto.search")
 local cost = require("loopwright.auto.cost")
+local fuse_nests = require("loopwright.auto.fusion")
 local fuse_stages = require("loopwright.auto.stages")
 local listing = require("loopwright.auto.listing")
 local threads = require("loopwright.auto.threads")
@@ -127,7 +128,7 @@ end
 ---@field place Place
 ---@field ideal number cycles
 
----Fuses stages and frees scalars, and lists the nests that are then to be scheduled.
+---Frees locals and fuses nests, and lists the nests that are then to be scheduled.
 ---@param search Search
 ---@param request Request
 ---@return Nest[]
@@ -137,22 +138,28 @@ local function prepare(search, request)
   for _, handle in ipairs(k:loops()) do script:name(handle) end
   for _, handle in ipairs(k:loops()) do
     script:try(function()
-      script:comment("Scalars that carry nothing between iterations move into their loops.")
+      script:comment("Locals that carry nothing between iterations move into their loops.")
       if script:step({}, "privatize", handle) == 0 then script:give_up("there are none") end
     end)
   end
   local fused = is_full and fuse_stages(search) or {}
   for _, handle in ipairs(k:loops()) do
     script:name(handle)
-    local loop = search:read(handle)
-    if is_full or not is_indirect(loop) then loops[#loops + 1] = loop end
+    loops[#loops + 1] = search:read(handle)
   end
   local level = traffic.level_for(machine, traffic.footprint(loops))
-  for n, loop in ipairs(loops) do
-    local blocks = is_full and not fused[loop.handle] and MOST_BLOCKS or -1
-    local ideal = loop.runs * cost.ideal(machine, loop, level) + 1
-    nests[n] = { handle = loop.handle, place = { level = level, blocks = blocks }, ideal = ideal }
-    search.scale = search.scale + ideal
+  for _, loop in ipairs(loops) do
+    search.scale = search.scale + loop.runs * cost.ideal(machine, loop, level) + 1
+  end
+  search.limit = EFFORT
+  if is_full then fuse_nests(search, { level = level, blocks = MOST_BLOCKS }, fused) end
+  for _, handle in ipairs(k:loops()) do
+    local loop = search:read(handle)
+    local place = { level = level, blocks = is_full and not fused[handle] and MOST_BLOCKS or -1 }
+    if is_full or not is_indirect(loop) then
+      local ideal = loop.runs * cost.ideal(machine, loop, level) + 1
+      nests[#nests + 1] = { handle = handle, place = place, ideal = ideal }
+    end
   end
   return nests
 end
@@ -163,7 +170,8 @@ end
 ---@param effort number the most to spend on restructuring
 ---@return number
 local function explore(search, nests, effort)
-  local cycles, remaining, limit = 0, search.scale, search:effort() + effort
+  local cycles, remaining, limit = 0, 0, search:effort() + effort
+  for _, nest in ipairs(nests) do remaining = remaining + nest.ideal end
   for n, nest in ipairs(nests) do
     local share = math.max(nest.ideal / remaining, 1 / (#nests - n + 1))
     search.limit = search:effort() + (limit - search:effort()) * share
@@ -213,7 +221,7 @@ local function schedule_kernel(search, request)
   local paying = advise(search, nests, explore(search, nests, EFFORT))
   search.limit = search:effort() + SECOND_THOUGHTS
   for n, nest in ipairs(nests) do
-    search.script.prefix = "nest" .. n
+    search.script.prefix, search.script.choices = "nest" .. n, 0
     schedule_nest(search, request, nest.handle, nest.place, #nests == 1)
   end
   return paying

@@ -41,7 +41,8 @@ local function wrap(text, margin, output)
   local is_comment = text:find("^%-%-") ~= nil
   text = margin .. text
   while #text > WIDTH do
-    local head = text:sub(1, WIDTH + 1):match(is_comment and "^(.*%S) " or "^(.*[,=]) ")
+    local room = text:sub(1, WIDTH + 1)
+    local head = room:match(is_comment and "^(.*%S) " or "^(.*,) {") or room:match("^(.*,) ")
     local _, quotes = (head or ""):gsub('"', "")
     if not head or #head <= #margin + 4 or (not is_comment and quotes % 2 == 1) then break end
     output[#output + 1] = head

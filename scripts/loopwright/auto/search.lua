@@ -9,6 +9,7 @@ local tree = require("loopwright.auto.tree")
 local FINISHING = {
   (require("loopwright.auto.rules.vectors")),
   (require("loopwright.auto.rules.stream")),
+  (require("loopwright.auto.rules.indirect")),
   (require("loopwright.auto.rules.product")),
   (require("loopwright.auto.rules.time")),
 }
@@ -20,6 +21,7 @@ local RESTRUCTURING = {
 ---@class Place what the loops around a loop have decided
 ---@field level integer the nearest cache that holds its data
 ---@field blocks integer how many more times it may be cut into blocks; negative forbids more
+---@field is_intricate boolean? its bounds make proofs slow, so its body is not to be copied
 ---@field is_cut boolean? it is already as perfect a nest as it can be
 
 ---@class Proposal
@@ -27,7 +29,7 @@ local RESTRUCTURING = {
 ---@field family string? those of a family are accepted or refused together
 ---@field cycles number? in all runs of the loop; if nil, `apply` finds that out
 ---@field margin number? by how much it must beat a shorter script, since the model is rough
----@field score number? its cycles times that
+---@field price number? the share of the kernel's time that it must save, for its lines and proofs
 ---@field apply fun(script: Script, descend: Descent): number? gives cycles, unless they are known
 
 ---@alias Descent fun(loop: Handle?, place: Place): number
@@ -44,10 +46,12 @@ local Search = {}
 Search.__index = Search
 
 local BEAM = 8
-local MARGIN = 1.1
+local SHORTFALL = 1.1
 -- Shares of the kernel's time below which a loop is left alone, and is not restructured.
 local NEGLIGIBLE, MINOR = 0.01, 0.06
 local NEAR_IDEAL = 1.15
+-- From this effort on, steps must save so much more; and from the next, none is taken.
+local TIRED, DEARER, SPENT = 4500, 8, 7500
 
 ---@param script Script
 ---@param machine Machine
@@ -81,7 +85,7 @@ end
 function Search:keeping(loop, place)
   local misses, level = traffic.of_loop(self.machine, loop, place.level)
   local own = loop.runs * (misses + cost.of_loop(self.machine, loop))
-  local inside = { level = level, blocks = place.blocks, is_cut = place.is_cut }
+  local inside = { level = level, blocks = place.blocks, is_cut = place.is_cut, is_intricate = place.is_intricate }
   local function apply(script, descend)
     local cycles = own
     for _, inner in ipairs(loop.loops) do script:name(inner.handle) end
@@ -91,10 +95,18 @@ function Search:keeping(loop, place)
   return { name = "keep", apply = apply }
 end
 
+---@param proposal Proposal
+---@param cycles number
+---@return number
+function Search:charge(proposal, cycles)
+  local price = (proposal.price or 0) * (self:effort() > TIRED and DEARER or 1)
+  return cycles * (proposal.margin or 1) + price * self.scale
+end
+
 ---@param proposals Proposal[]
 local function rank(proposals)
   table.sort(proposals, function(a, b)
-    if a.score ~= b.score then return a.score < b.score end
+    if a.cycles ~= b.cycles then return a.cycles < b.cycles end
     return a.name < b.name
   end)
 end
@@ -121,15 +133,14 @@ function Search:proposals(loop, place)
 
   local keeping = self:keeping(loop, place)
   keeping.cycles = try(keeping) or math.huge
-  keeping.score = keeping.cycles
   local all, best = { keeping }, keeping.cycles
   if best < NEGLIGIBLE * self.scale then return all end
 
   local finishing, families, width = {}, {}, 0
   for _, rule in ipairs(FINISHING) do
     rule(self, loop, place, function(proposal)
-      proposal.score = proposal.cycles * (proposal.margin or MARGIN)
-      if proposal.score < keeping.score then finishing[#finishing + 1] = proposal end
+      proposal.cycles = self:charge(proposal, proposal.cycles)
+      if proposal.cycles < keeping.cycles then finishing[#finishing + 1] = proposal end
     end)
   end
   rank(finishing)
@@ -137,8 +148,8 @@ function Search:proposals(loop, place)
     local family = proposal.family or proposal.name
     if not families[family] and width < BEAM then
       families[family], width = true, width + 1
-      if proposal.score >= best or try(proposal) then
-        all[#all + 1], best = proposal, math.min(best, proposal.score)
+      if proposal.cycles >= best or try(proposal) then
+        all[#all + 1], best = proposal, math.min(best, proposal.cycles)
       end
     end
   end
@@ -150,8 +161,8 @@ function Search:proposals(loop, place)
       local is_open = best > floor and self:effort() < self.limit
       local cycles = (is_open or known[proposal.name]) and try(proposal)
       if not cycles then return end
-      proposal.cycles, proposal.score = cycles, cycles * (proposal.margin or MARGIN)
-      all[#all + 1], best = proposal, math.min(best, proposal.score)
+      proposal.cycles = self:charge(proposal, cycles)
+      all[#all + 1], best = proposal, math.min(best, proposal.cycles)
     end)
   end
   rank(all)
@@ -170,7 +181,7 @@ end
 ---@return number cycles
 function Search:apply(proposal)
   local cycles = proposal.apply(self.script, function(inner, at) return self:commit(inner, at) end)
-  return cycles or proposal.cycles
+  return cycles and self:charge(proposal, cycles) or proposal.cycles
 end
 
 ---Schedules a loop.
@@ -179,13 +190,17 @@ end
 ---@return number cycles
 function Search:commit(loop, place)
   if not (loop and loop:exists()) then return 0 end
+  if self:effort() > SPENT then
+    local plain = self:read(loop)
+    return plain.runs * cost.of_nest(self.machine, plain, place.level)
+  end
   local proposals = self:proposals(self:read(loop), place)
   for n, proposal in ipairs(proposals) do
     local is_accepted, cycles = self.script:try(function()
       local cycles = self:apply(proposal)
       -- A restructuring is not worth keeping if the steps that it prepared for were refused.
       local rival = proposal.name ~= "keep" and proposals[n + 1]
-      if rival and cycles > MARGIN * rival.score then self.script:give_up("it fell short") end
+      if rival and cycles > SHORTFALL * rival.cycles then self.script:give_up("it fell short") end
       return cycles
     end)
     if is_accepted then return cycles end

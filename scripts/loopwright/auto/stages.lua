@@ -1,9 +1,16 @@
 -- Computes large local arrays a few rows at a time, inside the nest that needs them.
 
+local cost = require("loopwright.auto.cost")
 local traffic = require("loopwright.auto.traffic")
 local tree = require("loopwright.auto.tree")
 
 local CACHE = 2
+-- Cycles to fault in, write and read back a byte of a large local.
+local STORING = 0.8
+-- The share of a stage that may be computed twice.
+local OVERLAP = 0.35
+-- The effort after which no more stages are moved.
+local EFFORT = 2500
 -- Rows in a strip: with rings it only sets the grain of threads, and else it must fit the cache.
 local RING_STRIP, LEAST_STRIP, MOST_STRIP = 64, 8, 64
 
@@ -12,6 +19,7 @@ local RING_STRIP, LEAST_STRIP, MOST_STRIP = 64, 8, 64
 ---@field declaration Handle
 ---@field order integer? the place of its last writer among the nests
 ---@field bytes number
+---@field is_cheap boolean? to compute again for each reader, and needs no other stage
 ---@field writers Loop[]
 ---@field readers Loop[] other than its writers
 
@@ -69,6 +77,8 @@ local function find_stages(search)
         for n, loop in ipairs(tree.chain(nest)) do chain[n] = { loop } end
         stage.bytes = math.max(stage.bytes, (traffic.footprint({ tree.nest(chain, body) })))
         stage.order = #nests
+        stage.is_cheap = #stage.writers == 1 and next(names, (next(names))) == nil
+          and cost.ideal(search.machine, nest, 1) < stage.bytes * STORING
       end
     end
   end
@@ -78,90 +88,163 @@ local function find_stages(search)
   return list, nests
 end
 
----The large stages that only `consumer` and each other need, consumers first.
----@param stages Stage[]
----@param consumer Loop
----@param least number bytes
----@return Stage[] chain
----@return boolean is_steady whether all have one writer, and advance by a row for each row
-local function chain_for(stages, consumer, least)
-  local chain, inside, is_steady = {}, { [consumer] = true }, true
-  for n = #stages, 1, -1 do
-    local stage = stages[n]
-    local fits, steady = stage.bytes >= least and stage.readers[1] ~= nil, #stage.writers == 1
-    for _, reader in ipairs(stage.readers) do fits = fits and inside[reader] end
-    for _, nests in ipairs({ stage.readers, stage.writers }) do
-      for _, nest in ipairs(nests) do
-        for _, use in ipairs(uses_of(nest, stage.name)) do
-          local rows, step = rows_of(nest, use)
-          fits, steady = fits and rows, steady and step == 1
-        end
+---Whether a stage could be computed in strips of the nests that are `inside`.
+---@param stage Stage
+---@param inside table<Loop, true>
+---@return boolean fits
+---@return boolean is_steady it has one writer and no other reader, and moves a row for each row
+local function can_join(stage, inside)
+  local fits, is_needed, is_steady = true, false, #stage.writers == 1
+  for _, reader in ipairs(stage.readers) do
+    is_needed, is_steady = is_needed or inside[reader], is_steady and inside[reader]
+    fits = fits and (inside[reader] or stage.is_cheap)
+  end
+  for _, nests in ipairs({ stage.readers, stage.writers }) do
+    for _, nest in ipairs(nests) do
+      for _, use in ipairs(uses_of(nest, stage.name)) do
+        local rows, step = rows_of(nest, use)
+        fits, is_steady = fits and rows, is_steady and step == 1
       end
     end
-    if fits then
-      chain[#chain + 1], is_steady = stage, is_steady and steady
-      for _, writer in ipairs(stage.writers) do inside[writer] = true end
+  end
+  return fits and is_needed, is_steady
+end
+
+---Goes back from a nest through the stages that it needs.
+---@param stages Stage[]
+---@param consumer Loop
+---@param accept fun(stage: Stage, is_steady: boolean): boolean?
+---@return Stage[] chain those accepted, consumers first
+local function chain_for(stages, consumer, accept)
+  local chain, inside = {}, { [consumer] = true }
+  for n = #stages, 1, -1 do
+    local fits, is_steady = can_join(stages[n], inside)
+    if fits and accept(stages[n], is_steady) then
+      chain[#chain + 1] = stages[n]
+      for _, writer in ipairs(stages[n].writers) do inside[writer] = true end
     end
   end
-  return chain, is_steady
+  return chain
+end
+
+---Puts the loop over rows outside those whose iterations read the same part of a stage.
+---@param script Script
+---@param consumer Loop
+---@param stage Stage
+---@return Loop? rows
+---@return number planes how often that loop runs
+local function rows_outermost(script, consumer, stage)
+  local use = uses_of(consumer, stage.name)[1]
+  local rows, order, planes = use and rows_of(consumer, use), {}, 1
+  for _, loop in ipairs(rows and tree.chain(consumer) or {}) do
+    if loop == rows then break end
+    if use.steps[loop.counter] and not order[1] then
+      planes = planes * loop.trips
+    else
+      order[#order + 1] = loop.handle
+    end
+  end
+  if order[1] then script:step({}, "reorder", rows.handle, table.unpack(order)) end
+  return rows, planes
 end
 
 ---@param script Script
+---@param consumer Loop
 ---@param chain Stage[]
----@param rows Handle
 ---@return Handle strips
-local function with_rings(script, chain, rows)
-  local names = {}
-  for n, stage in ipairs(chain) do names[#chain + 1 - n] = stage.name end
+local function with_rings(script, consumer, chain)
   script:comment("The stages advance together, row by row, and keep only the rows still needed.")
+  local rows, names = assert(rows_outermost(script, consumer, chain[1])), {}
+  for n, stage in ipairs(chain) do names[#chain + 1 - n] = script:selector(stage.declaration) end
   local height = script:choice("strip", RING_STRIP, { 16, 32, 128, 256 })
-  return (script:step({ "strips" }, "fuse_stages", names, rows, height))
+  return (script:step({ "strips" }, "fuse_stages", names, rows.handle, height))
+end
+
+---The outermost loop around a loop, or itself.
+---@param loop Handle
+---@return Handle
+local function nest_of(loop)
+  local around = loop:parent()
+  while around do loop, around = around:kind() == "loop" and around or loop, around:parent() end
+  return loop
 end
 
 ---@param search Search
----@param chain Stage[]
----@param rows Loop
+---@param handles Handle[]
+---@return number cycles of arithmetic, in those that are outermost
+local function arithmetic_of(search, handles)
+  local cycles = 0
+  for _, handle in ipairs(handles) do
+    if handle:exists() and nest_of(handle) == handle then
+      cycles = cycles + cost.ideal(search.machine, search:read(handle), 1)
+    end
+  end
+  return cycles
+end
+
+---Strips overlap, so a stage joins them only if it is cheap, or little of it is done twice.
+---@param search Search
+---@param consumer Loop
+---@param stages Stage[]
+---@param first Stage the largest that the consumer reads
 ---@return Handle strips
-local function in_strips(search, chain, rows)
-  local script, bytes, height, moved = search.script, 0, MOST_STRIP, 0
-  for _, stage in ipairs(chain) do bytes = bytes + stage.bytes / rows.trips end
-  while height > LEAST_STRIP and height * bytes > search.machine.caches[CACHE].bytes do
-    height = height // 2
-  end
+local function in_strips(search, consumer, stages, first)
+  local script, height = search.script, MOST_STRIP
   script:comment("Each strip of rows computes what it needs of the earlier stages, in the cache.")
-  local strips = script:step({ "strips" }, "split", rows.handle, script:choice("strip", height, { 8, 16, 32, 64 }))
+  local rows, planes = rows_outermost(script, consumer, first)
+  local room = search.machine.caches[CACHE].bytes / 2 / (first.bytes / planes / assert(rows).trips)
+  while height > LEAST_STRIP and height > room do height = height // 2 end
+  local length = script:choice("strip", height, { 8, 16, 32, 64 })
+  local strips = script:step({ "strips" }, "split", rows.handle, length)
+  local top = nest_of(strips)
+
+  local chain = chain_for(stages, consumer, function(stage)
+    return search:effort() < EFFORT and script:try(function()
+      local nests = { top }
+      for n, writer in ipairs(stage.writers) do nests[n + 1] = writer.handle end
+      local before = arithmetic_of(search, nests)
+      local spare = (before - arithmetic_of(search, { top })) * (OVERLAP + (stage.is_cheap and 1 or 0))
+      script:step({}, "compute_at", script:selector(stage.declaration), strips)
+      if arithmetic_of(search, nests) - before > spare then script:give_up("too much is redone") end
+    end)
+  end)
+  if not chain[1] then script:give_up("no stage can move") end
   for _, stage in ipairs(chain) do
-    local selector = script:selector(stage.declaration)
-    if script:try(function() script:step({}, "compute_at", selector, strips) end) then moved = moved + 1 end
+    for n = #stage.readers, 1, -1 do
+      if stage.readers[n] == consumer then table.remove(stage.readers, n) end
+    end
   end
-  if moved == 0 then script:give_up("no stage can move") end
   return strips
 end
 
 ---@param search Search
----@return table<Handle, true> fused the loops over strips
+---@return table<Handle, true> fused the nests that now hold stages
 return function(search)
-  local script, fused = search.script, {}
-  local stages, nests = find_stages(search)
+  local script, fused, stages = search.script, {}, {}
+  local all, nests = find_stages(search)
+  for _, stage in ipairs(all) do
+    if stage.bytes > search.machine.caches[CACHE].bytes then stages[#stages + 1] = stage end
+  end
   script.prefix = "stages"
   for n = #nests, 1, -1 do
-    local consumer = nests[n]
-    local is_open = consumer.handle:exists() and not consumer.handle:parent()
-    local chain, is_steady = chain_for(is_open and stages or {}, consumer, search.machine.caches[CACHE].bytes)
-    local use = chain[1] and uses_of(consumer, chain[1].name)[1]
-    local rows = use and rows_of(consumer, use)
-    local function fuse(has_rings)
-      local order = { rows.handle }
-      for _, loop in ipairs(tree.chain(consumer)) do
-        if loop == rows then break end
-        order[#order + 1] = loop.handle
+    local consumer, are_steady = nests[n], true
+    local is_open = consumer.handle:exists() and nest_of(consumer.handle) == consumer.handle
+    local chain = chain_for(is_open and stages or {}, consumer, function(_, is_steady)
+      are_steady = are_steady and is_steady
+      return true
+    end)
+    local is_fused, strips = false, nil
+    if chain[1] and are_steady and search:effort() < EFFORT then
+      is_fused, strips = script:try(function() return with_rings(script, consumer, chain) end)
+    end
+    if chain[1] and not is_fused then
+      local largest = chain[1]
+      for _, stage in ipairs(chain) do
+        if stage.bytes > largest.bytes and uses_of(consumer, stage.name)[1] then largest = stage end
       end
-      if order[2] then script:step({}, "reorder", table.unpack(order)) end
-      fused[has_rings and with_rings(script, chain, rows.handle) or in_strips(search, chain, rows)] = true
+      is_fused, strips = script:try(function() return in_strips(search, consumer, stages, largest) end)
     end
-    if rows and not (is_steady and script:try(function() fuse(true) end)) then
-      script:try(function() fuse(false) end)
-    end
+    if is_fused then fused[nest_of(strips)] = true end
   end
   return fused
 end

@@ -3,7 +3,7 @@
 local tree = require("loopwright.auto.tree")
 
 -- In statements executed: what repays starting the threads, and handing out a chunk.
-local LEAST_WORK, CHUNK_WORK = 100000, 20000
+local LEAST_WORK, CHUNK_WORK = 40000, 20000
 -- With fewer iterations than this, an inner loop may share the work more evenly.
 local ENOUGH_TRIPS = 5
 local LEAST_SHARE = 0.03

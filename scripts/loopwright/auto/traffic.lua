@@ -4,6 +4,9 @@ local Machine = require("loopwright.auto.machine")
 
 local traffic = {}
 
+-- Several rows at once keep more misses in flight.
+traffic.STREAMS = 0.85
+
 ---@class Region what accesses that move together touch
 ---@field access Access
 ---@field least number[]
@@ -70,9 +73,19 @@ end
 function traffic.footprint(nodes, spans)
   local regions, held, moved = {}, 0, 0
   gather(nodes, spans or {}, regions)
+  -- Regions of an array that a loop moves alike are taken to lie within the largest.
+  local largest, written, leader = {}, {}, not nodes[2] and nodes[1] and nodes[1].counter
   for _, region in ipairs(regions) do
-    local bytes = bytes_of(region)
-    held, moved = held + bytes, moved + bytes * (region.is_written and 2 or 1)
+    local access, bytes = region.access, bytes_of(region)
+    local key = access.buffer .. (access.is_packed and " packed" or "")
+    for _, counter in ipairs(access.counters) do
+      if not region.spans[counter] then key = key .. " " .. counter end
+    end
+    if leader and access.steps[leader] then key = key .. table.concat(access.steps[leader], " ") end
+    local more = math.max(bytes - (largest[key] or 0), 0)
+    local dirty = region.is_written and math.max(bytes - (written[key] or 0), 0) or 0
+    largest[key], written[key] = (largest[key] or 0) + more, (written[key] or 0) + dirty
+    held, moved = held + more, moved + more + dirty
   end
   return held, moved
 end
@@ -103,7 +116,8 @@ function traffic.of_loop(machine, loop, level, spans)
   if holder >= level then return 0, level, inside end
   local cycles, moved = 0, select(2, traffic.footprint({ loop }, spans))
   for n = holder, level - 1 do cycles = cycles + moved * machine.caches[n].miss end
-  return cycles, holder, inside
+  local has_streams = level > 2 and not loop.lanes and (loop.width or 1) >= 4
+  return cycles * (has_streams and traffic.STREAMS or 1), holder, inside
 end
 
 ---@param machine Machine

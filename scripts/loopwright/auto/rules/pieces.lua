@@ -6,6 +6,8 @@ local tree = require("loopwright.auto.tree")
 
 -- Rows that run side by side; rows that share a packed block; vectors in a strip of columns.
 local FEW_ROWS, MANY_ROWS, NARROW, WIDE = { 4, 8 }, 48, 4, 32
+-- Cycles for the scratch that may join one piece to the next.
+local PIECE_START = 100
 
 ---@param loop Loop
 ---@return boolean
@@ -56,12 +58,13 @@ local function blocking(search, nest, loop, size, place)
     if loop == nest and #pieces < 2 and not is_perfect(loop) then script:give_up("nothing parted") end
     local outer = search:read(blocks)
     local misses, level = traffic.of_loop(search.machine, outer, place.level)
+    if is_few and place.level > 2 then misses = misses * traffic.STREAMS end
     local inside = { level = level, blocks = is_few and 0 or place.blocks - 1, is_cut = true }
     return outer.runs * misses + descend_into(search, pieces, inside, descend)
       + descend(tail, { level = place.level, blocks = -1 })
   end
   local name = ("blocks of %d %s"):format(size, loop.counter)
-  return { name = name, margin = is_few and 1.08 or 1.2, apply = apply }
+  return { name = name, margin = is_few and 1.04 or 1.15, price = 0.02, apply = apply }
 end
 
 ---@param search Search
@@ -73,14 +76,14 @@ return function(search, nest, place, offer)
   if not is_perfect(nest) and not place.is_cut then
     offer({
       name = "fission",
-      margin = 1.06,
+      margin = 1.03,
       apply = function(script, descend)
         script:comment("Apart, the parts of '%s' can each have the order that suits them.", nest.counter)
         local before = nest.handle:text()
         local pieces = script:step({ nest.counter .. "_parts" }, "fission_all", nest.handle)
         if #pieces == 1 and nest.handle:text() == before then script:give_up("nothing parted") end
         local inside = { level = place.level, blocks = place.blocks, is_cut = true }
-        return descend_into(search, pieces, inside, descend)
+        return descend_into(search, pieces, inside, descend) + nest.runs * #pieces * PIECE_START
       end,
     })
   end

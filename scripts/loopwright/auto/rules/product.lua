@@ -24,7 +24,8 @@ local tree = require("loopwright.auto.tree")
 local TILES = { { 6, 4 }, { 8, 3 }, { 4, 4 }, { 6, 2 }, { 4, 3 }, { 4, 2 }, { 8, 1 }, { 4, 1 } }
 local BLOCKS = { 128, 256, 512 }
 -- Cycles to copy one vector into a panel, and one element into a transposed panel.
-local COPY, TRANSPOSE = 3, 1.5
+local COPY, TRANSPOSE = 4, 1.5
+local STREAMED = 0.2
 
 ---@param chain Loop[]
 ---@return Statement? update
@@ -141,7 +142,14 @@ local function cycles_for(search, product, blocking, level)
       packing = packing + copies * each
     end
   end
-  return cost.of_nest(search.machine, tree.nest(levels, { update }), level) + packing
+  local nest, machine = tree.nest(levels, { update }), search.machine
+  if blocking.columns then
+    -- Panels stream from the second cache behind the arithmetic.
+    local caches = { table.unpack(machine.caches) }
+    caches[1] = { bytes = caches[1].bytes, miss = caches[1].miss * STREAMED }
+    machine = setmetatable({ caches = caches }, { __index = machine })
+  end
+  return cost.of_nest(machine, nest, level) + packing
 end
 
 ---A pattern for the access that all rows share, if the nest uses its array in other ways too.
@@ -250,6 +258,8 @@ return function(search, nest, place, offer)
       offer({
         name = ("tile %s%s"):format(product.rows.counter, blocking.columns and " packed" or ""),
         cycles = nest.runs * blocking.cycles,
+        margin = 1.02,
+        price = 0.03,
         apply = function(script) apply(script, product, blocking) end,
       })
     end
@@ -259,7 +269,8 @@ return function(search, nest, place, offer)
     for _, tile in ipairs(TILES) do
       if (tile[1] + #product.shared) * tile[2] < product.vector.registers then
         tiles[#tiles + 1] = {
-          rows = tile[1], vectors = tile[2], columns = 192, depth = splits_depth and 256 or nil,
+          rows = tile[1], vectors = tile[2], columns = 24 * product.vector.lanes,
+          depth = splits_depth and 256 or nil,
         }
       end
     end

@@ -73,12 +73,12 @@ return function(search, loop, place, offer)
     for _, steps in ipairs(bytes <= caches[CACHE].bytes and STEPS or {}) do
       local share = 1 / math.min(steps, loop.trips) + fresh
       local cycles = loop.runs * loop.trips * (moved * miss * share + rows * ROW_START)
-      if not best or cycles < best.cycles * 0.97 then best = { cycles = cycles, steps = steps, shape = shape } end
+      if not best or cycles < best.cycles * 0.9 then best = { cycles = cycles, steps = steps, shape = shape } end
     end
   end
   if not best then return end
 
-  local within, cycles = { level = CACHE, blocks = -1 }, best.cycles
+  local within, cycles = { level = CACHE, blocks = -1, is_intricate = true }, best.cycles
   for _, sweep in ipairs(loop.loops) do cycles = cycles + search:estimate(sweep.handle, within) end
   local function apply(script, descend)
     if script.is_trial then return end
@@ -97,14 +97,15 @@ return function(search, loop, place, offer)
     local steps = script:choice("steps", best.steps, { 2, 4, 8, 16, 32 })
     local tiles, sweeps = script:step({ "tiles" }, "time_tile", loop.handle, steps, sizes)
     for _, sweep in ipairs(sweeps) do script:name(sweep[#sweep]) end
-    for _, sweep in ipairs(sweeps) do descend(sweep[#sweep], within) end
-    if not tiles[2] then return end
-    script:try(function()
+    local has_waves = script:try(function()
+      if not tiles[2] then script:give_up("each tile needs the one before") end
       script:comment("The tiles on a diagonal do not need each other.")
       script:step({}, "skew", tiles[2], tiles[1])
       script:step({}, "reorder", tiles[2], tiles[1])
-      script:step({}, "parallelize", tiles[1])
+      script:require("parallelize", tiles[1])
     end)
+    for _, sweep in ipairs(sweeps) do descend(sweep[#sweep], within) end
+    if has_waves then script:try(function() script:step({}, "parallelize", tiles[1]) end) end
   end
-  offer({ name = "time tiles", cycles = cycles, apply = apply })
+  offer({ name = "time tiles", margin = 1.1, cycles = cycles, apply = apply })
 end

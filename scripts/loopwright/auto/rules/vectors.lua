@@ -1,6 +1,7 @@
 -- Finishes a perfect nest: which loop goes innermost and into lanes, and which is jammed into it.
 
 local cost = require("loopwright.auto.cost")
+local library = require("loopwright.nest")
 local traffic = require("loopwright.auto.traffic")
 local tree = require("loopwright.auto.tree")
 
@@ -9,6 +10,8 @@ local JAMS, VECTORS = { 2, 4, 8 }, { 1, 2, 4 }
 local PER_COPY, MOST_OPERATIONS = 0.004, 96
 -- The compiler may vectorize the plain loop, and is less likely to once it is jammed.
 local SCALAR_JAM = 1.3
+-- Vectors in a loop that repays a scalar start.
+local LONG = 100
 
 ---@param loop Loop
 ---@param counter string
@@ -60,20 +63,103 @@ local function vectorize(script, loop, vectors)
   script:step({}, "vectorize", loop, (vectors > 1 or script.with_choices) and { vectors = count } or nil)
 end
 
+---@param nest Loop
+---@param counter string
+---@return string[] buffers those used backwards, or at half or twice their density
+local function shuffled_in(nest, counter)
+  local buffers = {}
+  for _, access in ipairs(tree.accesses(nest)) do
+    local stride = tree.stride(access, counter)
+    if stride ~= 0 and stride ~= 1 and math.abs(stride) <= 2 then
+      buffers[#buffers + 1] = access.buffer
+    end
+  end
+  return buffers
+end
+
+---Whether vectorized code still fetches from one of some buffers lane by lane.
+---@param statement Handle
+---@param buffers string[]
+---@return boolean
+local function is_piecemeal(statement, buffers)
+  for _, inner in ipairs(statement:body()) do
+    if is_piecemeal(inner, buffers) then return true end
+  end
+  for _, buffer in ipairs(statement:kind() == "assignment" and buffers or {}) do
+    if library.uses(statement, buffer) then return true end
+  end
+  return false
+end
+
+---Where a whole value is divided by a scalar that the loop leaves alone, takes its reciprocal.
 ---@param script Script
+---@param loop Handle
+local function multiply_for_divide(script, loop)
+  local changing = {}
+  for _, written in ipairs(loop:writes()) do changing[written.buffer] = true end
+  for _, statement in ipairs(loop:body()) do
+    local value = statement:kind() == "assignment" and select(2, statement:sides())
+    local divisor = value and value.op == "/" and value.type == "f32" and value.parts[2]
+    if divisor and not divisor.parts and not changing[divisor.text] and not divisor.loops[1] then
+      script:try(function()
+        local pattern = "_ = _ / " .. divisor.text
+        if script.k:find(pattern) ~= statement then script:give_up("it has no name") end
+        script:comment("One division serves the whole loop.")
+        local product = ("(%s) * (1.0f / %s)"):format(value.parts[1].text, divisor.text)
+        script:step({}, "rewrite", pattern, "_", product)
+      end)
+    end
+  end
+end
+
+---Starts a long loop at a multiple of the lanes, so that its stores are as aligned as their array.
+---@param script Script
+---@param machine Machine
+---@param loop Loop
+---@param handle Handle
+---@return Handle
+local function align(script, machine, loop, handle)
+  local first, lanes = handle:bounds(), cost.lanes_for(machine, loop)
+  local is_off = math.type(first) == "integer" and first > 0 and first < lanes
+  if not is_off or loop.trips < LONG * lanes then return handle end
+  for _, access in ipairs(tree.accesses(loop)) do
+    if access.is_write and (access.rank > 1 or access.subscripts[1] ~= loop.counter) then
+      return handle
+    end
+  end
+  script:comment("Vectors start where the arrays are likely to be aligned.")
+  return select(2, script:step({ "head", "aligned" }, "cut", handle, tostring(lanes)))
+end
+
+---@param script Script
+---@param machine Machine
 ---@param nest Loop
 ---@param loop Loop
 ---@param vectors integer
-local function vectorize_alone(script, nest, loop, vectors)
+local function vectorize_alone(script, machine, nest, loop, vectors)
   local handle = loop.handle
   if is_clamped(nest, loop.counter) then
     script:comment("Away from the edges, no subscript needs its clamp.")
     handle = script:step({ "interior" }, "peel_edges", handle)
   end
-  if not script.is_trial and sums_in_place(nest, loop.counter) then
-    script:step({}, "hold_sums", handle)
+  if script.is_trial then return vectorize(script, handle, vectors) end
+  if sums_in_place(nest, loop.counter) then
+    script:try(function()
+      if not script:step({}, "hold_sums", handle)[1] then script:give_up("none can be held") end
+    end)
   end
-  vectorize(script, handle, vectors)
+  if machine.allowed.approximate then multiply_for_divide(script, handle) end
+  if not loop.loops[1] then handle = align(script, machine, loop, handle) end
+  local shuffled, whole = shuffled_in(nest, loop.counter), handle
+  if shuffled[1] and vectors == 1 and not library.totals(handle)[1] then
+    -- A tail of such rows would be put together lane by lane, which is no faster than a plain loop.
+    local lanes = cost.lanes_for(machine, nest)
+    handle, whole = script:step({ "", "" }, "split", handle, lanes, { tail = "cut" })
+  end
+  vectorize(script, whole, vectors)
+  if shuffled[1] and handle:exists() and is_piecemeal(handle, shuffled) then
+    script:give_up("the target cannot load such rows, and the compiler may do better")
+  end
 end
 
 ---@class Order
@@ -125,7 +211,7 @@ local function jam_rows(script, rows, columns, jam, vectors)
   end
   script:comment(vectors and "Several iterations of '%s' at once share their loads and stores."
     or "Each step waits for the last, so several iterations of '%s' run side by side.", rows.counter)
-  local is_whole = rows.is_fixed and rows.trips == jam
+  local is_whole = rows.is_fixed and math.abs(rows.trips - jam) < 0.5
   local count = is_whole and jam or script:choice("rows", jam, { 2, 3, 4, 6, 8 })
   local several, single = script:step({ "several", "single" }, "jam", rows.handle, count)
   if not vectors then return end
@@ -148,7 +234,9 @@ local function offer_order(search, nest, place, order, body, offer)
     and not (columns.starts[rows.counter] or columns.ends[rows.counter])
     and not (rows.starts[columns.counter] or rows.ends[columns.counter])
 
-  for _, jam in ipairs({ 1, table.unpack(can_jam and JAMS or {}) }) do
+  local is_short = can_jam and rows.is_fixed and rows.trips >= 2 and rows.trips <= 9
+  local jams = is_short and { math.floor(rows.trips + 0.5) } or can_jam and JAMS or {}
+  for _, jam in ipairs({ 1, table.unpack(jams) }) do
     local levels = {}
     for n, loop in ipairs(loops) do levels[n] = { loop } end
     if jam > 1 then levels[#levels - 1].width = jam end
@@ -157,7 +245,7 @@ local function offer_order(search, nest, place, order, body, offer)
     for _, vectors in ipairs(fits and { 0, table.unpack(lanes and VECTORS or {}) } or {}) do
       local copies = jam * math.max(vectors, 1)
       local is_new = order.is_new or copies > 1 or vectors > 0
-      if is_new and (copies == 1 or copies * operations <= MOST_OPERATIONS) then
+      if is_new and (copies == 1 or copies * operations <= MOST_OPERATIONS and not place.is_intricate) then
         levels[#levels] = vectors > 0 and { columns, width = vectors * lanes, lanes = lanes } or { columns }
         local cycles = cost.in_core(machine, tree.nest(levels, body)) + misses
         cycles = cycles * (1 + PER_COPY * copies) * (vectors == 0 and jam > 1 and SCALAR_JAM or 1)
@@ -166,10 +254,11 @@ local function offer_order(search, nest, place, order, body, offer)
           family = ("%s %s %s"):format(order.name, jam > 1, vectors > 0),
           cycles = nest.runs * cycles,
           margin = (order.is_new and 1.05 or 1) * (jam > 1 and 1.03 or 1),
+          price = jam > 1 and 0.015 or 0.004,
           apply = function(script)
             reorder(script, order)
             if jam > 1 then return jam_rows(script, rows, columns, jam, vectors > 0 and vectors or nil) end
-            if vectors > 0 then vectorize_alone(script, nest, columns, vectors) end
+            if vectors > 0 then vectorize_alone(script, machine, nest, columns, vectors) end
           end,
         })
       end
@@ -196,10 +285,11 @@ return function(search, loop, place, offer)
     local proposed = tree.nest({ { loop, width = lanes, lanes = lanes } }, loop.body)
     offer({
       name = "outer lanes",
+      margin = 1.03,
       cycles = loop.runs * cost.of_nest(search.machine, proposed, place.level),
       apply = function(script)
         script:comment("Each lane takes an iteration of '%s', with the loops inside it.", loop.counter)
-        vectorize_alone(script, loop, loop, 1)
+        vectorize_alone(script, search.machine, loop, loop, 1)
       end,
     })
   end
