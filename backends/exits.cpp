@@ -16,10 +16,11 @@ bool has(const std::vector<Sym>& symbols, const Sym& symbol) {
   return std::ranges::count(symbols, symbol) > 0;
 }
 
-/// The front end's own, which it always sets before it tests them.
+/// The front end's own, which it always sets before it tests them. In a GPU's shared memory, one
+/// more test of it could race.
 bool is_flag(const Symbol& local) {
   return local.role == Role::Local && local.type == Type::Bool && local.rank() == 0 &&
-         local.spelling.empty() && !local.is_scratch;
+         local.spelling.empty() && !local.is_scratch && !local.memory;
 }
 
 /// For `if (!flag) ...` without an else, the flag; else null.

@@ -64,6 +64,13 @@ struct Facts {
   }
 };
 
+/// Such a loop may be printed with a `break` at its top, and so be left before its first barrier.
+bool sets_a_flag(const ir::For& loop) {
+  return std::ranges::any_of(ir::written_buffers(loop.body), [](const ir::Sym& buffer) {
+    return buffer->type == ir::Type::Bool && buffer->rank() == 0;
+  });
+}
+
 /// Places the barriers of one team, in the body of its loop.
 class Placer {
  public:
@@ -116,7 +123,8 @@ class Placer {
       barriers_.ending[stmt->id] = team_;
       body.append({.has_barrier = true});
     }
-    body.has_barrier = body.has_barrier && context_.inside(path_).surely(loop.lower < loop.upper);
+    body.has_barrier = body.has_barrier && !sets_a_flag(loop) &&
+                       context_.inside(path_).surely(loop.lower < loop.upper);
     const Stretch last_test = head;
     head.append(body);
     head.append(last_test);

@@ -123,6 +123,8 @@ class Generator:
         if self.chance(0.15):
             leave = f"if (!({self.condition(scope)})) break;\n"
             body = self.random.choice([leave + body, body + leave])
+            if self.chance(0.5):
+                self.steps.append(f'k:cut("{counter}", 1)')
         bounds = [2, 3, "n", "n", *(f"({scalar} & 3)" for scalar in scope.scalars if scalar not in scope.own)]
         return self.loop(counter, self.random.choice(bounds), body)
 
