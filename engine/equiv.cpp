@@ -8,6 +8,7 @@
 #include "engine/loop_forms.h"
 #include "ir/print.h"
 #include "ir/traverse.h"
+#include "ir/undefined.h"
 
 namespace lw::engine {
 namespace {
@@ -139,7 +140,12 @@ class Judge {
 
   bool is_equal_when_reformed(const equiv::Placement& placement, const OptIns& allowed,
                               Finding& finding) {
-    std::array kernels = {placed(pair_.first, placement), placed(pair_.second, placement)};
+    // Without these the first is only defined more often, and no rewrite needs a guard for them.
+    ir::Kernel trusted = pair_.first;
+    std::erase_if(trusted.obligations, [](const ir::Obligation& obligation) {
+      return obligation.otherwise.ends_with(ir::kUndefined);
+    });
+    std::array kernels = {placed(trusted, placement), placed(pair_.second, placement)};
     for (std::optional<ir::Kernel>& kernel : kernels) {
       if (!kernel || ir::count_statements(kernel->body) > kLargestReformed) return false;
       kernel->allowed = allowed;

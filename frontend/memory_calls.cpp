@@ -8,9 +8,11 @@
 #include "frontend/ranges.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
+#include "frontend/vectors/catalog.h"
 #include "ir/index_form.h"
 #include "ir/scalar.h"
 #include "ir/simplify.h"
+#include "ir/undefined.h"
 
 namespace lw::frontend {
 namespace {
@@ -57,6 +59,14 @@ void add_factors(const Expr& product, std::vector<Expr>& factors) {
   for (const Expr& factor : both->operands) add_factors(factor, factors);
 }
 
+void demand_no_sign(Reading& reading, const Expr& size) {
+  const auto& catalog = reading.parsed.catalog;
+  if (!catalog || !catalog->keeps_demands() || !ir::is_signed(size.type())) return;
+  const Expr holds = ir::simplify(ir::as_index(size) >= 0);
+  if (ir::constant(holds) != 1)
+    reading.oblige(holds, fmt::format("a size in bytes may be negative{}", ir::kUndefined));
+}
+
 /// How many units of `unit` bytes the last argument covers.
 Expr count_of(const CallLoop& call, std::int64_t unit) {
   Expr bytes = read_value(call.reading(), call.argument(2));
@@ -64,6 +74,7 @@ Expr count_of(const CallLoop& call, std::int64_t unit) {
   const ir::Op* conversion = ir::as_op(bytes, ir::OpKind::Cast);
   const bool is_signed = conversion != nullptr && ir::is_signed(conversion->operands[0].type());
   if (is_signed) bytes = Expr(conversion->operands[0]);
+  demand_no_sign(call.reading(), bytes);
   std::vector<Expr> factors;
   add_factors(bytes, factors);
   std::int64_t scale = 1;
@@ -84,6 +95,7 @@ Expr count_of(const CallLoop& call, std::int64_t unit) {
   if (!is_signed && factors.size() == 1 && widening != nullptr &&
       ir::is_integer(widening->operands[0].type()) &&
       ir::bytes(widening->operands[0].type()) <= 4) {
+    demand_no_sign(call.reading(), widening->operands[0]);
     return ir::simplify(ir::as_index(widening->operands[0]) * (scale / unit));
   }
   // Only a power of two still divides a product that has wrapped.

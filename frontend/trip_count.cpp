@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "frontend/vectors/catalog.h"
 #include "ir/index_form.h"
 #include "ir/polynomial.h"
 #include "ir/simplify.h"
 #include "ir/traverse.h"
+#include "ir/undefined.h"
 
 namespace lw::frontend {
 namespace {
@@ -220,11 +222,14 @@ class Counter {
     settle(fmt::format("the counter '{}' may change its value when it is compared", name_));
 
     // A counter that misses its bound and cannot wrap must overflow, which no defined program does.
-    if (is_inequality_ && (may_change || !is_only_exit_)) {
+    const bool must_overflow = !may_change && is_only_exit_;
+    const auto& catalog = reading_.parsed.catalog;
+    if (is_inequality_ && (!must_overflow || (catalog && catalog->keeps_demands()))) {
       require_within(distance_.expr(), 0, kNoLimit);
       if (distance_.divide(slope_).remainder.constant() != 0)
         conditions_.push_back(ir::eq(distance_.expr() % ir::max(slope_.expr(), 1), 0));
-      settle(fmt::format("the counter '{}' may miss its bound", name_));
+      settle(fmt::format("the counter '{}' may miss its bound{}", name_,
+                         must_overflow ? ir::kUndefined : ""));
     }
     return true;
   }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""`loopwright equiv`. With LW_ALL_MISTAKES=1 (`./dev mistakes`), every planted mistake is tried, compiled and run."""
+"""`loopwright equiv`. With LW_ALL_MISTAKES=1, every planted mistake is tried, compiled and run."""
 
 import json
 import os
@@ -143,6 +143,11 @@ class Needles(EquivTest):
             with self.subTest(second):
                 self.differ(first, second, r"y\[\d+\] differs", *UNCONFIRMED)
         self.equal("echo", "echo_by_pairs", "--assume", "delay >= 2")
+
+    def test_negative_sizes(self) -> None:
+        self.differ("clear", "clear_until", "miss its bound", *UNCONFIRMED)
+        self.differ("clear", "clear_bytes", "may be negative", *UNCONFIRMED)
+        self.equal("clear_until", "clear_bytes")
 
     def test_a_key_has_all_its_bits(self) -> None:
         self.assertEqual(self.equiv("mix", "mix_low_bits")["verdict"], "equal-up-to")

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "ir/undefined.h"
 #include "support/overloaded.h"
 
 namespace lw::checker::equiv {
@@ -236,9 +237,10 @@ void Machine::enter(const ir::Stmt& stmt) {
     const Term fails = terms_->both(guard_, terms_->negation(value(obligation.condition)));
     faults.resize(known_faults);
     touches.resize(known_touches);
-    if (!fails->is(0))
-      faults.push_back({Fault::Kind::Misread, fails, stmt, {}, &obligation.otherwise});
-    if (fails->is(1)) stuck(obligation.otherwise);
+    const bool is_undefined = obligation.otherwise.ends_with(ir::kUndefined);
+    const Fault::Kind kind = is_undefined ? Fault::Kind::Arithmetic : Fault::Kind::Misread;
+    if (!fails->is(0)) faults.push_back({kind, fails, stmt, {}, &obligation.otherwise});
+    if (fails->is(1) && !is_undefined) stuck(obligation.otherwise);
   }
 }
 

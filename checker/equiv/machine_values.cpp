@@ -14,6 +14,7 @@ namespace lw::checker::equiv {
 using ir::Expr;
 
 std::string Fault::describe() const {
+  if (reason != nullptr) return *reason;
   switch (kind) {
     case Kind::Arithmetic: return fmt::format("'{}' is undefined", ir::to_string(cause));
     case Kind::Bounds: return fmt::format("'{}' lies outside its array", ir::to_string(cause));

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
 void shifted(int n, int s, const float* __restrict a, float* __restrict y) {
   for (int i = 0; i < n; ++i) {
@@ -63,6 +64,16 @@ void compact_clearing(int n, int from, int to, int* y) {
     y[i * to] = y[i * from];
   }
 }
+
+void clear(int n, int* y) {
+  for (int i = 0; i < n; ++i) y[i] = 0;
+}
+
+void clear_until(int n, int* y) {
+  for (int i = 0; i != n; ++i) y[i] = 0;
+}
+
+void clear_bytes(int n, int* y) { std::memset(y, 0, n * sizeof(int)); }
 
 std::uint64_t mix(std::uint64_t key, const std::uint64_t* table) {
   return table[key & 255] + (key >> 56);
