@@ -16,6 +16,7 @@
 #include "runner/outline.h"
 #include "runner/programs.h"
 #include "runner/reference.h"
+#include "runner/timed_call.h"
 #include "support/diagnostic.h"
 
 namespace lw::runner {
@@ -229,6 +230,14 @@ Timed time_kernel(const Workspace& workspace, const Programs& programs, const ir
 }
 
 }  // namespace
+
+TimedCall timed_call(const Subject& subject, const GivenSizes& given) {
+  require_known_names(subject, given);
+  const KernelPair& kernel = subject.kernels.front();
+  require_inventable_inputs(kernel);
+  const Arguments arguments = choose_arguments(kernel, given);
+  return {arguments, request_for(kernel, arguments)};
+}
 
 gpu::Folder export_bench(const Subject& subject, const GivenSizes& given) {
   return gpu::export_calls(subject, gpu_calls(subject, given));

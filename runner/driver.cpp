@@ -110,13 +110,18 @@ struct Run {
   }
 };
 
+enum class Versions : std::uint8_t { Both, Original, Scheduled };
+
 class Harness {
  public:
-  Harness(const Subject& subject, Purpose purpose, bool is_only_original = false)
+  Harness(const Subject& subject, Purpose purpose, Versions versions = Versions::Both)
       : subject_(subject), purpose_(purpose), toolchain_(toolchain_for(subject, purpose)) {
     for (const std::string& driver : subject.drivers) read_file(driver);
-    if (!is_only_original) source_ = on_source_machine(subject);
-    if (source_) of_source_ = std::make_unique<const Harness>(*source_, purpose, true);
+    if (versions == Versions::Both) source_ = on_source_machine(subject);
+    if (source_)
+      of_source_ = std::make_unique<const Harness>(*source_, purpose, Versions::Original);
+    const bool is_only_original = versions == Versions::Original;
+    const bool is_only_scheduled = source_ || versions == Versions::Scheduled;
     const auto [scheduled, probes] = with_numbered_probes(subject.scheduled);
     regions_ = probes;
     Words objects = toolchain_.library_objects(workspace_);
@@ -131,10 +136,11 @@ class Harness {
       objects.push_back(toolchain_.compile(workspace_, fmt::format("driver{}", objects.size()),
                                            driver, flags(driver)));
     }
-    if (is_only_original || source_) builds.erase(builds.begin() + (source_ ? 0 : 1));
+    if (is_only_original || is_only_scheduled)
+      builds.erase(builds.begin() + (is_only_scheduled ? 0 : 1));
     for (Build& build : builds) build.objects = objects;
     const std::vector<Exit> exits = toolchain_.build(workspace_, builds);
-    if (!source_ && !exits[0].succeeded()) {
+    if (!is_only_scheduled && !exits[0].succeeded()) {
       throw Failure(
           {.problem = Problem::BadInput,
            .message = fmt::format("'{}' cannot build the driver with '{}'", toolchain_.compiler(),
@@ -142,11 +148,12 @@ class Harness {
            .details = gist(exits[0].log),
            .help = "a driver has main(), and either includes the file or declares what it calls"});
     }
-    require_built(exits.back(), source_ ? Problem::Unsupported : Problem::Internal,
+    require_built(exits.back(), is_only_scheduled ? Problem::Unsupported : Problem::Internal,
                   fmt::format("'{}' cannot compile the output", toolchain_.compiler()));
   }
 
   const Toolchain& toolchain() const { return toolchain_; }
+  std::string program(const std::string& version) const { return workspace_.path(version); }
 
   Run run(const std::string& version, const Machine& machine, std::optional<int> threads) const {
     const Exit exit =
@@ -286,14 +293,27 @@ void require_new_code_ran(const Harness& harness, const Run& scheduled) {
 }
 
 double seconds_of(const Run& run) {
-  const std::string lead = fmt::format("{}nanoseconds ", kProbeLine);
-  const std::size_t at = run.exit.log.rfind(lead);
-  if (at == std::string::npos)
+  const std::optional<double> seconds = read_driver_report(run.exit.log).seconds;
+  if (!seconds)
     fail(Problem::BadInput, "the driver must end by returning from main() or calling exit()");
-  return std::max(std::strtod(&run.exit.log[at + lead.size()], nullptr), 1.0) * 1e-9;
+  return *seconds;
 }
 
 }  // namespace
+
+DriverReport read_driver_report(const std::string& log) {
+  const Run run{{.log = log}};
+  DriverReport report{run.says("started"), run.says("region ")};
+  const std::string lead = fmt::format("{}nanoseconds ", kProbeLine);
+  if (const std::size_t at = log.rfind(lead); at != std::string::npos)
+    report.seconds = std::max(std::strtod(&log[at + lead.size()], nullptr), 1.0) * 1e-9;
+  return report;
+}
+
+void build_driven_program(const Subject& subject, const std::string& path) {
+  const Harness harness(subject, Purpose::Timing, Versions::Scheduled);
+  fs::copy_file(harness.program("scheduled"), path, fs::copy_options::overwrite_existing);
+}
 
 Driven verify_with_driver(const Subject& subject) {
   const Harness harness(subject, Purpose::Checking);

@@ -1,6 +1,7 @@
 // Verifying and timing through the user's own main program.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,5 +29,17 @@ struct DrivenTimes {
 };
 
 DrivenTimes bench_with_driver(const Subject& subject);
+
+/// Builds the drivers against the scheduled version alone, for timing, and copies that to `path`.
+void build_driven_program(const Subject& subject, const std::string& path);
+
+struct DriverReport {
+  bool has_started = false;
+  bool took_fast_path = false;    ///< In any region.
+  std::optional<double> seconds;  ///< If it ended in order.
+};
+
+/// From what such a program wrote to standard error.
+DriverReport read_driver_report(const std::string& log);
 
 }  // namespace lw::runner

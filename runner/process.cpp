@@ -18,6 +18,8 @@
 namespace lw::runner {
 namespace {
 
+constexpr std::chrono::seconds kGrace(1);
+
 std::vector<std::string> with_inherited(std::vector<std::string> settings) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view inherited = *entry;
@@ -91,6 +93,11 @@ bool Child::has_ended() const {
 }
 
 int Child::kill_and_reap() {
+  // Asked first, so that it can end what it started elsewhere: a group of its own, or a remote job.
+  if (!has_ended()) ::kill(-id_, SIGTERM);
+  const auto patience = std::chrono::steady_clock::now() + kGrace;
+  while (!has_ended() && std::chrono::steady_clock::now() < patience)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
   ::kill(-id_, SIGKILL);
   int status = 0;
   while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
@@ -103,12 +110,14 @@ Exit Child::wait() {
   Exit exit;
   while (!has_ended() && !exit.timed_out) {
     workspace_.stop_if_interrupted();
-    exit.timed_out = std::chrono::steady_clock::now() > deadline_;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    exit.timed_out = std::chrono::steady_clock::now() > deadline_ && !has_ended();
   }
   const int status = kill_and_reap();
   exit.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
   exit.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  // Whatever it made of the request to end, it has not succeeded.
+  if (exit.timed_out) exit.signal = SIGKILL;
   exit.log = workspace_.read(log_name_);
   return exit;
 }

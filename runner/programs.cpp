@@ -46,6 +46,17 @@ Build original_build(const Workspace& workspace, const Subject& subject, Words f
           std::move(flags), std::move(objects)};
 }
 
+Build scheduled_build(const Workspace& workspace, const Subject& subject, const Words& flags,
+                      Words objects) {
+  const bool has_length = subject.target && !subject.target->length.empty();
+  const char* file = uses_gpu(subject) ? "scheduled.cu"
+                     : is_c(subject)   ? "scheduled.c"
+                                       : "scheduled.cpp";
+  return {"scheduled", workspace.write(file, scheduled_program(subject)),
+          joined({flags, has_length ? subject.target->flags : Words{}, subject.output_flags}),
+          std::move(objects)};
+}
+
 void require_original(const Exit& exit, const Subject& subject, const Toolchain& toolchain) {
   require_built(exit, Problem::Unsupported,
                 fmt::format("'{}' cannot build a test program from '{}'", toolchain.compiler(),
@@ -176,6 +187,17 @@ std::string scheduled_program(const Subject& subject) {
          length_function(subject, has_length ? subject.target.get() : nullptr);
 }
 
+std::string build_scheduled_program(const Workspace& workspace, const Subject& subject,
+                                    Purpose purpose) {
+  const Toolchain toolchain = toolchain_for(subject, purpose);
+  const Build build =
+      scheduled_build(workspace, subject, flags_for(subject, toolchain, purpose, is_c(subject)),
+                      worker_objects(workspace, toolchain, purpose));
+  require_built(toolchain.build(workspace, {&build, 1}).front(), Problem::Unsupported,
+                fmt::format("'{}' cannot compile the output", toolchain.compiler()));
+  return workspace.path(build.name);
+}
+
 Programs build_programs(const Workspace& workspace, const Subject& subject, Purpose purpose) {
   const Toolchain toolchain = toolchain_for(subject, purpose);
   Programs programs{toolchain.compiler(),
@@ -189,14 +211,7 @@ Programs build_programs(const Workspace& workspace, const Subject& subject, Purp
 
   const Words objects = worker_objects(workspace, toolchain, purpose);
   const Words flags = flags_for(subject, toolchain, purpose, is_c(subject));
-  const bool has_length = subject.target && !subject.target->length.empty();
-  const char* file = uses_gpu(subject) ? "scheduled.cu"
-                     : is_c(subject)   ? "scheduled.c"
-                                       : "scheduled.cpp";
-  std::vector<Build> builds = {
-      {"scheduled", workspace.write(file, scheduled_program(subject)),
-       joined({flags, has_length ? subject.target->flags : Words{}, subject.output_flags}),
-       objects}};
+  std::vector<Build> builds = {scheduled_build(workspace, subject, flags, objects)};
   if (!source) builds.insert(builds.begin(), original_build(workspace, subject, flags, objects));
   const std::vector<Exit> exits = toolchain.build(workspace, builds);
   if (!source) require_original(exits[0], subject, toolchain);

@@ -30,6 +30,9 @@ struct Programs {
 };
 
 Programs build_programs(const Workspace& workspace, const Subject& subject, Purpose purpose);
+/// Without the original. Gives the program's path; a failure is unsupported.
+std::string build_scheduled_program(const Workspace& workspace, const Subject& subject,
+                                    Purpose purpose);
 /// The new text with all that the worker calls.
 std::string scheduled_program(const Subject& subject);
 

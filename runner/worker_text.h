@@ -14,5 +14,9 @@ std::string_view driver_probe_text();
 std::string_view compare_text();
 /// The contents of gpu/timer.cuh.
 std::string_view timer_text();
+/// The contents of profile/roofs.c.
+std::string_view roofs_text();
+/// The contents of profile/sampler.c.
+std::string_view sampler_text();
 
 }  // namespace lw::runner
