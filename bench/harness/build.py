@@ -84,7 +84,7 @@ def halide_pipeline(kernel: Kernel, function: str) -> Path:
     return make(
         output,
         [sys.executable, "-B", compiler, kernel.name, function, output.with_suffix("")],
-        [compiler, compiler.with_stem(kernel.name)],
+        [compiler, *map(compiler.with_stem, (kernel.name, "autoschedule"))],
         note=str(sorted(HALIDE.glob("*.dist-info"))),
         env={**os.environ, "PYTHONPATH": str(HALIDE)},
     )

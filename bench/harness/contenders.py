@@ -106,6 +106,12 @@ ALL = {
             pipeline="stock",
             **HALIDE_PEER,
         ),
+        Contender(
+            "halide-adams",
+            "the same under Halide's Adams 2019 autoscheduler, with its stock weights",
+            pipeline="adams",
+            **HALIDE_PEER,
+        ),
     )
 }
 
