@@ -28,7 +28,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Component.cmake)
 
-foreach(folder support ir frontend checker rewrites backends engine emulator runner tuner cli api)
+foreach(folder support ir frontend checker rewrites backends engine emulator runner tuner mcp cli api)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

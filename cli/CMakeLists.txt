@@ -1,4 +1,4 @@
-lw_component(cli USES lw_engine lw_runner nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+lw_component(cli USES lw_mcp nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 add_executable(loopwright main.cpp)
 target_link_libraries(loopwright PRIVATE lw_cli)

@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/profile.h"
 #include "cli/subject.h"
 #include "runner/driver.h"
 
@@ -123,6 +124,7 @@ void bench(const Options& options) {
   for (const runner::Timed& report : runner::bench(subject, options.sizes)) {
     text += as_text(report);
     kernels.push_back(as_json(report));
+    if (options.profile) add_profile(subject, report, text, kernels.back());
   }
   print_result(options, text, {{"kernels", kernels}});
 }

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/output.h"
+#include "mcp/server.h"
 #include "rewrites/registry.h"
 #include "rewrites/stubs.h"
 #include "runner/gpu/compilers.h"
@@ -40,6 +41,9 @@ void dispatch(const Options& options) {
     case Command::Verify: verify(options); break;
     case Command::Bench: bench(options); break;
     case Command::Auto: auto_schedule(options); break;
+    case Command::Tune: tune(options); break;
+    case Command::TuneTrial: tune_trial(); break;
+    case Command::Mcp: mcp::serve(options.readable); break;
     case Command::Equiv: equiv(options); break;
     case Command::Hwcheck: hwcheck(options); break;
     case Command::Emulate: runner::gpu::stand_in_for_nvcc(options.job.compiler_flags); break;

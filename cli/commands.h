@@ -16,6 +16,8 @@ void scan(const Options& options);
 void verify(const Options& options);
 void bench(const Options& options);
 void auto_schedule(const Options& options);
+void tune(const Options& options);
+void tune_trial();
 void equiv(const Options& options);
 void hwcheck(const Options& options);
 void report(const Options& options);

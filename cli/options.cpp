@@ -13,6 +13,7 @@
 #include "frontend/database.h"
 #include "rewrites/registry.h"
 #include "support/diagnostic.h"
+#include "tuner/trial.h"
 
 namespace lw::cli {
 namespace {
@@ -48,8 +49,8 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
                       const std::string& summary) {
   CLI::App& sub = *app.add_subcommand(name, summary);
   sub.callback([&options, command] { options.command = command; });
-  const bool reads_source =
-      command != Command::Reference && command != Command::Hwcheck && command != Command::Emulate;
+  const bool reads_source = command != Command::Reference && command != Command::Hwcheck &&
+                            command != Command::Emulate && command != Command::Mcp;
   if (reads_source) {
     add_text(sub, "-p,--build", options.build, "BUILD",
              "Take compiler flags from the compile_commands.json in this folder");
@@ -65,7 +66,7 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
     add_text(sub, "FILE", options.job.source, "", "A C or C++ source file")->required();
     if (command != Command::Port && command != Command::Lift && command != Command::Auto) {
       add_text(sub, "-s,--script", options.job.script, "SCRIPT", "The schedule, in Lua")
-          ->required(command != Command::Show);
+          ->required(command != Command::Show && command != Command::Tune);
     }
     add_text(sub, "-t,--target", options.job.target, "TARGET",
              "The hardware to write for: a name or the path of a library, or several parted by "
@@ -94,17 +95,22 @@ void add_apply_options(CLI::App& apply, Options& options) {
   apply.add_flag("--stats", options.stats, "Count steps and proofs, on standard error");
 }
 
-CLI::App& add_tool_options(CLI::App& command, Options& options) {
-  const auto add_words = [&](const std::string& name, Words& words, const std::string& summary) {
-    command
-        .add_option_function<std::string>(
-            name, [&words](const std::string& text) { words = runner::split_command(text); },
-            summary)
-        ->type_name("COMMAND");
-  };
-  add_words("--compiler", options.tools.compiler,
+void add_words(CLI::App& command, const std::string& name, Words& words,
+               const std::string& summary) {
+  command
+      .add_option_function<std::string>(
+          name, [&words](const std::string& text) { words = runner::split_command(text); }, summary)
+      ->type_name("COMMAND");
+}
+
+void add_compiler_option(CLI::App& command, Options& options) {
+  add_words(command, "--compiler", options.tools.compiler,
             "The compiler for test programs, with any arguments");
-  add_words("--launcher", options.tools.launcher,
+}
+
+CLI::App& add_tool_options(CLI::App& command, Options& options) {
+  add_compiler_option(command, options);
+  add_words(command, "--launcher", options.tools.launcher,
             "What runs a test program on a board or simulator");
   add_text(command, "--export", options.export_folder, "DIR",
            "For a GPU, write a folder that runs on another machine with only nvcc");
@@ -234,7 +240,7 @@ void add_reference_options(CLI::App& reference, Options& options, std::string& m
       ->excludes("--lua", "--man");
 }
 
-runner::GivenSizes parse_sizes(const Words& settings) {
+runner::GivenSizes parse_sizes(const Words& settings, const std::string& command) {
   runner::GivenSizes sizes;
   for (const std::string& setting : settings) {
     const std::size_t equals = setting.find('=');
@@ -243,11 +249,87 @@ runner::GivenSizes parse_sizes(const Words& settings) {
     const auto [stop, error] = std::from_chars(setting.data() + (equals + 1), end, value);
     if (equals == 0 || equals == std::string::npos || error != std::errc() || stop != end ||
         !std::isfinite(value)) {
-      fail_usage(fmt::format("--size takes NAME=NUMBER, not '{}'", setting), "bench");
+      fail_usage(fmt::format("--size takes NAME=NUMBER, not '{}'", setting), command);
     }
     sizes[setting.substr(0, equals)] = value;
   }
   return sizes;
+}
+
+/// "N=64,512" gives a value for each call, and "K=8" one for all.
+std::vector<runner::GivenSizes> parse_size_lists(const Words& settings) {
+  std::size_t calls = 1;
+  for (const std::string& setting : settings)
+    calls = std::max(calls, tuner::split(setting, ',').size());
+  std::vector<Words> lists(calls);
+  for (const std::string& setting : settings) {
+    const std::string name = setting.substr(0, setting.find('=') + 1);
+    const Words values = tuner::split(setting.substr(name.size()), ',');
+    if (values.size() != 1 && values.size() != calls)
+      fail_usage(fmt::format("'{}' needs one value, or {} like another size", setting, calls),
+                 "tune");
+    for (std::size_t call = 0; call < calls; ++call)
+      lists[call].push_back(name + values[call % values.size()]);
+  }
+  std::vector<runner::GivenSizes> sizes;
+  for (const Words& list : lists) sizes.push_back(parse_sizes(list, "tune"));
+  return sizes;
+}
+
+void add_tune_options(CLI::App& tune, Options& options, Words& sizes) {
+  tuner::Settings& settings = options.tuning;
+  const auto add_number = [&](const char* name, auto& value, const char* form, double least,
+                              const char* summary) {
+    const auto complaint = [least](const std::string& given) {
+      const double number = std::atof(given.c_str());
+      return number >= least && number <= 1e9 ? "" : fmt::format("must be from {} to 1e9", least);
+    };
+    return tune.add_option(name, value, summary)->type_name(form)->check(complaint);
+  };
+  const auto add_list = [&](const char* name, Words& words, const char* form, const char* summary) {
+    return tune.add_option(name, words, summary)->type_name(form)->allow_extra_args(false);
+  };
+  add_text(tune, "-k,--kernel", options.kernel, "NAME", "The function")->required();
+  add_text(tune, "-o,--output", options.output, "SCRIPT", "Write the tuned script here")
+      ->required();
+  add_number("--budget", settings.budget, "SECONDS", 0, "About how long this run takes")
+      ->required();
+  add_list("--size", sizes, "NAME=NUMBER,...",
+           "A scalar parameter's value in each timed call; may be repeated");
+  add_list("--driver", options.drivers, "FILE", "A main() to time in their place; may be repeated")
+      ->excludes("--size");
+  add_list("--allow", options.allowed, "OPT-IN,...",
+           "For the script that 'auto' writes, without -s")
+      ->delimiter(',')
+      ->excludes("--script");
+  add_list("--try-flags", settings.flag_options, "FLAGS|...",
+           "Sets of compiler flags, of which one or none is added; may be repeated");
+  add_number("--trials", settings.trials, "N", 1, "Stop after this many candidates");
+  add_number("-j,--jobs", settings.jobs, "N", 1,
+             "Build this many at once (default: one on each core)");
+  add_number("--limit", settings.limit, "SECONDS", 0.1,
+             "For building or timing one (default: 120)");
+  add_number("--memory", settings.memory, "MB", 1024,
+             "For each of its processes (default: half of all)");
+  add_number("--seed", settings.seed, "N", 0, "For the search's random numbers");
+  tune.add_option_function<std::string>(
+          "--search", [&settings](const std::string& how) { settings.is_guided = how == "guided"; },
+          "By a learned model (the default), or not")
+      ->check(CLI::IsMember({"guided", "random"}));
+  add_text(tune, "--records", settings.records, "FILE",
+           "Keep measurements here, not in the cache folder");
+  add_text(tune, "--plot", settings.plot, "FILE", "Draw the progress, as SVG");
+  tune.add_flag("-q,--quiet", options.quiet, "Show no progress");
+  add_compiler_option(tune, options);
+  tune.add_option_function<Words>(
+          "--launcher",
+          [&settings](const Words& commands) {
+            for (const std::string& command : commands)
+              settings.launchers.push_back(runner::split_command(command));
+          },
+          "What runs a test program on another machine; repeat it for each machine")
+      ->type_name("COMMAND")
+      ->allow_extra_args(false);
 }
 
 }  // namespace
@@ -257,6 +339,7 @@ bool asks_for_json(const Words& arguments) {
 }
 
 Options parse_options(const Words& arguments) {
+  if (arguments == Words{std::string(tuner::kTrialCommand)}) return {.command = Command::TuneTrial};
   Options options;
   Words sizes;
   CLI::App app("Rewrites the loops of a C or C++ function by a schedule, and proves each step.",
@@ -283,6 +366,17 @@ Options parse_options(const Words& arguments) {
       ->allow_extra_args(false)
       ->excludes("--driver");
   add_auto_command(app, options, sizes);
+  app.get_subcommand("bench")
+      ->add_flag("--profile", options.profile,
+                 "Also give the share of the roofline, and the hottest loops")
+      ->excludes("--driver", "--launcher", "--export");
+  add_tune_options(add_command(app, options, Command::Tune, "tune",
+                               "Measure the options of a script's decisions, and keep the fastest"),
+                   options, sizes);
+  add_command(app, options, Command::Mcp, "mcp", "Serve coding agents, within the working folder")
+      .add_option("--read", options.readable, "Another folder that it may read; may be repeated")
+      ->type_name("FOLDER")
+      ->allow_extra_args(false);
   add_port_commands(app, options);
   add_equiv_options(add_command(app, options, Command::Equiv, "equiv",
                                 "Prove two kernels equal, or find an input on which they differ"),
@@ -324,9 +418,8 @@ Options parse_options(const Words& arguments) {
   }
   if (command_name().empty()) {
     fail_usage(
-        "expected a command: apply, show, scan, verify, bench, auto, report, port, lift, equiv, "
-        "hwcheck "
-        "or reference",
+        "expected a command: apply, show, scan, verify, bench, auto, tune, mcp, report, port, "
+        "lift, equiv, hwcheck or reference",
         "");
   }
   if (!manual.empty()) {
@@ -335,7 +428,11 @@ Options parse_options(const Words& arguments) {
                                           : zsh_completion;
     return {.command = Command::Help, .json = options.json, .message = print(usage_of(app))};
   }
-  options.sizes = parse_sizes(sizes);
+  if (options.command == Command::Tune) {
+    options.tuning.sizes = parse_size_lists(sizes);
+  } else {
+    options.sizes = parse_sizes(sizes, command_name());
+  }
   if (options.command == Command::Scan) {
     if (options.files.empty() && options.build.empty())
       fail_usage("expected files, or -p BUILD", "scan");

@@ -9,6 +9,7 @@
 #include "engine/equiv_job.h"
 #include "engine/run.h"
 #include "runner/bench.h"
+#include "tuner/settings.h"
 
 namespace lw::cli {
 
@@ -21,6 +22,9 @@ enum class Command : std::uint8_t {
   Verify,
   Bench,
   Auto,
+  Tune,
+  TuneTrial,
+  Mcp,
   Equiv,
   Hwcheck,
   Emulate,
@@ -61,6 +65,9 @@ struct Options {
   std::vector<std::string> drivers;
   std::string edited;
   std::string export_folder;
+  bool profile = false;
+  tuner::Settings tuning;
+  std::vector<std::string> readable;  ///< For `Mcp`.
   engine::EquivJob equiv;
   std::optional<std::int64_t> up_to;
   std::string only;

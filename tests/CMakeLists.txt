@@ -8,7 +8,7 @@ else()
 endif()
 
 # One executable for each component, from unit/<component>_*_test.cpp.
-foreach(component support ir frontend checker rewrites backends engine runner cli)
+foreach(component support ir frontend checker rewrites backends engine runner tuner cli)
   file(GLOB sources CONFIGURE_DEPENDS unit/${component}_*_test.cpp)
   if(NOT sources OR NOT TARGET lw_${component})
     continue()
@@ -77,6 +77,14 @@ endforeach()
 
 foreach(class Deb Manual)
   lw_tool_test(package/${class} package_test.py ${class})
+endforeach()
+
+foreach(class Search Faults Resuming Elsewhere Usage)
+  lw_tool_test(tune/${class} tune_test.py ${class})
+endforeach()
+
+foreach(class Session Confinement Protocol)
+  lw_tool_test(mcp/${class} mcp_test.py ${class})
 endforeach()
 
 lw_tool_test(targets/Several several_targets_test.py)

@@ -19,7 +19,9 @@ USES: dict[str, list[str]] = {
     "runner": ["ir"],
     "emulator": [],
     "api": ["engine"],
-    "cli": ["engine", "runner"],
+    "tuner": ["engine", "runner"],
+    "mcp": ["tuner"],
+    "cli": ["mcp"],
 }
 
 # The first pattern that matches a header says who may include it.
@@ -29,6 +31,7 @@ LIBRARIES: list[tuple[str, set[str]]] = [
     (r"clang(-c)?/", {"frontend"}),
     (r"z3", {"checker"}),
     (r"(lua5\.4/)?(lua|lauxlib|lualib)\.h", {"engine"}),
+    (r"sqlite3|xgboost/", {"tuner"}),
     (r"CLI/", {"cli"}),
     (r"spawn\.h|sys/wait\.h", {"runner"}),
 ]

@@ -1,0 +1,1 @@
+lw_component(mcp USES lw_tuner PRIVATE nlohmann_json::nlohmann_json)
