@@ -48,8 +48,9 @@ FormatStyle style_for(const std::string& path, const Layout& layout) {
   if (!found) llvm::consumeError(found.takeError());
   FormatStyle style = found && !found->DisableFormat ? *found : default_style(layout);
   style.LineEnding = FormatStyle::LE_LF;
-  style.SortIncludes = FormatStyle::SI_Never;
-  style.ReflowComments = false;
+  // Off. Their types differ between versions of Clang.
+  style.SortIncludes = {};
+  style.ReflowComments = {};
   // These change tokens, in ways that C may not accept or that may change the meaning.
   style.RemoveBracesLLVM = false;
   style.RemoveParentheses = FormatStyle::RPS_Leave;

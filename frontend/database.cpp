@@ -1,6 +1,5 @@
 #include "frontend/database.h"
 
-#include <clang/Driver/Options.h>
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <fmt/format.h>
 #include <llvm/Option/ArgList.h>
@@ -13,6 +12,7 @@
 #include <filesystem>
 #include <set>
 
+#include "frontend/clang_versions.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 
@@ -20,7 +20,7 @@ namespace lw::frontend {
 namespace {
 
 namespace fs = std::filesystem;
-namespace options = clang::driver::options;
+namespace options = driver_options;
 using Words = std::vector<std::string>;
 
 /// These load code, read or write other files, or are spelled differently by GCC and Clang, and
@@ -90,7 +90,7 @@ Words usable_flags(const clang::tooling::CompileCommand& command) {
     words.push_back(word.c_str());
   unsigned missing_index = 0;
   unsigned missing_count = 0;
-  const llvm::opt::InputArgList parsed = clang::driver::getDriverOptTable().ParseArgs(
+  const llvm::opt::InputArgList parsed = getDriverOptTable().ParseArgs(
       words, missing_index, missing_count, llvm::opt::Visibility(options::ClangOption));
 
   const std::string compiler = fs::path(command.CommandLine.front()).filename();

@@ -3,10 +3,10 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
-#include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/thread.h>
 
+#include "frontend/clang_versions.h"
 #include "support/read_log.h"
 
 namespace lw::frontend {
@@ -160,7 +160,8 @@ Parsed::Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::st
     // An inactive assert need not compile.
     if (kept_an_assert_ && !errors_->messages.empty()) run(flags, false);
   }).join();
-  if (compiler_->hasSourceManager()) {
+  const bool has_sources = compiler_ && compiler_->hasSourceManager();
+  if (has_sources) {
     for (auto read = sources().fileinfo_begin(); read != sources().fileinfo_end(); ++read) {
       if (read->first.getName() != kAssertPath) ReadLog::note(read->first.getName().str());
     }
@@ -172,7 +173,7 @@ Parsed::Parsed(std::shared_ptr<const SourceFile> file, const std::vector<std::st
     return;
   }
   Diagnostic error{.problem = Problem::BadInput, .message = messages.front().text};
-  if (!compiler_->hasSourceManager()) {
+  if (!has_sources) {
     error.message = "bad compiler flags: " + error.message;
     throw Failure(std::move(error));
   }
@@ -187,7 +188,7 @@ Parsed::~Parsed() = default;
 
 void Parsed::run(const std::vector<std::string>& flags, bool keeps_asserts) {
   action_.reset();
-  compiler_ = std::make_unique<clang::CompilerInstance>();
+  compiler_.reset();
   errors_ = std::make_unique<Errors>();
   pragmas_.clear();
   pragma_texts_.clear();
@@ -200,23 +201,14 @@ void Parsed::run(const std::vector<std::string>& flags, bool keeps_asserts) {
   if (keeps_asserts) arguments.insert(arguments.end(), {"-isystem", kAssertFolder});
   arguments.insert(arguments.end(), {"-w", "-fno-caret-diagnostics", "--", file_->path.c_str()});
 
-  clang::CreateInvocationOptions options;
-  options.Diags = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions,
-                                                             errors_.get(), false);
-  std::shared_ptr<clang::CompilerInvocation> invocation =
-      clang::createInvocation(arguments, options);
-  if (!invocation || !errors_->messages.empty()) return;
+  compiler_ = compiler_for(arguments, *errors_);
+  if (!compiler_ || !errors_->messages.empty()) return;
 
-  // Flags taken from a build may ask for files to be written beside the object.
-  invocation->getDependencyOutputOpts() = {};
-  invocation->getDiagnosticOpts().DiagnosticSerializationFile.clear();
-  invocation->getFrontendOpts().DisableFree = false;
-  invocation->getFrontendOpts().SkipFunctionBodies = true;
-  hide_openmp(*invocation);
-  invocation->getPreprocessorOpts().addRemappedFile(
+  compiler_->getFrontendOpts().DisableFree = false;
+  compiler_->getFrontendOpts().SkipFunctionBodies = true;
+  hide_openmp(compiler_->getInvocation());
+  compiler_->getPreprocessorOpts().addRemappedFile(
       kAssertPath, llvm::MemoryBuffer::getMemBuffer(kAssertText, kAssertPath).release());
-  compiler_->setInvocation(std::move(invocation));
-  compiler_->createDiagnostics(errors_.get(), false);
   if (!compiler_->createTarget()) return;
   compiler_->getPreprocessorOpts().addRemappedFile(
       file_->path, llvm::MemoryBuffer::getMemBufferCopy(file_->text, file_->path).release());

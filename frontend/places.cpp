@@ -317,8 +317,8 @@ ir::Expr stored_at(Reading& reading, const Place& place, const clang::Expr* use)
     return load_of(reading, place, use);
   }
   Spelling spelling = object->spelling;
-  if (const auto* enumeration = object->type->getAs<clang::EnumType>()) {
-    const clang::QualType type = enumeration->getDecl()->getIntegerType().getCanonicalType();
+  if (const auto* enumeration = dyn_cast_or_null<clang::EnumDecl>(object->type->getAsTagDecl())) {
+    const clang::QualType type = enumeration->getIntegerType().getCanonicalType();
     spelling = spelling.in_code(
         fmt::format("(({})", type.getAsString(reading.parsed.ast().getPrintingPolicy())), ")");
   }

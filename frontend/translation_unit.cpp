@@ -1,9 +1,9 @@
 #include "frontend/translation_unit.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Path.h>
 
 #include "frontend/arithmetic_modes.h"
+#include "frontend/clang_versions.h"
 #include "frontend/generic_constants.h"
 #include "frontend/instances.h"
 #include "frontend/kernel.h"
@@ -241,7 +241,7 @@ struct TranslationUnit::State {
     std::vector<std::string> flags = all_flags(ir::Language::Cpp, options);
     llvm::append_range(flags, constants.disguise(tokens, file->text));
     // Clang keeps its own copy of the disguised text; messages and the output use the real one.
-    const auto undisguise = llvm::make_scope_exit([&] { file->text = text; });
+    const auto undisguise = at_scope_exit([&] { file->text = text; });
     try {
       return parse_with_calls(file, flags, parsed->catalog);
     } catch (Failure& failure) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "frontend/clang_versions.h"
 #include "frontend/syntax.h"
 #include "frontend/vectors/catalog.h"
 #include "ir/scalar.h"
@@ -24,13 +25,7 @@ bool may_alias_anything(clang::QualType type) {
 std::string spelling(const clang::ASTContext& ast, clang::QualType type) {
   if (type->isHalfType()) return "__fp16";
   clang::QualType written = type.getLocalUnqualifiedType();
-  const clang::Type* name = written.getTypePtr();
-  if (const auto* elaborated = dyn_cast<clang::ElaboratedType>(name)) {
-    name = elaborated->getNamedType().getTypePtr();
-  }
-  const clang::NamedDecl* alias = nullptr;
-  if (const auto* defined = dyn_cast<clang::TypedefType>(name)) alias = defined->getDecl();
-  if (const auto* used = dyn_cast<clang::UsingType>(name)) alias = used->getFoundDecl();
+  const clang::NamedDecl* alias = alias_as_written(written.getTypePtr());
   if (alias == nullptr || !alias->getDeclContext()->getRedeclContext()->isFileContext() ||
       written.isConstQualified() || is_for_one_machine(alias)) {
     written = type.getCanonicalType().getUnqualifiedType();
@@ -62,8 +57,8 @@ ir::Expr to_bool(const ir::Expr& value) {
 
 std::optional<Type> arithmetic_type(const clang::ASTContext& ast, clang::QualType type) {
   if (type.isVolatileQualified() || type.hasAddressSpace() || may_alias_anything(type)) return {};
-  if (const auto* enumeration = type->getAs<clang::EnumType>()) {
-    type = enumeration->getDecl()->getIntegerType();
+  if (const auto* enumeration = dyn_cast_or_null<clang::EnumDecl>(type->getAsTagDecl())) {
+    type = enumeration->getIntegerType();
     if (type.isNull()) return {};
   }
   const auto* builtin = type->getAs<clang::BuiltinType>();

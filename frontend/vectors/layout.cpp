@@ -1,5 +1,6 @@
 #include "frontend/vectors/layout.h"
 
+#include "frontend/clang_versions.h"
 #include "frontend/jumps.h"
 #include "frontend/syntax.h"
 #include "frontend/types.h"
@@ -36,7 +37,7 @@ bool is_vector_record(const clang::RecordDecl* record) {
     if (!is_view && !is_vector_data(field->getType())) return false;
     sum += size_of(ast, field->getType());
   }
-  return record->isUnion() || sum == size_of(ast, ast.getRecordType(record));
+  return record->isUnion() || sum == size_of(ast, type_of(*record));
 }
 
 const clang::VarDecl* assigned_variable(const clang::Stmt* node) {
@@ -66,8 +67,7 @@ bool is_vector_data(clang::QualType type) {
   const clang::Type* plain = type.getCanonicalType().getTypePtr();
   if (const auto* array = dyn_cast<clang::ConstantArrayType>(plain))
     return !array->isZeroSize() && is_vector_data(array->getElementType());
-  if (const auto* record = dyn_cast<clang::RecordType>(plain))
-    return is_vector_record(record->getDecl());
+  if (const clang::RecordDecl* record = plain->getAsRecordDecl()) return is_vector_record(record);
   const auto* vector = dyn_cast<clang::VectorType>(plain);
   const auto* lane =
       vector != nullptr ? vector->getElementType()->getAs<clang::BuiltinType>() : nullptr;

@@ -54,7 +54,7 @@ Vector read_shuffle(Reading& reading, const clang::ShuffleVectorExpr* shuffle) {
   Vector result;
   for (unsigned lane = 0; lane + 2 < shuffle->getNumSubExprs(); ++lane) {
     const std::uint64_t from =
-        shuffle->getShuffleMaskIdx(reading.parsed.ast(), lane).getLimitedValue();
+        shuffle->getExpr(lane + 2)->EvaluateKnownConstInt(reading.parsed.ast()).getLimitedValue();
     result.lanes.push_back(from < both.size()
                                ? both[from]
                                : undefined_lane(reading, number(both[0].type(), 0), shuffle));

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "frontend/clang_versions.h"
 #include "frontend/expressions.h"
 #include "frontend/globals.h"
 #include "frontend/memory_calls.h"
@@ -168,10 +169,7 @@ const clang::FieldDecl* vector_field(const clang::Expr* expr) {
   const auto* member = dyn_cast<clang::MemberExpr>(expr->IgnoreParens());
   const auto* field =
       member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
-  return field != nullptr &&
-                 is_vector_data(field->getASTContext().getRecordType(field->getParent()))
-             ? field
-             : nullptr;
+  return field != nullptr && is_vector_data(type_of(*field->getParent())) ? field : nullptr;
 }
 
 Pointer read_cast(Reading& reading, const clang::CastExpr* cast) {
