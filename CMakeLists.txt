@@ -6,7 +6,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-enable_language(C CXX)
+include(cmake/Compilers.cmake)
 option(BUILD_TESTING "Build the tests" ON)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)

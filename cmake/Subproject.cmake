@@ -13,14 +13,12 @@ if(LOOPWRIGHT_EXECUTABLE)
   return()
 endif()
 
-find_program(LOOPWRIGHT_HOST_CXX NAMES clang++-19 clang++-22 g++ clang++ c++
-  NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-find_program(LOOPWRIGHT_HOST_CC NAMES clang-19 clang-22 gcc clang cc
-  NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-
-# Make's own -j would not reach a nested Ninja, nor the reverse.
+# The environment's compilers and flags are meant for the parent too.
+set(cmake ${CMAKE_COMMAND} -E env --unset=CC --unset=CXX --unset=CFLAGS --unset=CXXFLAGS
+  --unset=LDFLAGS --unset=CMAKE_TOOLCHAIN_FILE --unset=MAKEFLAGS ${CMAKE_COMMAND})
+# The parent's -j does not reach a nested build.
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-if(DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL})
+if("$ENV{CMAKE_BUILD_PARALLEL_LEVEL}")
   set(cores $ENV{CMAKE_BUILD_PARALLEL_LEVEL})
 endif()
 set(tool ${LOOPWRIGHT_BUILD_DIR}/bin/loopwright)
@@ -28,15 +26,10 @@ set(library ${LOOPWRIGHT_BUILD_DIR}/lib/libloopwright.so)
 ExternalProject_Add(loopwright_host
   SOURCE_DIR ${PROJECT_SOURCE_DIR}
   BINARY_DIR ${LOOPWRIGHT_BUILD_DIR}
-  CMAKE_ARGS --no-warn-unused-cli
-    -DCMAKE_TOOLCHAIN_FILE= -DCMAKE_C_FLAGS= -DCMAKE_CXX_FLAGS=
-    -DCMAKE_EXE_LINKER_FLAGS= -DCMAKE_SHARED_LINKER_FLAGS=
-    -DCMAKE_C_COMPILER=${LOOPWRIGHT_HOST_CC} -DCMAKE_CXX_COMPILER=${LOOPWRIGHT_HOST_CXX}
-    -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
-    -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1 -DBUILD_TESTING=OFF
-    ${LOOPWRIGHT_CMAKE_ARGS}
-  BUILD_COMMAND ${CMAKE_COMMAND} -E env --unset=MAKEFLAGS
-    ${CMAKE_COMMAND} --build . --config Release -j ${cores} --target loopwright lw_api
+  CONFIGURE_COMMAND ${cmake} -S ${PROJECT_SOURCE_DIR} -B . -G ${CMAKE_GENERATOR}
+    -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_BUILD_TYPE=Release
+    -DCMAKE_CXX_FLAGS_RELEASE=-O1 -DBUILD_TESTING=OFF ${LOOPWRIGHT_CMAKE_ARGS}
+  BUILD_COMMAND ${cmake} --build . --config Release -j ${cores} --target loopwright lw_api
   # The nested build knows when a new commit needs work.
   BUILD_ALWAYS ON
   BUILD_BYPRODUCTS ${tool} ${library}

@@ -80,16 +80,20 @@ function(_loopwright_replace_source target source output)
 endfunction()
 
 # The next three functions see the variables of loopwright_schedule.
-function(_loopwright_add_rules folder)
+function(_loopwright_add_rules)
   set(output "${folder}/${file}")
   set(scripts "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   set(database "${CMAKE_BINARY_DIR}/compile_commands.json")
+  # Make repeats this cheap step for as long as it leaves its output untouched.
+  set(comment "")
+  if(CMAKE_GENERATOR MATCHES "Ninja")
+    set(comment "Reading the flags of ${relative}")
+  endif()
   add_custom_command(OUTPUT "${folder}/compile_commands.json"
     COMMAND "${CMAKE_COMMAND}" "-DDATABASE=${database}" "-DSOURCE=${source}" "-DOUTPUT=${output}"
       -P "${scripts}/CompileCommand.cmake"
     DEPENDS "${database}"
-    COMMENT "" VERBATIM)
-  cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${CMAKE_SOURCE_DIR}" OUTPUT_VARIABLE shown)
+    COMMENT "${comment}" VERBATIM)
   add_custom_command(OUTPUT "${output}"
     BYPRODUCTS "${folder}/compile.rsp" "${folder}/link.rsp" "${folder}/summary.json"
     COMMAND "${CMAKE_COMMAND}" ${job} "-DOUTPUT=${output}"
@@ -97,7 +101,7 @@ function(_loopwright_add_rules folder)
       -P "${scripts}/Apply.cmake"
     DEPENDS "${source}" "${script}" "${folder}/compile_commands.json" "${tool}" ${ARG_DEPENDS}
     DEPFILE "${folder}/inputs.d"
-    COMMENT "Scheduling ${shown} for ${targets}" VERBATIM)
+    COMMENT "Scheduling ${relative} for ${targets}" VERBATIM)
 endfunction()
 
 # `wanted` is a generator expression for whether the folder's configuration is being built.
@@ -149,7 +153,7 @@ function(_loopwright_add_test)
     set(language CXX)
   endif()
   add_test(NAME "${name}"
-    COMMAND "${CMAKE_COMMAND}" ${job} "-DFOLDER=${base}$<$<BOOL:${is_multi_config}>:/$<CONFIG>>"
+    COMMAND "${CMAKE_COMMAND}" ${job} "-DFOLDER=${folder}"
       "-DDRIVERS=${drivers}" "-DCOMPILER=${CMAKE_${language}_COMPILER}"
       "-DCOMPILER_TARGET=${CMAKE_${language}_COMPILER_TARGET}" "-DSYSROOT=${CMAKE_SYSROOT}"
       "-DIS_CROSS=${CMAKE_CROSSCOMPILING}" "-DLAUNCHER=${CMAKE_CROSSCOMPILING_EMULATOR}"
@@ -214,14 +218,15 @@ function(loopwright_schedule target)
   endif()
   get_property(is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   if(is_multi_config)
+    set(folder "${base}/$<CONFIG>")
     foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES)
-      _loopwright_add_rules("${base}/${config}")
       _loopwright_compile_output("${base}/${config}" "$<CONFIG:${config}>")
     endforeach()
   else()
-    _loopwright_add_rules("${base}")
+    set(folder "${base}")
     _loopwright_compile_output("${base}" 1)
   endif()
+  _loopwright_add_rules()
   if(ARG_VERIFY OR ARG_DRIVER OR ARG_TEST_NAME)
     _loopwright_add_test()
   endif()
