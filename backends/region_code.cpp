@@ -40,6 +40,15 @@ std::string use_of(const std::string& name, const Region& region) {
   return fmt::format("(void){};\n", name);
 }
 
+/// Whether a helper may not exist on another machine: it uses vectors, or a header declares it.
+bool may_be_missing(const std::string& helper, const VectorUse& vectors, const SourceFile& file) {
+  const Words words = words_in(helper);
+  const Words own = outer_words_in(file.text);
+  return std::ranges::any_of(vectors.helpers,
+                             [&](const auto& name) { return words.contains(name); }) ||
+         std::ranges::none_of(words, [&](const auto& word) { return own.contains(word); });
+}
+
 /// Statements that mark as used the outer names that only the original code used.
 std::string keep_used(const Region& region, const Words& surrounding, std::string_view code,
                       const VectorUse* vectors = nullptr) {
@@ -50,11 +59,8 @@ std::string keep_used(const Region& region, const Words& surrounding, std::strin
     seen.insert(statement.declares.begin(), statement.declares.end());
     for (const std::string& name : statement.mentions) {
       if (vectors != nullptr && !surrounding.contains(name) &&
-          std::ranges::any_of(vectors->helpers, [&](const auto& helper) {
-            return words_in(name).contains(helper);
-          })) {
+          may_be_missing(name, *vectors, *statement.where.file))
         continue;
-      }
       // What the function does not declare is a helper, and new code calls none.
       const bool is_unused =
           surrounding.contains(name) ? !used.contains(name) : !any_mentions(region.preceding, name);

@@ -46,7 +46,7 @@ Options with_script(Options options, const std::string& name, const std::string&
 }
 
 /// Reports on standard error, since the output has the file.
-Json verified(const Options& options) {
+Json verified(const Options& options, const engine::Outcome& outcome) {
   Json reports = Json::array();
   const auto add = [&](const runner::Subject& subject, const std::string& what,
                        const std::vector<runner::Machine>& machines) {
@@ -55,7 +55,7 @@ Json verified(const Options& options) {
     fmt::print(stderr, "{}: both versions {}; the new one ran {}\n", options.kernel, what,
                runner::describe(machines));
   };
-  for (const runner::Subject& subject : make_subjects(options)) {
+  for (const runner::Subject& subject : make_subjects(options, outcome)) {
     if (!subject.drivers.empty()) {
       add(subject, "make the driver print the same", runner::verify_with_driver(subject).machines);
       continue;
@@ -108,9 +108,9 @@ engine::Outcome run(const Options& options) {
   return outcome;
 }
 
-Json checked(const Options& options) {
+Json checked(const Options& options, const engine::Outcome& outcome) {
   Json data = Json::object();
-  if (options.verifies || !options.drivers.empty()) data["verified"] = verified(options);
+  if (options.verifies || !options.drivers.empty()) data["verified"] = verified(options, outcome);
   return data;
 }
 
@@ -122,7 +122,7 @@ void port(const Options& given) {
   const engine::Outcome outcome = run(options);
   const std::string text = outcome.text(
       {.placement = options.beside ? backends::Placement::Beside : backends::Placement::Instead});
-  deliver(options, outcome, {text, outcome.trace(), "", checked(options)});
+  deliver(options, outcome, {text, outcome.trace(), "", checked(options, outcome)});
 }
 
 void lift(const Options& given) {
@@ -132,7 +132,7 @@ void lift(const Options& given) {
   const engine::Outcome outcome = run(options);
   std::vector<std::string> unchecked;
   Delivery result{outcome.text({.placement = backends::Placement::Plain, .unchecked = &unchecked}),
-                  opening(options) + outcome.runs.front().result, "", checked(options)};
+                  opening(options) + outcome.runs.front().result, "", checked(options, outcome)};
   result.data["schedule"] = result.script;
   result.data["requires"] = unchecked;
   if (options.trace.empty()) {

@@ -57,8 +57,11 @@ bool runs_here(const ir::Target& target) {
 }
 
 std::vector<runner::Subject> make_subjects(const Options& options) {
+  return make_subjects(options, engine::run(options.job));
+}
+
+std::vector<runner::Subject> make_subjects(const Options& options, const engine::Outcome& outcome) {
   const engine::Job& job = options.job;
-  const engine::Outcome outcome = engine::run(job);
   const std::vector<backends::Version>& versions = outcome.versions;
   std::vector<runner::Subject> subjects;
   std::vector<std::string> flags = backends::compiler_flags(versions);

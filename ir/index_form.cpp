@@ -24,8 +24,42 @@ class Converter {
     return result ? result : cast(Type::Index, value);
   }
 
+  Expr everywhere(const Expr& expr) const {
+    if (!is_lazy(expr))
+      return at_the_top(map_children(expr, [&](const Expr& part) { return everywhere(part); }));
+    std::vector<Expr> operands = children(expr);
+    operands[0] = everywhere(operands[0]);
+    for (std::size_t i = 1; i < operands.size(); ++i) {
+      const bool needs_truth = i == 1 && as_op(expr, OpKind::Or) == nullptr;
+      operands[i] =
+          where(needs_truth ? operands[0] : negation(operands[0])).everywhere(operands[i]);
+    }
+    return same(operands, children(expr)) ? expr : op(expr.as<Op>()->kind, std::move(operands));
+  }
+
  private:
-  /// For an arm of a selection.
+  Expr at_the_top(const Expr& part) const {
+    const auto* operation = part.as<Op>();
+    if (operation == nullptr || !is_integer(operation->operands[0].type())) return part;
+    const std::vector<Expr>& operands = operation->operands;
+    if (operation->kind == OpKind::Cast && part.type() == Type::Index) {
+      const Expr index = exact(operands[0]);
+      return same(index, part) ? part : index;
+    }
+    if (!is_comparison(operation->kind) || operands[0].type() == Type::Index || reads_memory(part))
+      return part;
+    const Expr compared = op(operation->kind, {exact(operands[0]), exact(operands[1])});
+    // A 64-bit result that may wrap has no place among indices: they are printed with a sign.
+    const bool wraps = contains(compared, [](const Expr& inner) {
+      const Op* conversion = as_op(inner, OpKind::Cast);
+      return conversion != nullptr && inner.type() == Type::Index &&
+             conversion->operands[0].type() == Type::U64 &&
+             conversion->operands[0].as<Var>() == nullptr;
+    });
+    return wraps ? part : compared;
+  }
+
+  /// For an operand that is evaluated only under this condition.
   Converter where(const Expr& condition) const {
     if (!is_invariant(condition) || can_trap(condition)) return *this;
     return Converter(test_, given_ ? all_of({given_, condition}) : condition);
@@ -138,27 +172,7 @@ class Converter {
 Expr as_index(const Expr& value, const FitsTest& fits) { return Converter(fits).exact(value); }
 
 Expr with_index_arithmetic(const Expr& expr, const FitsTest& fits) {
-  return transform(expr, [&](const Expr& part) {
-    const auto* operation = part.as<Op>();
-    if (operation == nullptr || !is_integer(operation->operands[0].type())) return part;
-    const std::vector<Expr>& operands = operation->operands;
-    if (operation->kind == OpKind::Cast && part.type() == Type::Index) {
-      const Expr index = as_index(operands[0], fits);
-      return same(index, part) ? part : index;
-    }
-    if (!is_comparison(operation->kind) || operands[0].type() == Type::Index || reads_memory(part))
-      return part;
-    const Expr compared =
-        op(operation->kind, {as_index(operands[0], fits), as_index(operands[1], fits)});
-    // A 64-bit result that may wrap has no place among indices: they are printed with a sign.
-    const bool wraps = contains(compared, [](const Expr& inner) {
-      const Op* conversion = as_op(inner, OpKind::Cast);
-      return conversion != nullptr && inner.type() == Type::Index &&
-             conversion->operands[0].type() == Type::U64 &&
-             conversion->operands[0].as<Var>() == nullptr;
-    });
-    return wraps ? part : compared;
-  });
+  return Converter(fits).everywhere(expr);
 }
 
 }  // namespace lw::ir

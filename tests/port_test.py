@@ -17,6 +17,36 @@ void f(int n, const float* x, float* y) {
   for (; i < n; ++i) y[i] = x[i] + x[i];
 }
 """
+BRANCHES = """\
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#define STEP 4
+#else
+#define STEP 1
+#endif
+
+void f(int n, float* y) {
+  int i = 0;
+#if defined(__AVX512F__)
+#error not this one
+#elif defined(__SSE2__) && !defined(SLOW)
+  const __m128 two = _mm_set1_ps(2);
+  for (; i + STEP <= n; i += STEP) _mm_storeu_ps(y + i, _mm_mul_ps(two, _mm_loadu_ps(y + i)));
+#endif  // machines
+  for (; i < n; ++i) y[i] *= 2;
+}
+"""
+MASKED = """\
+#include <immintrin.h>
+#ifdef WIDE
+void f(unsigned long n, const float* __restrict x, float* __restrict y) {
+  for (unsigned long i = 0; i < n; i += 16) {
+    const __mmask16 live = n - i >= 16 ? 0xffff : (1u << (n - i)) - 1;
+    _mm512_mask_storeu_ps(y + i, live, _mm512_maskz_loadu_ps(live, x + i) * 3);
+  }
+}
+#endif
+"""
 LIBRARY = """\
 #include <loopwright/hardware.h>
 constexpr lw::target vendor{.includes = "<vendor.h>"};
@@ -49,6 +79,22 @@ class Porting(ToolTest):
         self.assertNotRegex(self.read("p.cpp"), "_mm_|twice|loopwright:")
         self.builds("g++", "p.cpp")
         self.assertIn("_mm256_add_ps", self.tool("apply", "p.cpp", "-s", "p.lua", "-t", "avx2").stdout)
+
+    def test_branches_for_machines_give_way_and_others_stay(self) -> None:
+        self.write("k.cpp", BRANCHES)
+        self.tool("port", "k.cpp", "-k", "f", "-t", "neon", "-i")
+        for flags, is_new in ((), True), (("-DSLOW",), False):
+            text = subprocess.run(["aarch64-linux-gnu-g++", "-E", *flags, "k.cpp"], cwd=self.folder,
+                                  capture_output=True, text=True, check=True).stdout
+            self.assertEqual("vmulq_f32" in text[text.index("void f(int n"):], is_new)
+        self.builds("g++", "k.cpp")
+        self.builds("aarch64-linux-gnu-g++", "k.cpp")
+
+    def test_a_masked_loop_under_a_condition(self) -> None:
+        self.write("k.cpp", MASKED)
+        done = self.tool("lift", "k.cpp", "-k", "f", "-t", "scalar", "--", "-DWIDE")
+        self.assertRegex(done.stdout, r"\(n\); \+\+i\) \{\s*y\[i\] = x\[i\] \* 3.0f;\s*\}\s*\}")
+        self.assertIn("still under '#if defined(WIDE)'", done.stderr)
 
     def test_a_failure_writes_nothing(self) -> None:
         self.write("k.cpp", KERNEL.replace("_mm_add_ps(v, v)", "_mm_rsqrt_ps(v)"))

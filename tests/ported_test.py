@@ -1,18 +1,24 @@
 #!/usr/bin/env python3
-"""Lifts each kernel of examples/ported, ports it to two other targets, and verifies each port."""
+"""Lifts each kernel of examples/ported, ports it to two other targets, and verifies each port.
+
+With --quick, only the first port of each kernel is run.
+"""
 
 import os
 import re
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOL = os.environ.get("LOOPWRIGHT", f"{ROOT}/build/bin/loopwright")
+QUICK = "--quick" in sys.argv
 
 
 class PortedTest(unittest.TestCase):
     file = kernel = ""
+    has_verified = False
 
     def output(self, command: str, target: str, *more: str) -> str:
         source = ROOT / "examples/ported" / self.file
@@ -29,7 +35,8 @@ class PortedTest(unittest.TestCase):
             self.assertRegex(text, pattern)
 
     def check_port(self, target: str, instruction: str, least: int) -> None:
-        text = self.output("port", target, "--verify")
+        text = self.output("port", target, *([] if QUICK and self.has_verified else ["--verify"]))
+        self.has_verified = True
         self.assertGreaterEqual(text.count(instruction), least, text)
 
 
@@ -61,4 +68,4 @@ class Dot(PortedTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(argv=[word for word in sys.argv if word != "--quick"])

@@ -172,6 +172,24 @@ Term as_extreme(Terms& terms, Term test, Term then, Term otherwise) {
   return nullptr;
 }
 
+/// A selection by `(x & ~255) == 0`, or by another such test of a range, as a clamp; or null.
+Term as_clamp(Terms& terms, Term test, Term then, Term otherwise) {
+  if (!(test->is(OpKind::Eq) || test->is(OpKind::Ne)) || !test->operands[1]->equals(0) ||
+      !test->operands[0]->is(OpKind::BitAnd) || !ir::is_signed(test->operands[0]->type))
+    return nullptr;
+  const Term x = test->operands[0]->operands[0];
+  const Term mask = test->operands[0]->operands[1];
+  if (!mask->is_constant() || mask->value >= 0 || (~mask->value & -mask->value) != 0)
+    return nullptr;
+  if (test->is(OpKind::Ne)) std::swap(then, otherwise);
+  const Term is_low = terms.apply(OpKind::Lt, Type::Bool, {x, terms.integer(x->type, 0)});
+  const Term is_high =
+      terms.apply(OpKind::Gt, Type::Bool, {x, terms.integer(x->type, ~mask->value)});
+  const Term upper = terms.select(is_high, deeply_given(terms, otherwise, is_low, false), then);
+  const Term clamp = terms.select(is_low, otherwise, upper);
+  return clamp->is(OpKind::Select) ? nullptr : clamp;
+}
+
 Term by_selection_rules(Terms& terms, Term term) {
   const Term condition = term->operands[0];
   if (condition->is_constant()) return term->operands[condition->equals(0) ? 2 : 1];
@@ -186,6 +204,7 @@ Term by_selection_rules(Terms& terms, Term term) {
     if (const Term test = as_comparison(terms, condition, then, otherwise)) return test;
   }
   if (const Term extreme = as_extreme(terms, condition, then, otherwise)) return extreme;
+  if (const Term clamp = as_clamp(terms, condition, then, otherwise)) return clamp;
   if (terms.context().kernel().allows(ir::OptIn::Finite)) {
     if (const Term extreme = as_finite_extreme(terms, condition, then, otherwise)) return extreme;
   }

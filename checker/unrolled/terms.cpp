@@ -219,7 +219,11 @@ Interval exact_range(OpKind op, const std::vector<Term>& operands) {
     case OpKind::Neg: return {-a.high, -a.low};
     case OpKind::Add: return sum_of(a, b);
     case OpKind::Sub: return sum_of(a, {-b.high, -b.low});
-    case OpKind::Mul: return product_of(a, b);
+    case OpKind::Mul: {
+      Interval product = product_of(a, b);
+      if (operands.front() == operands.back()) product.low = std::max<Wide>(product.low, 0);
+      return product;
+    }
     case OpKind::Div: return quotient_of(a, b);
     case OpKind::Rem: {
       if (b.low <= 0 || b.high >= kLimit) return {};

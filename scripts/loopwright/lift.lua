@@ -9,7 +9,7 @@ local runs = require("loopwright.lift.runs")
 ---@class Tuning what lifting took out of a kernel
 ---@field register integer the bytes in the source's widest vector; 0 if it has none
 ---@field unrolled table<Handle, integer> for a loop, how many of its iterations the source did at once
----@field outer table<Handle, boolean> whether those were the lanes of vectors in loops inside it
+---@field outer table<Handle, "lanes"|"rows"> what those were, if it has loops inside
 
 ---The bytes that the longest loop over lanes fills.
 ---@param k Kernel
@@ -45,7 +45,11 @@ local function normalise(k, register, merges_first)
   loops.absorb_tails(k)
   runs.roll(k, code.is_fixed, false)
   loops.flatten(k, tuning)
-  lanes.lift_out(k, tuning)
+  if lanes.lift_out(k, tuning) then
+    loops.flatten(k, tuning)
+    loops.absorb_tails(k)
+    lanes.join_tails(k, tuning)
+  end
   runs.remove_unread(k)
   return tuning
 end

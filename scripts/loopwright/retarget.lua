@@ -58,10 +58,12 @@ end
 ---@param tuning Tuning
 ---@return Step[]
 local function candidates(k, tuning)
-  local tiles, others = {}, {}
+  local tiles, others, jams = {}, {}, {}
   for _, loop in ipairs(next(target.vectors) and code.statements(k, "loop") or {}) do
     local count, unrolled = loop:extent(), tuning.unrolled[loop]
-    if tuning.outer[loop] then
+    if tuning.outer[loop] == "rows" then
+      table.insert(jams, 1, { operator = "unroll_and_jam", loop = loop, count = unrolled })
+    elseif tuning.outer[loop] then
       local vectors = count_vectors(loop, tuning)
       tiles[#tiles + 1] = { operator = "vectorize", loop = loop }
       if vectors > 1 then
@@ -82,7 +84,8 @@ local function candidates(k, tuning)
       end
     end
   end
-  return table.move(others, 1, #others, #tiles + 1, tiles)
+  table.move(others, 1, #others, #tiles + 1, tiles)
+  return table.move(jams, 1, #jams, #tiles + 1, tiles)
 end
 
 ---Takes each step that is proved, and says which loop over vectors stays scalar.

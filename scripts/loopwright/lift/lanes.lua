@@ -2,7 +2,6 @@
 -- through its loop over taps: makes one loop over lanes around everything.
 
 local code = require("loopwright.lift.code")
-local nest = require("loopwright.nest")
 
 local GOAL = "take its lanes for iterations"
 
@@ -99,10 +98,22 @@ local function join_tail(k, loop)
   end)
 end
 
+---Whether the vectors ran along a loop inside it, so that it was only unrolled.
+---@param loop Handle
+---@param tuning Tuning
+---@return boolean
+local function has_vectors_inside(loop, tuning)
+  for _, inner in ipairs(code.within(loop:body(), "loop")) do
+    if code.is_fixed(inner) or tuning.outer[inner] then return true end
+  end
+  return false
+end
+
 ---@param k Kernel
 ---@param tuning Tuning is told of each loop that has taken in lanes
+---@return boolean is_changed
 function lanes.lift_out(k, tuning)
-  local all = code.statements(k, "loop")
+  local all, is_changed = code.statements(k, "loop"), false
   for n = #all, 1, -1 do
     local loop = all[n]
     if loop:exists() and carries_a_vector(loop) then
@@ -114,10 +125,19 @@ function lanes.lift_out(k, tuning)
       end)
       if is_done then
         tuning.unrolled[loop] = count
-        tuning.outer[loop] = nest.innermost(loop)[1] ~= loop
-        join_tail(k, loop)
+        tuning.outer[loop] = has_vectors_inside(loop, tuning) and "rows" or "lanes"
+        is_changed = true
       end
     end
+  end
+  return is_changed
+end
+
+---@param k Kernel
+---@param tuning Tuning
+function lanes.join_tails(k, tuning)
+  for _, loop in ipairs(code.statements(k, "loop")) do
+    if loop:exists() and tuning.outer[loop] then join_tail(k, loop) end
   end
 end
 

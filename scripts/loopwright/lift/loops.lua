@@ -1,6 +1,7 @@
 -- Makes one loop of a loop over vectors, the loops over their lanes, and the tails.
 
 local code = require("loopwright.lift.code")
+local nest = require("loopwright.nest")
 
 -- A tail is looked for among this many statements after its loop.
 local LONGEST_TAIL = 24
@@ -25,6 +26,18 @@ function loops.resolve_bounds(k)
   end
 end
 
+---Whether each iteration of `inner` has a partial result of its own, kept all through `outer`.
+---@param outer Handle
+---@param inner Handle
+---@return boolean
+local function has_partial_results(outer, inner)
+  for _, written in ipairs(outer:writes()) do
+    local is_partial = nest.varies(written, inner) and not nest.varies(written, outer)
+    if is_partial and code.declaration(outer, written.buffer) then return true end
+  end
+  return false
+end
+
 ---@param k Kernel
 ---@param tuning Tuning is told of each loop that stands for several
 function loops.flatten(k, tuning)
@@ -34,6 +47,7 @@ function loops.flatten(k, tuning)
       local inner = #body == 1 and body[1]:kind() == "loop" and body[1]
       local count = inner and inner:extent()
       if math.type(count) ~= "integer" or not inner:body()[1] then break end
+      if has_partial_results(outer, inner) then break end
       local is_flat = k:try(code.collapse, k, outer, inner) or k:try(function()
         k:reverse(inner)
         code.collapse(k, outer, inner)
