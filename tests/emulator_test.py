@@ -140,8 +140,8 @@ class Edited(GpuTest):
     def test_a_deleted_barrier_is_a_race(self) -> None:
         error = self.verify("__syncthreads();", "")
         self.assertRegex(error, r"has a race on shared memory.*\[race\]")
-        self.assertRegex(error, r"thread 31 of block 0 read it at out.cu:(\d+)\s+\1 \| y\[.*tile\[")
-        self.assertRegex(error, r"thread 32 of block 0 writes it at out.cu:(\d+)\s+\1 \| tile\[")
+        self.assertRegex(error, r"thread 31 of block 0 read it at out.cu:(\d+)[\s|]+\1 \| y\[.*tile\[")
+        self.assertRegex(error, r"thread 32 of block 0 writes it at out.cu:(\d+)[\s|]+\1 \| tile\[")
 
     def test_the_fallback_is_checked(self) -> None:
         error = self.verify("tile[63 - j];\n    }", "tile[j];\n    }")
