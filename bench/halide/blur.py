@@ -14,7 +14,7 @@ def stages() -> tuple[hl.ImageParam, hl.Func, hl.Func]:
 
 
 def pipeline(lanes: int) -> tuple[list, hl.Func]:
-    """Tiles one vector wide, whose first pass stays in registers: our own schedule."""
+    """Tiles one vector wide, whose first pass stays in registers, as in our own schedule."""
     image, rows, out = stages()
     out.tile(x, y, lane, line, 2 * lanes, 8).unroll(line).vectorize(lane)
     out.split(y, strip, y, 8).parallel(strip)

@@ -1,6 +1,6 @@
 local nest = require("loopwright.nest")
+local with_least = require("loopwright.with_least")
 
-local WIDEST_WINDOW = 64
 local CACHE_LINE_BITS = 512
 
 ---@class Stage
@@ -8,18 +8,6 @@ local CACHE_LINE_BITS = 512
 ---@field loop Handle over its rows
 ---@field dimension integer the one that this loop steps through
 ---@field first string|integer the row that the local starts with
-
----Takes a step with the least number from `first` on that is accepted. If none is, the refusal is
----that of the last.
----@param k Kernel
----@param first integer
----@param step fun(number: integer)
-local function with_least(k, first, step)
-  for number = first, WIDEST_WINDOW - 1 do
-    if k:try(step, number) then return end
-  end
-  step(WIDEST_WINDOW)
-end
 
 ---Computes a local in each strip, with its loop over rows outermost. Rows are the dimension before
 ---the last.

@@ -1,6 +1,5 @@
 local nest = require("loopwright.nest")
-
-local WIDEST_WINDOW = 64
+local with_least = require("loopwright.with_least")
 
 ---The last loop beside `consumer`, and before it, that writes the local.
 ---@param k Kernel
@@ -20,18 +19,6 @@ local function producer_beside(k, consumer, name)
     end
     producer = nil
   end
-end
-
----Takes a step with the least number from `first` on that is accepted. If none is, the refusal is
----that of the last.
----@param k Kernel
----@param first integer
----@param step fun(number: integer)
-local function with_least(k, first, step)
-  for number = first, WIDEST_WINDOW - 1 do
-    if k:try(step, number) then return end
-  end
-  step(WIDEST_WINDOW)
 end
 
 ---Computes each row of a local once, in the iteration of `loop` that first reads it, and keeps only
