@@ -225,6 +225,16 @@ class Usage(TuneTest):
         self.write("s.lua", 'kernel("sweep"):split("j", choose("tile", { 2, 4 }))\n')
         self.assertRegex(self.run_tool(*SEARCH, code=2).stderr, r's.lua:1: error.*\n +1 \| kernel')
 
+    def test_an_edit_ends_the_run_and_is_not_held_against_a_candidate(self):
+        self.write("k.c", '#include "k.h"\n' + KERNEL)
+        for edit in ("echo '#error' > k.h", "echo >> k.c"):
+            self.write("k.h", "")
+            self.program("edit", f'#!/bin/sh\n{edit}\nexec "$@"\n')
+            done = self.run_tool(*DRIVEN, "--launcher", "./edit", "--jobs", "1", code=2)
+            self.assertIn("a file has changed during the search", done.stderr)
+            self.assertEqual(self.query("SELECT verdict FROM measurements"), [("measured",)])
+            (self.folder / "r.db").unlink()
+
     def test_other_files_are_not_taken_for_records(self):
         self.write("r.db", "some notes\n" * 20)
         self.fails("cannot keep records in 'r.db'", *SEARCH)

@@ -58,6 +58,13 @@ std::string describe_machine(const Settings& settings) {
   return text + std::to_string(CPU_COUNT(&cores));
 }
 
+std::string digest_of_sources(const Request& request) {
+  std::string digests;
+  for (const std::string& path : runner::joined({{request.job.source}, request.drivers}))
+    digests += digest(read_file(path)->text);
+  return digests;
+}
+
 /// Only the decisions that differ from their first options.
 std::string summary(const Path& path) {
   std::vector<std::string> parts;
@@ -159,7 +166,8 @@ class Session {
   void suggest_similar() {
     if (!settings_.is_guided) return;
     std::set<Choices> suggested = {choices_of(first_)};
-    for (Choices& choices : records_.best_of_similar(task_)) {
+    for (const Choices& foreign : records_.best_of_similar(task_)) {
+      Choices choices = search_.space().adapt(foreign);
       if (suggested.size() <= kWarmStarts &&
           suggested.insert(choices_of(search_.space().follow(choices).path)).second)
         search_.suggest({std::move(choices), "similar"});
@@ -179,7 +187,23 @@ class Session {
       built[p].is_blameless = built[p].verdict == Verdict::TimedOut && limit < settings_.limit;
       return true;
     });
+    require_same_files(built);
     time_all(proposals, built);
+  }
+
+  /// Or the records would blame the candidates for an edit. A script is deterministic, so one that
+  /// stops where it went on before has met a change in a header or a module.
+  void require_same_files(const std::vector<Answer>& built) const {
+    const auto stopped = std::ranges::find_if(built, [&](const Answer& answer) {
+      return answer.error.problem == Problem::BadInput && answer.code.empty() &&
+             search_.space().continues(answer.path);
+    });
+    if (stopped == built.end() && digest_of_sources(request_) == sources_) return;
+    throw Failure({.problem = Problem::BadInput,
+                   .message = "a file has changed during the search",
+                   .details = stopped == built.end() ? runner::Words{}
+                                                     : runner::Words{stopped->error.message},
+                   .help = "put it back, and the same command goes on from the records"});
   }
 
   void time_all(const std::vector<Proposal>& proposals, const std::vector<Answer>& built) {
@@ -289,6 +313,7 @@ class Session {
   const Request& request_;
   const Settings& settings_;
   const Say& say_;
+  const std::string sources_ = digest_of_sources(request_);
   Task task_;
   Search search_;
   Lab lab_;
@@ -309,8 +334,7 @@ Task task_for(const Request& request, const ir::Function& function) {
   Task task{.kernel = function.name,
             .target = targets.versions.front()->label(),
             .traits = traits_of(function)};
-  for (const std::string& path : runner::joined({{job.source}, request.drivers}))
-    task.key += digest(read_file(path)->text);
+  task.key = digest_of_sources(request);
   task.key += fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", job.script_text, task.kernel,
                           task.target, job.compiler_flags, request.compiler, request.settings.sizes,
                           request.settings.flag_options, describe_machine(request.settings));

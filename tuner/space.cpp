@@ -76,6 +76,44 @@ Space::Walk Space::follow(const Choices& choices) const {
   });
 }
 
+bool Space::continues(const Path& path) const {
+  const Node* node = &root_;
+  for (const Decision& decision : path) {
+    const auto child = node->children.find(decision.taken);
+    if (child == node->children.end()) return false;
+    node = child->second.get();
+  }
+  return node->asked.has_value();
+}
+
+Choices Space::adapt(const Choices& foreign) const {
+  const auto last_word = [](const std::string& name) {
+    const std::string last = name.substr(name.rfind('.') + 1);
+    return last.substr(0, last.find_last_not_of("0123456789") + 1);
+  };
+  Choices unused = foreign;
+  const auto pick = [&](const Decision& decision, const std::vector<std::size_t>& /*open*/) {
+    auto like = unused.find(decision.name);
+    if (like == unused.end()) {
+      like = std::ranges::find(unused, last_word(decision.name),
+                               [&](const auto& choice) { return last_word(choice.first); });
+    }
+    if (like == unused.end()) return std::size_t{0};
+    const std::string wanted = unused.extract(like).mapped();
+    const auto nearest =
+        std::ranges::min_element(decision.options, {}, [&](const std::string& option) {
+          return option == wanted                         ? -1
+                 : is_number(option) && is_number(wanted) ? distance(option, wanted)
+                                                          : HUGE_VAL;
+        });
+    return static_cast<std::size_t>(nearest - decision.options.begin());
+  };
+  Choices adapted = choices_of(walk(pick).path);
+  // They may name decisions that have not shown yet.
+  adapted.merge(unused);
+  return adapted;
+}
+
 std::vector<double> numbers_in(const std::string& literal) {
   std::vector<double> numbers;
   bool is_in_string = false;

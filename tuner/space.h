@@ -26,6 +26,13 @@ class Space {
   /// What the script would do with these choices.
   Walk follow(const Choices& choices) const;
 
+  /// Another script's choices, for this one. A decision that they lack takes after one whose name
+  /// has the same last word, so "nest1.rows7" serves for "nest2.rows", and a number that is not on
+  /// offer gives the nearest.
+  Choices adapt(const Choices& foreign) const;
+
+  /// Whether a learned path goes on beyond this one.
+  bool continues(const Path& path) const;
   bool is_exhausted() const { return root_.is_exhausted; }
 
  private:

@@ -98,6 +98,15 @@ TEST_CASE("options are read as numbers where they are") {
   CHECK(distance(R"({ "i", "j", "k" })", R"({ "j", "i", "k" })") == 2);
 }
 
+TEST_CASE("another script's choices carry over by their last words, to the nearest options") {
+  Space space;
+  space.learn(tiled({}).path, true);
+  const Choices adapted = space.adapt({{"nest1.rows7", "13"}, {"block", "200"}, {"form", "\"x\""}});
+  CHECK(
+      adapted ==
+      Choices{{"rows", "14"}, {"vectors", "1"}, {"block", "256"}, {"unroll", "1"}, {"form", "1"}});
+}
+
 TEST_CASE("a tuned script's heading comes off again") {
   const Path path = {{"end", "{ a = 1, 2 }"}, {"nest1.rows", "\"x = y\""}, {"size", "8"}};
   const std::string script = "-- Mine.\nlocal k = kernel(\"f\")\n";
