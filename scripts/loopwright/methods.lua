@@ -476,13 +476,13 @@ function Kernel:reroll(statement, options) end
 ---@return Handle ... a list of the statements that they became
 function Handle:reroll(options) end
 
----Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size.
+---Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size. Assignments between the two stay if they are needed.
 ---@param loop Name one whose inner loops have constant trip counts
 ---@param options? { through: Name? }
 ---@return Handle ... the loop
 function Kernel:absorb(loop, options) end
 
----Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size.
+---Let a loop run on in place of the tail that follows it, in whatever form: loops, conditions or masks. The new bound is inferred, and the two are compared for every remainder of the size. Assignments between the two stay if they are needed.
 ---@param options? { through: Name? }
 ---@return Handle ... the loop
 function Handle:absorb(options) end
