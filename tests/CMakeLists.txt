@@ -72,6 +72,10 @@ foreach(class Edits Bounded Differences Needles Usage Intrinsics Demands Planted
   lw_tool_test(equiv/${class} equiv_test.py ${class})
 endforeach()
 
+foreach(class Rules Advice Usage)
+  lw_tool_test(auto/${class} auto_test.py ${class})
+endforeach()
+
 foreach(class Faults Limits TwoRuns)
   lw_tool_test(files/${class} files_test.py ${class})
 endforeach()

@@ -1,3 +1,4 @@
+local Body = require("loopwright.vectorize.body")
 local nest = require("loopwright.nest")
 
 ---@param statements Handle[]
@@ -8,6 +9,20 @@ local nest = require("loopwright.nest")
 local function any_uses(statements, first, last, name)
   for n = first, last do
     if statements[n]:exists() and nest.uses(statements[n], name) then return true end
+  end
+  return false
+end
+
+---Whether a subscript in the statement is read from memory.
+---@param statement Handle
+---@return boolean
+local function is_indirect(statement)
+  for _, elements in ipairs({ statement:reads(), statement:writes() }) do
+    for _, element in ipairs(elements) do
+      for _, subscript in ipairs(element.parts or {}) do
+        if Body.reads_memory(subscript) then return true end
+      end
+    end
   end
   return false
 end
@@ -50,7 +65,8 @@ local function cut_apart(k, loop)
     local statement, following = statements[place], statements[place + 1]
     if not following then return pieces end
     local is_cut, first, second
-    if nest.innermost(statement)[1] or nest.innermost(following)[1] then
+    if nest.innermost(statement)[1] or nest.innermost(following)[1]
+      or (is_indirect(statement) ~= is_indirect(following)) then
       is_cut, first, second = k:try(cut_after, k, statement)
     end
     place = is_cut and 1 or place + 1
@@ -63,7 +79,8 @@ local function cut_apart(k, loop)
 end
 
 ---Cuts a nest into nests that are as perfect as its dependences allow: each inner loop, and each
----run of statements between them, gets its own copy of the loops around it.
+---run of statements between them, gets its own copy of the loops around it. Statements with loaded
+---subscripts part from those without.
 ---@param k Kernel
 ---@param name Name
 ---@return Handle[] pieces the loops that it became, in order

@@ -75,11 +75,12 @@ end
 ---@return number
 local function moves_for(access, vector)
   if not vector or access.is_packed then return 1 end
-  local stride = tree.stride(access, vector.counter)
+  local stride = access.is_indirect and math.huge or tree.stride(access, vector.counter)
   if stride == 1 then return 1.5 end
   if math.abs(stride) <= 1 then return 2.5 end
   if stride == 2 then return 4 end
-  return vector.lanes * (access.is_indirect and 1.5 or 2.5)
+  -- Only 32-bit elements are gathered by an instruction; others go through memory, and stall.
+  return vector.lanes * (access.is_indirect and (access.bytes == 4 and 1.5 or 8) or 2.5)
 end
 
 ---@param machine Machine
@@ -103,7 +104,7 @@ local function own_cycles(machine, loop, wide)
     end
     for _, access in ipairs(node.accesses or {}) do
       local key = access.is_write and "=" .. access.text or access.text
-      local copies, vector = copies_of(wide, access.rank > 0 and access.steps or nil)
+      local copies, vector = copies_of(wide, access.rank > 0 and not access.is_indirect and access.steps or nil)
       local is_steady = is_innermost and not access.steps[counter] and not access.is_indirect
       if access.is_write then type = access.type end
       if seen[key] then

@@ -5,8 +5,8 @@ local Script = require("loopwright.auto.script")
 local Search = require("loopwright.auto.search")
 local cost = require("loopwright.auto.cost")
 local fuse_nests = require("loopwright.auto.fusion")
-local fuse_stages = require("loopwright.auto.stages")
 local listing = require("loopwright.auto.listing")
+local stages = require("loopwright.auto.stages")
 local threads = require("loopwright.auto.threads")
 local traffic = require("loopwright.auto.traffic")
 local tree = require("loopwright.auto.tree")
@@ -64,6 +64,7 @@ local function finish(search, request, nest, schedule)
   for _, loop in ipairs(k:loops()) do others[loop] = loop ~= nest end
   local cycles = schedule()
   for _, loop in ipairs(k:loops()) do made[#made + 1] = not others[loop] and loop or nil end
+  if search.script.row_loops[nest] then stages.prefetch(search, search.script.row_loops[nest]) end
   threads(search, made, request.sizes)
   return cycles
 end
@@ -142,7 +143,7 @@ local function prepare(search, request)
       if script:step({}, "privatize", handle) == 0 then script:give_up("there are none") end
     end)
   end
-  local fused = is_full and fuse_stages(search) or {}
+  local fused = is_full and stages.fuse(search) or {}
   for _, handle in ipairs(k:loops()) do
     script:name(handle)
     loops[#loops + 1] = search:read(handle)

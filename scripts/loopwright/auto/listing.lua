@@ -99,7 +99,7 @@ return function(lines)
     elseif line.options then
       text = ("%schoose(%q, %s)"):format(declare(line), line.selector, spell(line.options, names))
     elseif line.selector then
-      local search = line.base and spell(line.base, names) .. ":find" or "k:loop"
+      local search = line.base and spell(line.base, names) .. ":find" or "k:find"
       text = ("%s%s(%q)"):format(declare(line), search, line.selector)
     elseif line.method then
       text = ("%sk:%s(%s)"):format(declare(line), line.method, spell(line.arguments, names):sub(3, -3))

@@ -30,6 +30,8 @@
 ---@field lines Line[]
 ---@field references table<Handle, Reference>
 ---@field named [Handle, Reference?][] each change to `references`, with what it replaced
+---@field vector_loops table<Handle, integer> the elements in an iteration of each
+---@field row_loops table<Handle, Handle> for a nest whose stages advance together, that loop
 ---@field is_trial boolean nothing is kept, and lowering is left out
 ---@field with_choices boolean
 ---@field prefix string of the names of choices
@@ -47,7 +49,7 @@ local MOST_NAMESAKES = 500
 function Script.new(k, with_choices)
   return setmetatable({
     k = k, lines = {}, references = {}, named = {}, is_trial = false, with_choices = with_choices,
-    prefix = "", choices = 0, steps = 0,
+    vector_loops = {}, row_loops = {}, prefix = "", choices = 0, steps = 0,
   }, Script)
 end
 
@@ -80,12 +82,13 @@ function Script:forget(count)
   end
 end
 
----The name that now picks just this loop or local.
+---The name or pattern that now picks just this loop, local or assignment.
 ---@param handle Handle
 ---@param scope Handle? where to search, if not in the whole kernel
 ---@return string
 function Script:selector(handle, scope)
-  local name, within = handle:name(), scope or self.k
+  local written, within = handle:kind() == "assignment" and handle:sides(), scope or self.k
+  local name = handle:name() or written.buffer .. (written.parts and "[_] = _" or " = _")
   for n = 0, MOST_NAMESAKES do
     local selector = n == 0 and name or ("%s#%d"):format(name, n)
     if select(2, pcall(within.find, within, selector)) == handle then return selector end
@@ -93,13 +96,14 @@ function Script:selector(handle, scope)
   return handle:refuse("name this statement", "too many have its name")
 end
 
----Makes sure that a loop has a name which later steps cannot change.
+---Makes sure that a loop or an assignment has a name which later steps cannot change.
 ---@param loop Handle
 function Script:name(loop)
   if self.is_trial or self.references[loop] then return end
   local around = loop:parent()
   while around and not self.references[around] do around = around:parent() end
-  local variable = { stem = loop:name(), is_unique = self:is_unique(loop) }
+  local is_loop = loop:kind() == "loop"
+  local variable = { stem = loop:name() or "statement", is_unique = is_loop and self:is_unique(loop) }
   local base = around and self.references[around]
   self:add({ results = { variable }, base = base, selector = self:selector(loop, around) })
   self:bind(loop, { variable = variable })

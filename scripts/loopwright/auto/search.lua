@@ -51,7 +51,7 @@ local SHORTFALL = 1.1
 local NEGLIGIBLE, MINOR = 0.01, 0.06
 local NEAR_IDEAL = 1.15
 -- From this effort on, steps must save so much more; and from the next, none is taken.
-local TIRED, DEARER, SPENT = 4500, 8, 7500
+local TIRED, DEARER, SPENT = 3500, 8, 7000
 
 ---@param script Script
 ---@param machine Machine
@@ -68,7 +68,7 @@ end
 ---@return number
 function Search:effort()
   local quick, slow = self.script.k:proofs()
-  return quick / 12 + slow * 15 + self.script.steps / 2 + self.nodes * 2
+  return quick / 12 + slow * 30 + self.script.steps / 2 + self.nodes * 2
 end
 
 ---@param loop Handle
@@ -156,7 +156,7 @@ function Search:proposals(loop, place)
 
   local floor = math.max(
     MINOR * self.scale, NEAR_IDEAL * loop.runs * cost.ideal(self.machine, loop, place.level))
-  for _, rule in ipairs(place.blocks >= 0 and RESTRUCTURING or {}) do
+  for _, rule in ipairs(RESTRUCTURING) do
     rule(self, loop, place, function(proposal)
       local is_open = best > floor and self:effort() < self.limit
       local cycles = (is_open or known[proposal.name]) and try(proposal)

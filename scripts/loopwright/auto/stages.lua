@@ -23,6 +23,15 @@ local RING_STRIP, LEAST_STRIP, MOST_STRIP = 64, 8, 64
 ---@field writers Loop[]
 ---@field readers Loop[] other than its writers
 
+---The outermost loop around a loop, or itself.
+---@param loop Handle
+---@return Handle
+local function nest_of(loop)
+  local around = loop:parent()
+  while around do loop, around = around:kind() == "loop" and around or loop, around:parent() end
+  return loop
+end
+
 ---The loop of a nest that alone moves an access from row to row, and by how many.
 ---@param nest Loop
 ---@param access Access
@@ -157,16 +166,9 @@ local function with_rings(script, consumer, chain)
   local rows, names = assert(rows_outermost(script, consumer, chain[1])), {}
   for n, stage in ipairs(chain) do names[#chain + 1 - n] = script:selector(stage.declaration) end
   local height = script:choice("strip", RING_STRIP, { 16, 32, 128, 256 })
-  return (script:step({ "strips" }, "fuse_stages", names, rows.handle, height))
-end
-
----The outermost loop around a loop, or itself.
----@param loop Handle
----@return Handle
-local function nest_of(loop)
-  local around = loop:parent()
-  while around do loop, around = around:kind() == "loop" and around or loop, around:parent() end
-  return loop
+  local strips, together = script:step({ "strips", "rows" }, "fuse_stages", names, rows.handle, height)
+  script.row_loops[nest_of(strips)] = together
+  return strips
 end
 
 ---@param search Search
@@ -219,7 +221,7 @@ end
 
 ---@param search Search
 ---@return table<Handle, true> fused the nests that now hold stages
-return function(search)
+local function fuse(search)
   local script, fused, stages = search.script, {}, {}
   local all, nests = find_stages(search)
   for _, stage in ipairs(all) do
@@ -248,3 +250,25 @@ return function(search)
   end
   return fused
 end
+
+---Only the first and the last stage touch the caller's arrays, so the next rows are asked for while
+---the longest one runs.
+---@param search Search
+---@param rows Handle the loop in which finished stages advance together
+local function prefetch(search, rows)
+  local script, longest, most = search.script, nil, 0
+  for _, loop in ipairs(rows:exists() and search:read(rows).loops or {}) do
+    local step = script.vector_loops[loop.handle]
+    local work = step and select(2, loop.handle:text():gsub("\n", "")) / step or 0
+    if work > most then longest, most = loop.handle, work end
+  end
+  script:try(function()
+    if not longest then script:give_up("no stage is vectorized") end
+    script:comment("The next rows arrive during the arithmetic.")
+    if script:step({}, "prefetch_rows", longest, script.vector_loops[longest]) == 0 then
+      script:give_up("there are none")
+    end
+  end)
+end
+
+return { fuse = fuse, prefetch = prefetch }

@@ -8,6 +8,8 @@ local tree = require("loopwright.auto.tree")
 local FEW_ROWS, MANY_ROWS, NARROW, WIDE = { 4, 8 }, 48, 4, 32
 -- Cycles for the scratch that may join one piece to the next.
 local PIECE_START = 100
+-- Iterations whose values pass through scratch from a vector loop to a scalar one.
+local RUN = 256
 
 ---@param loop Loop
 ---@return boolean
@@ -24,6 +26,19 @@ local function is_columns(loop)
     if access.is_write and tree.stride(access, loop.counter) == 1 then return true end
   end
   return false
+end
+
+---Whether only some of a loop's statements have subscripts that are read from memory.
+---@param loop Loop
+---@return boolean
+local function is_mixed(loop)
+  local indirect = 0
+  for _, statement in ipairs(loop.body) do
+    local has_one = false
+    for _, access in ipairs(statement.accesses) do has_one = has_one or access.is_indirect end
+    if has_one then indirect = indirect + 1 end
+  end
+  return indirect > 0 and indirect < #loop.body
 end
 
 ---Schedules nests that follow each other.
@@ -50,12 +65,14 @@ local function blocking(search, nest, loop, size, place)
   local function apply(script, descend)
     script:comment(tree.bounds_follow(loop, loop.counter)
       and "In a block of '%s', most of the triangle is a rectangle."
-      or "Each inner loop does a block of '%s' at a time.", loop.counter)
+      or "Each part of the nest does a block of '%s' at a time.", loop.counter)
     local options = { tail = is_few and "cut" or nil, outside = loop ~= nest and nest.handle or nil }
     local length = is_few and size or script:choice("block", size, { size // 2, size * 2, size * 4 })
     local blocks, pieces, tail = script:step({ "", loop.counter .. "_parts", "rest" }, "block",
       loop.handle, length, next(options) and options or nil)
-    if loop == nest and #pieces < 2 and not is_perfect(loop) then script:give_up("nothing parted") end
+    if loop == nest and #pieces < 2 and (not is_perfect(loop) or not loop.loops[1]) then
+      script:give_up("nothing parted")
+    end
     local outer = search:read(blocks)
     local misses, level = traffic.of_loop(search.machine, outer, place.level)
     if is_few and place.level > 2 then misses = misses * traffic.STREAMS end
@@ -72,7 +89,12 @@ end
 ---@param place Place
 ---@param offer fun(proposal: Proposal)
 return function(search, nest, place, offer)
-  if not nest.loops[1] then return end
+  if not nest.loops[1] then
+    local is_long = nest.trips >= 2 * RUN and not place.is_cut and not place.is_intricate
+    if is_long and is_mixed(nest) then offer(blocking(search, nest, nest, RUN, place)) end
+    return
+  end
+  if place.blocks < 0 then return end
   if not is_perfect(nest) and not place.is_cut then
     offer({
       name = "fission",
@@ -92,12 +114,12 @@ return function(search, nest, place, offer)
   local lanes, chain = cost.lanes_for(search.machine, nest) or 1, tree.chain(nest)
   for n, loop in ipairs(chain) do
     local is_triangle, sizes = tree.bounds_follow(loop, loop.counter), {}
-    if is_columns(loop) and (is_triangle or n > 1 or loop.loops[1]) then
+    if is_triangle and tree.depth(loop) > 2 then
+      -- A taller block packs less often, and leaves more of the work in the triangle.
+      sizes[1] = loop.trips >= 16 * MANY_ROWS and 2 * MANY_ROWS or MANY_ROWS
+    elseif is_columns(loop) and (is_triangle or n > 1 or loop.loops[1]) then
       sizes[1] = (is_triangle and NARROW or WIDE) * lanes
-    elseif is_triangle and tree.depth(loop) > 2 then
-      sizes[1] = MANY_ROWS
     end
-    if is_triangle and tree.depth(loop) > 2 and is_columns(loop) then sizes[1] = MANY_ROWS end
     if n == 1 and tree.depth(loop) == 2 and (is_triangle or not is_perfect(loop)) then
       table.move(FEW_ROWS, 1, #FEW_ROWS, #sizes + 1, sizes)
     end

@@ -21,7 +21,7 @@ local tree = require("loopwright.auto.tree")
 ---@field columns integer? in a block; nil without packing
 ---@field depth integer?
 
-local TILES = { { 6, 4 }, { 8, 3 }, { 4, 4 }, { 6, 2 }, { 4, 3 }, { 4, 2 }, { 8, 1 }, { 4, 1 } }
+local TILES = { { 6, 4 }, { 8, 3 }, { 4, 4 }, { 6, 2 }, { 4, 3 }, { 4, 2 }, { 8, 1 }, { 4, 1 }, { 2, 4 } }
 local BLOCKS = { 128, 256, 512 }
 -- Cycles to copy one vector into a panel, and one element into a transposed panel.
 local COPY, TRANSPOSE = 4, 1.5
@@ -90,6 +90,10 @@ local function products_in(nest)
   end
   return found
 end
+
+---@param product Product
+---@return boolean
+local function is_triangle(product) return product.columns.ends[product.rows.counter] == true end
 
 ---@param product Product
 ---@return Loop[] before the outer loops that a shared factor follows
@@ -183,7 +187,8 @@ local function apply(script, product, blocking)
     for _, loop in ipairs(loops) do order[#order + 1] = loop.handle end
   end
   local function cut(loop, stem, size)
-    if select(2, loop:extent()) and select(2, loop:extent()) <= size then return loop end
+    local _, most = loop:extent()
+    if most and most <= math.max(size, BLOCKS[1]) then return loop end
     local length = script:choice(stem, size, { 64, 128, 192, 256, 384, 512, 768, 1024 })
     local blocks, within = script:step({ "", "" }, "split", loop, length)
     order[#order + 1] = blocks
@@ -216,7 +221,7 @@ local function apply(script, product, blocking)
     return script:require("reverse", rows)
   end
 
-  if product.columns.ends[product.rows.counter] and rows:bounds() ~= 0 then
+  if is_triangle(product) and rows:bounds() ~= 0 then
     script:step({}, "shift", rows, "-_first")
   end
   local vectors = script:choice("vectors", blocking.vectors, { 1, 2, 3, 4 })
@@ -225,6 +230,7 @@ local function apply(script, product, blocking)
     local group = is_transposed and product.update.written.bytes // access.bytes or 1
     local options = {
       transposed = is_transposed or nil, group = group > 1 and group or nil,
+      fill = is_transposed and group <= 1 and 0 or nil,
       only = only_shared(rows, columns, access.buffer),
     }
     script:step({ "packed", "packing" }, "pack", reuse, access.buffer, script.times(vectors, lanes),
@@ -234,7 +240,7 @@ local function apply(script, product, blocking)
   local height = script:choice("rows", blocking.rows, { 3, 4, 5, 6, 8, 12 })
   local tiles = { { rows = height, vectors = vectors, unroll = script:choice("unroll", 4, { 1, 2, 8 }) } }
   local is_few = product.rows.trips < 150 and product.rows.trips // 1 % blocking.rows >= 2
-  if is_few then tiles[2] = { rows = 2, vectors = vectors } end
+  if is_few and blocking.rows > 2 then tiles[2] = { rows = 2, vectors = vectors } end
   tiles[#tiles + 1] = { rows = 1, vectors = vectors }
   script:step({ "strips" }, "register_tile", rows, tiles)
 end
@@ -267,7 +273,9 @@ return function(search, nest, place, offer)
     local splits_depth = not product.has_own_sum and #product.depths == 1
     local tiles = {}
     for _, tile in ipairs(TILES) do
-      if (tile[1] + #product.shared) * tile[2] < product.vector.registers then
+      -- On a diagonal, the rows of a tile should end in the same vector.
+      local suits = not is_triangle(product) or product.vector.lanes % tile[1] == 0
+      if suits and (tile[1] + #product.shared) * tile[2] < product.vector.registers then
         tiles[#tiles + 1] = {
           rows = tile[1], vectors = tile[2], columns = 24 * product.vector.lanes,
           depth = splits_depth and 256 or nil,

@@ -64,7 +64,7 @@ end
 return function(_, loop, place, offer)
   local chain = tree.chain(loop)
   local last = chain[#chain]
-  if last.loops[1] then return end
+  if last.loops[1] or place.blocks < 0 then return end
   if #chain == 1 then return around_pivot(loop, place, offer) end
   if #chain > 2 or cost.recurrence(last.body, last.counter) == 0 then return end
   for _, access in ipairs(tree.accesses(last)) do

@@ -1,5 +1,6 @@
 -- Finishes a perfect nest: which loop goes innermost and into lanes, and which is jammed into it.
 
+local apply_identities = require("loopwright.auto.identities")
 local cost = require("loopwright.auto.cost")
 local library = require("loopwright.nest")
 local traffic = require("loopwright.auto.traffic")
@@ -10,6 +11,8 @@ local JAMS, VECTORS = { 2, 4, 8 }, { 1, 2, 4 }
 local PER_COPY, MOST_OPERATIONS = 0.004, 96
 -- The compiler may vectorize the plain loop, and is less likely to once it is jammed.
 local SCALAR_JAM = 1.3
+-- An elementary function is a long chain, which overlaps better with a second one.
+local LONE_CALL = 1.05
 -- Vectors in a loop that repays a scalar start.
 local LONG = 100
 
@@ -91,27 +94,6 @@ local function is_piecemeal(statement, buffers)
   return false
 end
 
----Where a whole value is divided by a scalar that the loop leaves alone, takes its reciprocal.
----@param script Script
----@param loop Handle
-local function multiply_for_divide(script, loop)
-  local changing = {}
-  for _, written in ipairs(loop:writes()) do changing[written.buffer] = true end
-  for _, statement in ipairs(loop:body()) do
-    local value = statement:kind() == "assignment" and select(2, statement:sides())
-    local divisor = value and value.op == "/" and value.type == "f32" and value.parts[2]
-    if divisor and not divisor.parts and not changing[divisor.text] and not divisor.loops[1] then
-      script:try(function()
-        local pattern = "_ = _ / " .. divisor.text
-        if script.k:find(pattern) ~= statement then script:give_up("it has no name") end
-        script:comment("One division serves the whole loop.")
-        local product = ("(%s) * (1.0f / %s)"):format(value.parts[1].text, divisor.text)
-        script:step({}, "rewrite", pattern, "_", product)
-      end)
-    end
-  end
-end
-
 ---Starts a long loop at a multiple of the lanes, so that its stores are as aligned as their array.
 ---@param script Script
 ---@param machine Machine
@@ -148,7 +130,7 @@ local function vectorize_alone(script, machine, nest, loop, vectors)
       if not script:step({}, "hold_sums", handle)[1] then script:give_up("none can be held") end
     end)
   end
-  if machine.allowed.approximate then multiply_for_divide(script, handle) end
+  if machine.allowed.approximate then apply_identities(script, handle) end
   if not loop.loops[1] then handle = align(script, machine, loop, handle) end
   local shuffled, whole = shuffled_in(nest, loop.counter), handle
   if shuffled[1] and vectors == 1 and not library.totals(handle)[1] then
@@ -157,6 +139,9 @@ local function vectorize_alone(script, machine, nest, loop, vectors)
     handle, whole = script:step({ "", "" }, "split", handle, lanes, { tail = "cut" })
   end
   vectorize(script, whole, vectors)
+  if not shuffled[1] and handle:exists() then
+    script.vector_loops[handle] = vectors * cost.lanes_for(machine, nest)
+  end
   if shuffled[1] and handle:exists() and is_piecemeal(handle, shuffled) then
     script:give_up("the target cannot load such rows, and the compiler may do better")
   end
@@ -229,7 +214,13 @@ local function offer_order(search, nest, place, order, body, offer)
   local loops, machine, operations = order.loops, search.machine, 1
   local rows, columns = loops[#loops - 1], loops[#loops]
   local lanes = can_store(nest, columns.counter) and cost.lanes_for(machine, nest)
-  for _, statement in ipairs(body) do operations = operations + #statement.operations end
+  local has_call = false
+  for _, statement in ipairs(body) do
+    operations = operations + #statement.operations
+    for _, operation in ipairs(statement.operations) do
+      has_call = has_call or machine.is_call(operation.op)
+    end
+  end
   local can_jam = rows and place.blocks >= 0 and not is_clamped(nest, columns.counter)
     and not (columns.starts[rows.counter] or columns.ends[rows.counter])
     and not (rows.starts[columns.counter] or rows.ends[columns.counter])
@@ -249,6 +240,7 @@ local function offer_order(search, nest, place, order, body, offer)
         levels[#levels] = vectors > 0 and { columns, width = vectors * lanes, lanes = lanes } or { columns }
         local cycles = cost.in_core(machine, tree.nest(levels, body)) + misses
         cycles = cycles * (1 + PER_COPY * copies) * (vectors == 0 and jam > 1 and SCALAR_JAM or 1)
+        if has_call and copies == 1 then cycles = cycles * LONE_CALL end
         offer({
           name = ("%s jam %d vectors %d"):format(order.name, jam, vectors),
           family = ("%s %s %s"):format(order.name, jam > 1, vectors > 0),
