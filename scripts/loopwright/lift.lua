@@ -1,4 +1,4 @@
--- Hand-tuned code back to plain loops. Each step here is a guess that a primitive proves or refuses.
+-- Hand-tuned code back to plain loops. Each step is a guess that a primitive proves or refuses.
 
 local accumulators = require("loopwright.lift.accumulators")
 local code = require("loopwright.lift.code")
@@ -8,7 +8,7 @@ local runs = require("loopwright.lift.runs")
 
 ---@class Tuning what lifting took out of a kernel
 ---@field register integer the bytes in the source's widest vector; 0 if it has none
----@field unrolled table<Handle, integer> for a loop, how many of its iterations the source did at once
+---@field unrolled table<Handle, integer> how many of a loop's iterations the source did at once
 ---@field outer table<Handle, "lanes"|"rows"> what those were, if it has loops inside
 
 ---The bytes that the longest loop over lanes fills.
@@ -54,8 +54,8 @@ local function normalise(k, register, merges_first)
   return tuning
 end
 
----Rerolling may repeat a horizontal sum in a branch, after which its parts cannot be merged. The sign
----of that is a branch which reads a local array from before it.
+---Rerolling may repeat a horizontal sum in a branch, after which its parts cannot be merged.
+---The sign of that is a branch which reads a local array from before it.
 ---@param k Kernel
 ---@return Handle?
 local function unmerged_branch(k)

@@ -150,7 +150,7 @@ function retarget.schedule(k, tuning)
     -- Steps make and remove loops, so those of later steps are looked up before the first.
     local loop = step.loop == taken[1].loop and selectors[step.loop] or variables[step.loop]
     if loop == variables[step.loop] and not is_declared[loop] then
-      declarations[#declarations + 1] = ("local %s = k:loop(%s)\n"):format(loop, selectors[step.loop])
+      table.insert(declarations, ("local %s = k:loop(%s)\n"):format(loop, selectors[step.loop]))
       is_declared[loop] = true
     end
     local options = step.option and (", { %s = %d }"):format(step.option, step.count)

@@ -70,10 +70,8 @@ function accumulators.combine(k)
       -- Several reductions may meet, as a mean and a variance do.
       local totals = {}
       for n = is_whole and 0 or #group, 1, -1 do
-        local member = group[n]:exists() and group[n] or nil
-        local total = member and member:extents()[1] and combined(k, { member })
-          or member and not member:extents()[1] and member
-          or nil
+        local is_scalar = group[n]:exists() and not group[n]:extents()[1]
+        local total = is_scalar and group[n] or combined(k, { group[n] })
         is_changed = is_changed or total ~= nil
         for place, other in ipairs(total and totals or {}) do
           local both = combined(k, { total, other })
@@ -155,7 +153,9 @@ end
 ---@return integer
 local function row_length(family)
   local size = 1
-  for _, extent in ipairs(family[1].declaration:extents()) do size = size * (tonumber(extent) or 1) end
+  for _, extent in ipairs(family[1].declaration:extents()) do
+    size = size * (tonumber(extent) or 1)
+  end
   local function moves_on(a, b)
     for n, place in ipairs(a.shared) do
       if place ~= b.shared[n] then return false end
@@ -167,7 +167,9 @@ local function row_length(family)
     return true
   end
   local length = 1
-  while family[length + 1] and moves_on(family[length], family[length + 1]) do length = length + 1 end
+  while family[length + 1] and moves_on(family[length], family[length + 1]) do
+    length = length + 1
+  end
   return #family % length == 0 and length or 1
 end
 

@@ -108,7 +108,9 @@ end
 
 ---@param loop Handle
 ---@return integer
-local function count_divisions(loop) return select(2, loop:text():match("\n.*"):gsub("[%%/]", "")) end
+local function count_divisions(loop)
+  return select(2, loop:text():match("\n.*"):gsub("[%%/]", ""))
+end
 
 ---Collapses two loops if the body then needs only the new counter.
 ---@param k Kernel

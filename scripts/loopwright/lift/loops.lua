@@ -97,7 +97,8 @@ end
 local function drop_mask(k, loop)
   local body = loop:body()
   local test = #body == 1 and body[1]:kind() == "if" and body[1]:condition()
-  if not test or (test.op ~= "<" and test.op ~= ">") or test.parts[1].type ~= "index" then return end
+  local is_order = test and (test.op == "<" or test.op == ">")
+  if not is_order or test.parts[1].type ~= "index" then return end
   local less = test.op == "<" and 1 or 2
   local limit = ("%s - (%s)"):format(test.parts[3 - less].text, test.parts[less].text)
   if not limit:find("^[%w_%s%-+*/%%(),]*$") or limit:find("%d%(") then return end
