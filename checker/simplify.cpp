@@ -126,6 +126,11 @@ ir::Block simplify_stmt(const Context& context, const ir::Stmt& original) {
   if (branch == nullptr) return {stmt};
   if (const auto known = ir::constant(branch->condition))
     return simplify(context, *known != 0 ? branch->then : branch->otherwise);
+  // Each alternative may fail, and yet not all, as when they come from both arms of a `?:`.
+  if (ir::as_op(branch->condition, OpKind::Or) != nullptr && !ir::can_trap(branch->condition) &&
+      context.surely(branch->condition)) {
+    return simplify(context, branch->then);
+  }
   ir::If next{branch->condition, simplify(context.inside(ir::Enclosure{stmt, false}), branch->then),
               simplify(context.inside(ir::Enclosure{stmt, true}), branch->otherwise)};
   if (next.then.empty() && next.otherwise.empty()) return {};
