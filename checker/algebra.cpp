@@ -8,6 +8,7 @@
 
 #include "checker/eager.h"
 #include "checker/equality.h"
+#include "checker/ledger.h"
 #include "checker/value_range.h"
 #include "ir/print.h"
 
@@ -101,6 +102,7 @@ Verdict same_value(const Context& context, const Expr& old, const Expr& next,
          fmt::format("'{}' could be undefined where the original is not", ir::to_string(part)),
          where});
   }
+  Ledger::note_ruled_out("value", "the new expression would have another value, or be undefined");
   return {};
 }
 

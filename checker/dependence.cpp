@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/bounds.h"
+#include "checker/ledger.h"
 #include "checker/openmp.h"
 #include "checker/reduction.h"
 #include "checker/solver.h"
@@ -16,6 +17,8 @@ namespace {
 
 using ir::Expr;
 using Accesses = std::vector<Access>;
+
+constexpr const char* kRace = "two iterations would race for an element";
 
 /// Decides one pair, given the conditions under which it conflicts.
 using Judge = std::function<Verdict(const Instance&, const Instance&, const std::vector<Expr>&)>;
@@ -154,7 +157,10 @@ Verdict independent(const Context& context, const ir::Stmt& loop) {
                                          clause_reduction(context.kernel(), loop, buffer));
     for (std::size_t d = 0; d < buffer->rank() && !is_settled; ++d)
       is_settled = keeps_to_bands(context, loop, shared, d);
-    if (is_settled) continue;
+    if (is_settled) {
+      Ledger::note_ruled_out("race", kRace);
+      continue;
+    }
     Verdict verdict = judge_pairs(
         shared, shared, written,
         [&](const Instance& a, const Instance& b) {
@@ -162,8 +168,7 @@ Verdict independent(const Context& context, const ir::Stmt& loop) {
         },
         [&](const Instance& a, const Instance& b, const std::vector<Expr>& conflict) {
           if (may_interleave(context.kernel(), a.access(), b.access())) return Verdict();
-          return forbidding(context, "race", "two iterations would race for an element")(a, b,
-                                                                                         conflict);
+          return forbidding(context, "race", kRace)(a, b, conflict);
         });
     if (!verdict) return verdict;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "checker/ledger.h"
 #include "checker/modular.h"
 #include "checker/reduction.h"
 #include "checker/solver.h"
@@ -161,8 +162,10 @@ Expr plain_form(const Expr& replacement) {
 Verdict equivalent(const Context& context, const ir::Block& original,
                    const ir::Block& replacement) {
   if (Comparison(context.kernel().allows(ir::OptIn::Contract))
-          .equal(context, original, replacement))
+          .equal(context, original, replacement)) {
+    Ledger::note_ruled_out("mismatch", "the new code would compute something else");
     return {};
+  }
   const SourceRange& where = (original.empty() ? replacement : original).front()->origin.where;
   if (Comparison(true).equal(context, original, replacement)) {
     return refuted({"rounding", "a multiply and an add would be fused", where},

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "checker/ledger.h"
 #include "checker/solver.h"
 
 namespace lw::checker {
@@ -77,7 +78,11 @@ Verdict never(const Context& context, const std::vector<Expr>& conditions, const
   const std::vector<Expr> question = context.facts_and(conditions);
   const std::vector<ir::Sym> shown = shown_symbols(context, question);
   const Answer answer = context.solver().solve(question, witness_terms(shown, instances));
-  if (answer.satisfiable == Satisfiable::No) return {};
+  if (answer.satisfiable == Satisfiable::No) {
+    Ledger::note_ruled_out(concern.rule, concern.message);
+    return {};
+  }
+  Ledger::note_left_open(concern.message);
   Verdict verdict = refuted(concern);
   if (answer.satisfiable == Satisfiable::Yes) {
     verdict.note.details = witness_lines(shown, instances, answer.values);

@@ -27,9 +27,13 @@ bool is_same_file(const std::string& a, const std::string& b) {
   return !error && future == fs::weakly_canonical(fs::absolute(b), error);
 }
 
-void require_up_to_date(const std::string& path, const std::string& text) {
+/// Prints the difference first, if there is one.
+void require_up_to_date(const Options& options, const std::string& text) {
+  const std::string& path = options.check;
   const std::shared_ptr<const SourceFile> file = read_file(path);
   if (file->text == text) return;
+  const std::string diff = unified_diff(path, file->text, text);
+  print_result(options, diff, {{"diff", diff}});
   const std::size_t at = std::ranges::mismatch(file->text, text).in1 - file->text.begin();
   throw Failure(
       {.problem = Problem::Unsafe,
@@ -83,6 +87,23 @@ void require_distinct_files(const Options& options, std::string_view option) {
   require_distinct("--depfile", options.depfile, "trace", options.trace);
 }
 
+void require_own_file(const Options& options, std::string_view option, const std::string& path) {
+  std::vector<const std::string*> others = {
+      &options.job.source, &options.job.script, &options.output, &options.check,
+      &options.trace,      &options.depfile,    &options.edited};
+  for (const std::vector<std::string>* files : {&options.files, &options.drivers}) {
+    for (const std::string& file : *files) others.push_back(&file);
+  }
+  std::vector<std::string> compared;
+  for (const std::string& kernel : options.equiv.kernels)
+    compared.push_back(kernel.substr(0, kernel.find(':')));
+  for (const std::string& file : compared) others.push_back(&file);
+  for (const std::string* other : others) {
+    if (other != &path && is_same_file(path, *other))
+      fail(Problem::BadInput, fmt::format("{} would overwrite '{}'", option, *other));
+  }
+}
+
 void apply(const Options& options) {
   require_distinct_files(options, "--trace");
   const ReadLog log;
@@ -95,7 +116,7 @@ void apply(const Options& options) {
 
 void deliver(const Options& options, const engine::Outcome& outcome, const Delivery& delivery) {
   const std::string& text = delivery.text;
-  if (!options.check.empty()) require_up_to_date(options.check, text);
+  if (!options.check.empty()) require_up_to_date(options, text);
 
   const std::string& destination = options.in_place ? options.job.source : options.output;
   const checker::Solver::Statistics proofs = outcome.solver->statistics();

@@ -17,6 +17,8 @@ struct Delivery {
 
 /// `option` is the one that gave `Options::trace`.
 void require_distinct_files(const Options& options, std::string_view option);
+/// Bad input if `path`, a field of `options`, is the file that another of them names.
+void require_own_file(const Options& options, std::string_view option, const std::string& path);
 /// If it fails, every file is as it was.
 void deliver(const Options& options, const engine::Outcome& outcome, const Delivery& delivery);
 

@@ -1,10 +1,14 @@
 #include "cli/commands.h"
 
+#include "cli/apply.h"
 #include "cli/output.h"
+#include "cli/sarif.h"
+#include "cli/watch.h"
 #include "mcp/server.h"
 #include "rewrites/registry.h"
 #include "rewrites/stubs.h"
 #include "runner/gpu/compilers.h"
+#include "support/files.h"
 
 namespace lw::cli {
 namespace {
@@ -36,7 +40,8 @@ void dispatch(const Options& options) {
     case Command::Apply: apply(options); break;
     case Command::Port: port(options); break;
     case Command::Lift: lift(options); break;
-    case Command::Show: show(options); break;
+    case Command::Show: options.steps ? show_steps(options) : show(options); break;
+    case Command::Explain: explain(options); break;
     case Command::Scan: scan(options); break;
     case Command::Verify: verify(options); break;
     case Command::Bench: bench(options); break;
@@ -56,13 +61,12 @@ void dispatch(const Options& options) {
   }
 }
 
-}  // namespace
-
-int run(const std::vector<std::string>& arguments) {
+/// What went wrong, if anything did.
+std::optional<Diagnostic> attempt(const std::function<void()>& action) {
   Diagnostic diagnostic{.problem = Problem::Internal, .message = "an unknown exception"};
   try {
-    dispatch(parse_options(arguments));
-    return 0;
+    action();
+    return std::nullopt;
   } catch (const Failure& failure) {
     diagnostic = failure.diagnostic;
   } catch (const std::exception& error) {
@@ -70,8 +74,35 @@ int run(const std::vector<std::string>& arguments) {
   } catch (...) {
     diagnostic.help = "this is a fault in Loopwright";
   }
-  print_diagnostic(diagnostic, asks_for_json(arguments));
-  return exit_code(diagnostic.problem);
+  return diagnostic;
+}
+
+int conclude(const std::optional<Diagnostic>& diagnostic, bool as_json) {
+  if (!diagnostic) return 0;
+  print_diagnostic(*diagnostic, as_json);
+  return exit_code(diagnostic->problem);
+}
+
+int run_once(const Options& options) {
+  const std::optional<Diagnostic> diagnostic = attempt([&] { dispatch(options); });
+  const int code = conclude(diagnostic, options.json);
+  if (options.sarif.empty()) return code;
+  const auto write_log = [&] { write_atomically(options.sarif, sarif_log(diagnostic)); };
+  return std::max(code, conclude(attempt(write_log), options.json));
+}
+
+}  // namespace
+
+int run(const std::vector<std::string>& arguments) {
+  Options options;
+  const std::optional<Diagnostic> misuse = attempt([&] {
+    options = parse_options(arguments);
+    require_own_file(options, "--sarif", options.sarif);
+    if (options.watch) require_own_file(options, "-o", options.output);
+  });
+  if (misuse) return conclude(misuse, asks_for_json(arguments));
+  if (options.watch) watch([&] { return run_once(options); }, options.json);
+  return run_once(options);
 }
 
 }  // namespace lw::cli

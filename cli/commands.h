@@ -12,6 +12,8 @@ void apply(const Options& options);
 void port(const Options& options);
 void lift(const Options& options);
 void show(const Options& options);
+void show_steps(const Options& options);
+void explain(const Options& options);
 void scan(const Options& options);
 void verify(const Options& options);
 void bench(const Options& options);

@@ -21,17 +21,6 @@ struct Edit {
   std::string_view line;
 };
 
-/// Each keeps its line end.
-std::vector<std::string_view> split_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
-    lines.push_back(text.substr(0, length));
-    text.remove_prefix(length);
-  }
-  return lines;
-}
-
 void append(std::vector<Edit>& edits, char mark, Lines lines) {
   for (const std::string_view line : lines) edits.push_back({mark, line});
 }
@@ -90,6 +79,22 @@ std::string hunk_range(std::span<const Edit> edits, std::size_t begin, std::size
 }
 
 }  // namespace
+
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
+    lines.push_back(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+  return lines;
+}
+
+std::string diff_marks(Lines before, Lines after) {
+  std::string marks;
+  for (const Edit& edit : edits_between(before, after)) marks += edit.mark;
+  return marks;
+}
 
 std::string unified_diff(std::string_view path, std::string_view before, std::string_view after) {
   if (before == after) return "";

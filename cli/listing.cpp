@@ -51,7 +51,7 @@ std::string apart(const ir::Sym& a, const ir::Sym& b) {
   return fmt::format("{} and {} do not overlap", a->name, b->name);
 }
 
-void list_facts(const ir::Kernel& kernel, Listing& listing) {
+void add_facts(const ir::Kernel& kernel, Listing& listing) {
   for (const ir::Fact& fact : kernel.declared)
     listing.declared.push_back(ir::to_string(fact.condition));
   for (const ir::ValueRange& range : kernel.ranges) {
@@ -92,7 +92,7 @@ void list_block(const ir::Block& block, int depth, const ir::Block& outline,
 
 }  // namespace
 
-Listing list_kernel(const ir::Kernel& kernel, const ir::Block& outline) {
+Listing list_facts(const ir::Kernel& kernel) {
   Listing listing;
   std::vector<std::string> parameters;
   for (const ir::Sym& parameter : kernel.parameters) {
@@ -108,8 +108,13 @@ Listing list_kernel(const ir::Kernel& kernel, const ir::Block& outline) {
   }
   listing.signature = fmt::format("{} {}({})", kernel.result ? type_name(*kernel.result) : "void",
                                   kernel.name, fmt::join(parameters, ", "));
-  list_facts(kernel, listing);
+  add_facts(kernel, listing);
   for (const ir::OptIn opt_in : kernel.allowed) listing.allowed.emplace_back(ir::name(opt_in));
+  return listing;
+}
+
+Listing list_kernel(const ir::Kernel& kernel, const ir::Block& outline) {
+  Listing listing = list_facts(kernel);
   list_block(kernel.body, 0, outline, listing.body);
   return listing;
 }

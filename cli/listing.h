@@ -25,6 +25,8 @@ struct Listing {
   std::vector<ListedLine> body;
 };
 
+/// All but the body.
+Listing list_facts(const ir::Kernel& kernel);
 /// Loops are numbered through `outline`, which is that of the kernel's function.
 Listing list_kernel(const ir::Kernel& kernel, const ir::Block& outline);
 

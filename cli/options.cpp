@@ -58,6 +58,8 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
                    "A library that describes the source's intrinsics; may be repeated")
         ->type_name("TARGET")
         ->allow_extra_args(false);
+    add_text(sub, "--sarif", options.sarif, "LOG",
+             "Also write the diagnostics as SARIF 2.1.0, even if there are none");
     sub.footer("Compiler flags for FILE go last, after '--'.");
   }
   if (command == Command::Scan) {
@@ -93,6 +95,41 @@ void add_apply_options(CLI::App& apply, Options& options) {
   add_destinations(apply, options);
   add_text(apply, "--trace", options.trace, "TRACE", "Also write the primitive steps, as a script");
   apply.add_flag("--stats", options.stats, "Count steps and proofs, on standard error");
+}
+
+CLI::Option* add_watch(CLI::App& command, Options& options) {
+  return command.add_flag("--watch", options.watch,
+                          "Run again whenever a file that is read changes");
+}
+
+/// Gives the options that it adds.
+std::vector<CLI::Option*> add_picture_options(CLI::App& command, Options& options, Words& sizes) {
+  return {command.add_option("--size", sizes, "A value for an integer parameter; may be repeated")
+              ->type_name("NAME=NUMBER")
+              ->allow_extra_args(false),
+          command
+              .add_option("--caches", options.caches,
+                          "Cache sizes, nearest first, such as 32K,1M (default: this machine's)")
+              ->type_name("BYTES,...")
+              ->delimiter(',')
+              ->allow_extra_args(false)
+              ->transform(CLI::AsSizeValue(false).description(""))
+              ->check(CLI::Range(std::int64_t{64}, std::int64_t{1} << 40).description(""))};
+}
+
+void add_reading_commands(CLI::App& app, Options& options, Words& sizes) {
+  CLI::App& show = add_command(app, options, Command::Show, "show", "List loops, shapes and facts");
+  add_text(show, "-k,--kernel", options.kernel, "NAME", "Only this function");
+  show.add_flag("--steps", options.steps, "What each line of the script changed and proved")
+      ->needs("--script")
+      ->excludes("--kernel");
+  for (CLI::Option* option : add_picture_options(show, options, sizes)) option->needs("--steps");
+  add_watch(show, options);
+  CLI::App& explain = add_command(app, options, Command::Explain, "explain",
+                                  "Write a web page that steps through the schedule");
+  add_text(explain, "-o,--output", options.output, "PAGE", "Write PAGE, not standard output");
+  add_picture_options(explain, options, sizes);
+  add_watch(explain, options);
 }
 
 void add_words(CLI::App& command, const std::string& name, Words& words,
@@ -351,8 +388,8 @@ Options parse_options(const Words& arguments) {
   add_text(apply, "--depfile", options.depfile, "FILE",
            "Also write what OUT depends on, as a rule for Make or Ninja")
       ->needs("--output");
-  add_text(add_command(app, options, Command::Show, "show", "List loops, shapes and facts"),
-           "-k,--kernel", options.kernel, "NAME", "Only this function");
+  add_watch(apply, options)->excludes("--in-place");
+  add_reading_commands(app, options, sizes);
   add_command(app, options, Command::Scan, "scan",
               "List each loop nest as readable, or with what is in its way");
   CLI::App& verify = add_command(app, options, Command::Verify, "verify",
@@ -418,8 +455,8 @@ Options parse_options(const Words& arguments) {
   }
   if (command_name().empty()) {
     fail_usage(
-        "expected a command: apply, show, scan, verify, bench, auto, tune, mcp, report, port, "
-        "lift, equiv, hwcheck or reference",
+        "expected a command: apply, show, explain, scan, verify, bench, auto, tune, mcp, report, "
+        "port, lift, equiv, hwcheck or reference",
         "");
   }
   if (!manual.empty()) {
@@ -433,6 +470,8 @@ Options parse_options(const Words& arguments) {
   } else {
     options.sizes = parse_sizes(sizes, command_name());
   }
+  if (!std::ranges::is_sorted(options.caches))
+    fail_usage("--caches takes the smallest first", command_name());
   if (options.command == Command::Scan) {
     if (options.files.empty() && options.build.empty())
       fail_usage("expected files, or -p BUILD", "scan");

@@ -18,6 +18,7 @@ enum class Command : std::uint8_t {
   Port,
   Lift,
   Show,
+  Explain,
   Scan,
   Verify,
   Bench,
@@ -50,6 +51,11 @@ struct Options {
   std::string trace;
   std::string depfile;
   bool stats = false;
+  bool watch = false;
+  std::string sarif;
+
+  bool steps = false;
+  std::vector<std::int64_t> caches;  ///< In bytes, nearest first; empty for this machine's.
 
   // For `Port` and `Lift`.
   std::vector<std::string> allowed;

@@ -154,8 +154,15 @@ int Binding::call(lua_State* state, const rewrites::Primitive& primitive, bool i
   rewrites::List arguments;
   for (int i = 2; i <= lua_gettop(state); ++i) arguments.push_back(read_value(state, i, kernel));
   rewrites::FunctionSchedule& schedule = kernels_[kernel].schedule;
-  const rewrites::List results = is_query ? schedule.ask(primitive, std::move(arguments))
-                                          : schedule.apply(primitive, std::move(arguments));
+  rewrites::List results;
+  const auto take = [&] { results = schedule.apply(primitive, std::move(arguments)); };
+  if (is_query) {
+    results = schedule.ask(primitive, std::move(arguments));
+  } else if (around_step) {
+    around_step(schedule, take);
+  } else {
+    take();
+  }
   for (const Value& result : results) push_value(state, result, kernel);
   return static_cast<int>(results.size());
 }

@@ -28,6 +28,9 @@ class Binding {
     return kernels_.at(kernel).schedule.region(0);
   }
 
+  /// If set, it is given each primitive step as a function, which it must call once.
+  std::function<void(const rewrites::FunctionSchedule&, const std::function<void()>&)> around_step;
+
  private:
   using Snapshot = std::vector<rewrites::FunctionSchedule::State>;
 

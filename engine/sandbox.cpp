@@ -12,6 +12,7 @@
 #include <regex>
 
 #include "support/files.h"
+#include "support/read_log.h"
 
 namespace lw::engine {
 namespace {
@@ -191,6 +192,19 @@ void Sandbox::locate(Diagnostic& diagnostic, const std::string& step) const {
   }
 }
 
+std::vector<SourceRange> Sandbox::user_lines() const {
+  constexpr int kMostFrames = 256;
+  std::vector<SourceRange> lines;
+  lua_Debug frame{};
+  for (int level = 0; level < kMostFrames && lua_getstack(state_, level, &frame) != 0; ++level) {
+    lua_getinfo(state_, "Sl", &frame);
+    const auto chunk = chunks_.find(frame.source);
+    if (chunk != chunks_.end() && !chunk->second.is_library)
+      lines.insert(lines.begin(), line_of(chunk->second.file, frame.currentline));
+  }
+  return lines;
+}
+
 void Sandbox::load(const std::shared_ptr<const SourceFile>& file, bool is_library) {
   const std::string name = "@" + file->path;
   chunks_[name] = {file, is_library};
@@ -258,6 +272,7 @@ int Sandbox::require(lua_State* state) {
   for (const std::string& folder : {library_folder_, script_folder_}) {
     for (const char* ending : {".lua", "/init.lua"}) {
       const std::string path = (std::filesystem::path(folder) / (file + ending)).string();
+      ReadLog::note(path);
       std::error_code ignored;
       if (!std::filesystem::exists(path, ignored)) continue;
       lua_pushlightuserdata(state, this);

@@ -39,6 +39,9 @@ class Sandbox {
   /// Errors are thrown as `Failure`.
   void call(int arguments);
 
+  /// The lines of the user's code that are running, outermost first.
+  std::vector<SourceRange> user_lines() const;
+
  private:
   struct Chunk {
     std::shared_ptr<const SourceFile> file;

@@ -7,6 +7,7 @@
 
 #include "ir/traverse.h"
 #include "rewrites/selector.h"
+#include "support/diagnostic.h"
 #include "support/overloaded.h"
 
 namespace lw::rewrites {
@@ -69,15 +70,33 @@ std::string call(const Step& step, const ir::Block& scope) {
     }
   }
   if (!options.empty()) parts.push_back(fmt::format("{{{}}}", fmt::join(options, ", ")));
-  return fmt::format("k:{}({})\n", step.primitive->name, fmt::join(parts, ", "));
+  return fmt::format("k:{}({})", step.primitive->name, fmt::join(parts, ", "));
 }
 
 }  // namespace
 
+bool is_trace(const std::shared_ptr<const SourceFile>& script) {
+  const std::string_view header = kTraceHeader.substr(0, kTraceHeader.size() - 1);
+  const std::string_view words = header.substr(0, header.rfind(' ') + 1);
+  if (!script->text.starts_with(words)) return false;
+  const SourceRange line = line_of(script, 1);
+  const std::string_view format =
+      line.text().substr(0, line.text().find_first_not_of("0123456789", words.size()));
+  if (format == header) return true;
+  throw Failure({.problem = Problem::BadInput,
+                 .message = "this version of Loopwright does not know this format of trace",
+                 .where = line,
+                 .whole_line = true,
+                 .help = "update Loopwright, or write the trace again with --trace"});
+}
+
+std::string call_text(const TracedStep& traced) {
+  return call(*traced.step, traced.outline.empty() ? traced.step->body : traced.outline);
+}
+
 std::string trace(const std::string& kernel_name, const std::vector<TracedStep>& steps) {
   std::string script = fmt::format("local k = kernel({})\n", string_literal(kernel_name));
-  for (const auto& [step, outline] : steps)
-    script += call(*step, outline.empty() ? step->body : outline);
+  for (const TracedStep& traced : steps) script += call_text(traced) + "\n";
   return script;
 }
 

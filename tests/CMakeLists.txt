@@ -92,6 +92,21 @@ foreach(class Session Confinement Protocol)
   lw_tool_test(mcp/${class} mcp_test.py ${class})
 endforeach()
 
+foreach(class Edits Sarif Watch)
+  lw_tool_test(replay/${class} replay_test.py ${class})
+endforeach()
+
+foreach(class Steps Pictures Page)
+  lw_tool_test(explain/${class} explain_test.py ${class})
+endforeach()
+
+lw_tool_test(docs docs_test.py)
+file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/tutorial/[0-9]*.md)
+foreach(lesson IN LISTS lessons)
+  get_filename_component(name ${lesson} NAME_WE)
+  lw_tool_test(tutorial/${name} tutorial_test.py ${lesson})
+endforeach()
+
 lw_tool_test(targets/Several several_targets_test.py)
 
 foreach(class Programs Edited Elsewhere Planted Harness)

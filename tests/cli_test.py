@@ -160,7 +160,9 @@ class Apply(ToolTest):
         self.write("out.cpp", self.output)
         self.assertEqual(self.run_tool("apply", *JOB, "--check", "out.cpp").stdout, "")
         self.write("out.cpp", "\n" + self.output)
-        self.fails(r"out\.cpp:1:1: .*\[stale\]", "apply", *JOB, "--check", "out.cpp", code=1)
+        done = self.run_tool("apply", *JOB, "--check", "out.cpp", code=1)
+        self.assertRegex(done.stderr, r"out\.cpp:1:1: .*\[stale\]")
+        self.assertIn("@@\n-\n", done.stdout)
 
     def test_json(self) -> None:
         result = self.data("apply", *JOB)
