@@ -9,6 +9,7 @@
 #include "checker/initialisation.h"
 #include "checker/operands.h"
 #include "checker/queues.h"
+#include "checker/row_lookup.h"
 #include "checker/unit.h"
 #include "ir/access.h"
 #include "ir/gpu.h"
@@ -241,6 +242,7 @@ Verdict well_formed(const Context& entry, const ir::Block& body) {
   if (verdict) verdict = configured(entry, body);
   if (verdict) verdict = fits_unit(body);
   if (verdict) verdict = awaited(entry, body);
+  if (verdict) verdict = prefetched_rows_exist(entry, body);
   return verdict ? sets_scratch_first(entry, body) : verdict;
 }
 

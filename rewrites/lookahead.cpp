@@ -21,8 +21,9 @@ bool reads_only_constants(const Expr& expr) {
   });
 }
 
-/// The load that a subscript converts to an index, or null.
+/// The integer load that a subscript converts to an index, or null. Converting a float could trap.
 Expr loaded_value(const Expr& subscript) {
+  if (ir::is_float(subscript.type())) return {};
   const ir::Op* conversion = ir::as_op(subscript, ir::OpKind::Cast);
   if (conversion != nullptr) return loaded_value(conversion->operands[0]);
   const bool is_simple = subscript.as<ir::Load>() != nullptr && reads_only_constants(subscript) &&
@@ -101,7 +102,7 @@ Lookahead look_ahead(const Rewrite& rw, const ir::Site& site, const checker::Acc
     const Expr element = loaded_value(result.index.back());
     if (!element)
       rw.unsupported(
-          "a subscript must be free of loads, or be an element of an array that is only read",
+          "a subscript must be free of loads, or be an integer from an array that is only read",
           site.stmt(), "k:substitute puts a local's value in its place");
     const ir::Load& load = *element.as<ir::Load>();
     Expr is_readable = checker::in_shape(load.buffer, load.index);
@@ -109,8 +110,10 @@ Lookahead look_ahead(const Rewrite& rw, const ir::Site& site, const checker::Acc
       if (!always_reads(site.stmt(), *loaded_value(subscript).as<ir::Load>()))
         rw.unsupported("a condition may skip the load of the subscript", site.stmt());
       is_readable = is_reached(site, element, later);
-    } else {
-      is_readable = throughout(*loop, is_readable);
+    } else if (std::ranges::count_if(site.path, is_loop) > 1) {
+      // A loop that runs to the end of the shape would fail that test every time.
+      const Expr once = ir::simplify(throughout(*loop, is_readable));
+      if (ir::constant(once) != 0) is_readable = once;
     }
     result.condition = ir::all_of({result.condition, is_readable});
   }

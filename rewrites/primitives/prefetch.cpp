@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "checker/effects.h"
+#include "checker/row_lookup.h"
 #include "ir/access.h"
 #include "ir/target.h"
 #include "rewrites/lookahead.h"
@@ -65,9 +66,16 @@ List prefetch(Rewrite& rw, const Arguments& args) {
   if (wanted.index.size() != array->rank())
     fail(Problem::BadInput, fmt::format("'{}' takes {} subscripts", name, array->rank()));
 
+  const ir::Expr has_row = checker::row_exists(site, {array, wanted.index});
+  if (ir::constant(has_row) == 0)
+    rw.unsupported("its row would be looked up, and is not known to exist", stmt);
+  const ir::Expr condition = ir::all_of({wanted.condition, has_row});
+  if (args.has("ahead") && rw.context(site).surely(ir::negation(condition)))
+    rw.unsupported("nothing that far ahead may be read", stmt);
+
   const ir::Stmt request =
       rw.make(ir::Call{prefetch_of(array->type, locality), {ir::load(array, wanted.index)}}, stmt);
-  const ir::Stmt hint = rw.make(ir::If{wanted.condition, {request}}, stmt);
+  const ir::Stmt hint = rw.make(ir::If{condition, {request}}, stmt);
   // The statement is renewed so that it shares the printed region with its hint.
   rw.replace(site, {hint, ir::with_node(stmt, stmt->node)});
   return {handle(request)};
@@ -76,9 +84,11 @@ List prefetch(Rewrite& rw, const Arguments& args) {
 }  // namespace
 
 Primitive prefetch_primitive() {
-  return Primitive{"prefetch", prefetch,
-                   "Ask for an element to be brought into the cache. This is no access, so the "
-                   "element need not exist. Use it after `vectorize` and `layout`."}
+  return Primitive{
+      "prefetch", prefetch,
+      "Ask for an element to be brought into the cache. This is no access, so the "
+      "element need not exist. A row with an address of its own, as in `float** a`, is "
+      "asked for only if the kernel uses it. Use it after `vectorize` and `layout`."}
       .param("statement", Kind::Statement, "the request goes just before it")
       .param("array", Kind::Text,
              "one that the statement uses or, without `ahead`, a loop around it")
