@@ -196,8 +196,9 @@ class Privatizer {
       return !one.low || !one.high;
     };
     const Expr& extent = buffer_->shape[d];
-    const bool is_scattered =
-        extent && !buffer_->rows_may_overlap && std::ranges::any_of(uses_, is_unbounded);
+    const bool is_scattered = extent && ir::constant(extent) != ir::kUnknownExtent &&
+                              !buffer_->rows_may_overlap &&
+                              std::ranges::any_of(uses_, is_unbounded);
     if (is_scattered) scattered_.push_back(d);
     const checker::Bounds all =
         is_scattered ? checker::Bounds{0, extent - 1} : footprint(rw_, context_, uses_, d);
