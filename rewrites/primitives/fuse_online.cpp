@@ -168,6 +168,10 @@ List fuse_online(Rewrite& rw, const Arguments& args) {
   }
   rw.replace(site, result, 2);
   rw.merge(second, first);
+  // That the sums are still zero rests on arrays being apart, which only the region's guard tests.
+  // So what zeroes them is renewed, and the region then reaches back to it.
+  for (const Fill& fill : fills)
+    rw.replace(rw.site(handle(fill.nest)), {ir::with_node(fill.nest, fill.nest->node)});
   return {handle(first)};
 }
 
