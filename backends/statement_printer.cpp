@@ -7,6 +7,7 @@
 #include "backends/openmp.h"
 #include "backends/uses.h"
 #include "ir/gpu.h"
+#include "ir/pragma.h"
 #include "ir/simplify.h"
 #include "ir/target.h"
 #include "ir/traverse.h"
@@ -202,7 +203,8 @@ void StatementPrinter::print_chain(const Stmt& stmt, const BranchPrinter& print_
 }
 
 void StatementPrinter::print_loop(const Stmt& stmt, const For& loop) {
-  name_bounds(printer_, stmt);
+  // Nothing may stand between the loops of one directive.
+  if (!loop.pragma || !loop.pragma->is_collapsed) name_bounds(printer_, stmt);
   const std::string index_type = printer_.dialect.type(printer_.counter_type(loop));
   const std::string lower = printer_.expressions.print_signed(loop.lower).text;
   Code upper = printer_.expressions.print_signed(loop.upper);
