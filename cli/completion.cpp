@@ -16,7 +16,8 @@ Offer offer_for(std::string_view placeholder) {
   constexpr std::array<std::string_view, 6> kUnlisted = {"NAME", "INT",     "CONDITION",
                                                          "OPT-", "PATTERN", "SECONDS"};
   if (placeholder == "TARGET") return Offer::Targets;
-  if (placeholder == "BUILD" || placeholder == "DIR") return Offer::Folders;
+  if (placeholder == "BUILD" || placeholder == "DIR" || placeholder == "FOLDER")
+    return Offer::Folders;
   const auto starts = [&](std::string_view word) { return placeholder.starts_with(word); };
   const bool is_no_path = placeholder == "N" || placeholder.find(',') != std::string_view::npos ||
                           std::ranges::any_of(kUnlisted, starts);
