@@ -20,7 +20,4 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libxgboost0)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "cmake (>= 3.25), clang-${LLVM_VERSION_MAJOR}, llvm-${LLVM_VERSION_MAJOR}, qemu-user")
 
-# Has dpkg run ldconfig.
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/deb/triggers CONTENT "activate-noawait ldconfig\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/deb/triggers)
 include(CPack)
