@@ -20,7 +20,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # The components also go into a shared library. It exports none of their symbols, so what Clang
-# compiles by default is position-independent enough; GCC's is not.
+# compiles by default is position-independent enough, but for thread_local; GCC's is not.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 endif()
