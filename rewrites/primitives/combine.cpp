@@ -13,7 +13,6 @@ namespace lw::rewrites {
 namespace {
 
 using namespace checker::unrolled;
-using ir::Expr;
 using ir::OpKind;
 
 constexpr std::int64_t kLongestStatement = 512;

@@ -67,14 +67,15 @@ local function hold(selector, loop, tiles, is_copied)
 end
 
 ---Keeps in registers the local arrays that a loop accumulates in, and vectorizes and unrolls the
----nests with constant trip counts that use them. It takes the widest vectors that divide their rows.
+---nests with constant trip counts that use them. It takes the widest vectors that divide the rows.
 ---@param k Kernel
 ---@param name Name
 return function(k, name)
   local loop, tiles, seen = k:loop(name), {}, {}
   local goal = ("keep the results of '%s' in registers"):format(loop:name())
   for _, written in ipairs(loop:writes()) do
-    local tile = written.parts and not seen[written.buffer] and code.declaration(loop, written.buffer)
+    local tile = written.parts and not seen[written.buffer]
+      and code.declaration(loop, written.buffer)
     tiles[#tiles + 1], seen[written.buffer] = tile or nil, true
   end
   if not tiles[1] then loop:refuse(goal, "it writes no local array") end
@@ -84,7 +85,9 @@ return function(k, name)
     local fits = math.type(length) == "integer" and length % row.lanes == 0
     if fits and row.type == tiles[1]:text():match("^%w+") then widths[#widths + 1] = row.lanes end
   end
-  if not widths[1] then tiles[1]:refuse(goal, "no vector of " .. target.name .. " divides its rows") end
+  if not widths[1] then
+    tiles[1]:refuse(goal, "no vector of " .. target.name .. " divides its rows")
+  end
   table.sort(widths, function(a, b) return a > b end)
   for n, lanes in ipairs(widths) do
     local selector = Selector.at(k, lanes, goal)
