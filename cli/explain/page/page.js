@@ -126,7 +126,7 @@ function showStep(kernel, index, number) {
   const firstChange = diff.querySelector('[data-mark="+"], [data-mark="-"]');
   if (firstChange) diff.scrollTop = firstChange.offsetTop - diff.clientHeight / 3;
   const list = proofs(shown.ruled_out, shown.change.marks
-    ? "Nothing by name: the form of the code shows that this is safe." : "Nothing: the loops are unchanged.");
+    ? "Nothing by name. The step was checked by its form, or by evaluating both versions." : "Nothing: the loops are unchanged.");
   if (questions) list.append(element("p.faint", `${counted(questions, "question")} to the solver`));
   part("step-proofs").replaceChildren(list);
 }
@@ -137,8 +137,8 @@ function resultView(kernel) {
   diff.classList.add("tall");
   return [
     element("header", element("h2", "The output"),
-      element("p.faint", "The whole result is proved again, without trusting the steps. "
-        + "Where a guard fails, the original code runs.")),
+      element("p.faint", "Its bounds, initialisation, preconditions and races are proved again, "
+        + "without trusting the steps. Where a guard fails, the original code runs.")),
     element("div.pair", element("section", diff),
       element("div.aside", facts("Guards, facts and flags", story.regions),
         proofs(kernel.ruled_out, "Nothing was left to prove."))),
