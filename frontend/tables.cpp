@@ -29,7 +29,7 @@ bool append(const clang::ASTContext& ast, clang::QualType type, const clang::APV
   if (value.isFloat()) {
     elements.push_back(ir::real(*number, value.getFloat().convertToDouble()));
   } else if (value.isInt()) {
-    const llvm::APInt bits = value.getInt().extOrTrunc(64);
+    const llvm::APSInt bits = value.getInt().extOrTrunc(64);
     elements.push_back(ir::integer(*number, bits.getSExtValue()));
   }
   return value.isFloat() || value.isInt();
