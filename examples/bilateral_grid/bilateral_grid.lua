@@ -1,5 +1,5 @@
 -- The grid keeps each cell's planes side by side. The blurs then take whole cells as vectors, and
--- the 64 pixels of a cell look up their levels in a register, or gather them if it is too short.
+-- the 64 pixels of a cell look up their levels in registers.
 local k = kernel("bilateral_grid")
 k:allow("contract")
 local bins, binning = k:bind("bin = _", "_", { name = "bins" })

@@ -29,3 +29,8 @@ using boolx4 = lw::row<ymm_by64, bool, 4, "__m256i">;
 // clang-format on
 using f16x8 = LW_ROW(_Float16, __m128i);
 using bf16x8 = LW_ROW(__bf16, __m128i);
+
+// Two registers that hold a table.
+
+constexpr lw::memory ymm_pair{.registers = 8, .tuples = true};
+using f32x8x2 = lw::row<ymm_pair, float, 16, "lw_m256x2">;

@@ -174,7 +174,18 @@ function Selector:stage_offsets(loop, offsets)
   self:one_vector(nest.innermost(copy)[1])
 end
 
----Reads a table that fits a register by permuting it.
+---A row of twice as many lanes, if some instruction makes one.
+---@param k Kernel
+---@param type string
+---@param lanes integer
+---@return { lanes: integer, memory: string }?
+local function pair_of(k, type, lanes)
+  for _, formula in ipairs(k:formulas(type)) do
+    if formula.result.lanes == 2 * lanes then return formula.result end
+  end
+end
+
+---Reads a table that fits a register, or a pair of them, by permuting it.
 ---@param loop Handle around one read, whose loaded subscript is in a register and clamped
 ---@param element Expression
 ---@return Handle instruction
@@ -182,11 +193,15 @@ function Selector:pick(loop, element)
   local k, options = self.k, { name = nest.stem(element) .. "_table" }
   local declaration, copy = k:stage(loop, element.buffer, options)
   local extents = declaration:extents()
-  if #extents > 1 or math.type(extents[1]) ~= "integer" or extents[1] > self.lanes then
-    self:lacks(loop, element.text)
+  if #extents > 1 or math.type(extents[1]) ~= "integer" then self:lacks(loop, element.text) end
+  local holder, memory = self, self.memories[element.type]
+  if extents[1] > self.lanes then
+    local pair = pair_of(k, element.type, self.lanes)
+    if not pair or extents[1] > pair.lanes then self:lacks(loop, element.text) end
+    holder, memory = Selector.at(k, pair.lanes, self.goal), pair.memory
   end
-  k:set_memory(declaration, self.memories[element.type])
-  self:replace(copy)
+  k:set_memory(declaration, memory)
+  holder:replace(copy)
   if loop:extent() ~= self.lanes then k:pad(loop, self.lanes, { fill = 0 }) end
   return k:replace(loop, loop:instructions()[1] or self:lacks(loop, element.text))
 end
