@@ -223,12 +223,20 @@ class Privatizer {
     if (!factor_ && elements_.empty() &&
         checker::is_set(rw_.entry(), site_, ir::load(buffer_, element_)))
       return ir::boolean(true);
-    const Expr touched = checker::touched(uses_, element_, false);
+    // `touched` guesses by how subscripts are spelled, so one condition serves proof and test.
+    std::vector<Expr> unknown(element_.size());
+    for (Expr& subscript : unknown) subscript = ir::var(ir::make_counter("at"));
+    const Expr touched = checker::touched(uses_, unknown, false);
+    const auto at = [&](const std::vector<Expr>& index) {
+      ir::Substitution values;
+      for (std::size_t d = 0; d < index.size(); ++d)
+        values.emplace_back(unknown[d].as<ir::Var>()->symbol, index[d]);
+      return ir::simplify(ir::substitute(touched, values));
+    };
     for (const Access& use : uses_) {
-      if (!checker::holds_at(context_, use, checker::touched(uses_, use.index, false), {}))
-        return {};
+      if (!checker::holds_at(context_, use, at(use.index), {})) return {};
     }
-    return touched;
+    return at(element_);
   }
 
   /// True only if the original has updated the element, and whenever merging changes it.
