@@ -70,6 +70,16 @@ ir::Stmt refill(Rewrite& rw, const Fill& fill, const Expr& condition, const Expr
   return plain_copy(rw, changed.front());
 }
 
+/// Holds only if `loop`, given that it runs at all, adds to the element.
+Expr has_terms(const ir::Stmt& loop, const Fill& fill) {
+  const ir::For& range = loop_of(loop);
+  // Loaded bounds tell of no iteration but the first.
+  const ir::Block known = ir::can_trap(range.upper - range.lower) ? range.body : ir::Block{loop};
+  return ir::substitute(
+      checker::touched(checker::accesses_to(known, fill.write.buffer), fill.write.index, false),
+      {{range.counter, range.lower}});
+}
+
 void require_unread_afterwards(const Rewrite& rw, const ir::Site& second, const ir::Sym& weight) {
   bool is_near = false;
   ir::walk(second.siblings, [&](const ir::Stmt& stmt) {
@@ -150,9 +160,8 @@ List fuse_online(Rewrite& rw, const Arguments& args) {
     const ir::Type type = fill.element().type();
     body.push_back(
         refill(rw, fill, ir::boolean(true), fill.element() * ir::cast(type, read(factor))));
-    const Expr has_terms = checker::touched(checker::accesses_to({second}, fill.write.buffer),
-                                            fill.write.index, false);
-    spoiled.push_back(refill(rw, fill, has_terms, ir::cast(type, read(top) - read(top))));
+    spoiled.push_back(
+        refill(rw, fill, has_terms(second, fill), ir::cast(type, read(top) - read(top))));
   }
   ir::Block added = ir::substitute(loop_of(shifted).body, {{b.counter, ir::var(a.counter)}});
   added.front() = inheriting_comments(added.front(), second);
