@@ -14,7 +14,7 @@ namespace {
 
 /// Each is tried if the whole that the one before made is refused, by the final proof or for want
 /// of a guard.
-constexpr std::array kAmbitions = {"full", "plain", "none"};
+constexpr std::array kAmbitions = {"full", "unblocked", "plain", "none"};
 
 std::string literal(const std::string& text) {
   std::string result = "\"";

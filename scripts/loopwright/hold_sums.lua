@@ -13,12 +13,12 @@ return function(k, name)
       is_steady = is_steady and not written.text:find("%f[%w_]" .. declaration:name() .. "%f[^%w_]")
     end
     taken[written.text] = true
-    local sum = nest.stem(written) .. "_sum" .. (#held > 0 and #held + 1 or "")
-    local is_held, declaration = false, nil
     if is_steady then
-      is_held, declaration = k:try(k.stage, k, loop, written.buffer, { name = sum, only = written.text })
+      local sum = nest.stem(written) .. "_sum" .. (#held > 0 and #held + 1 or "")
+      local options = { name = sum, only = written.text }
+      local is_held, declaration = k:try(k.stage, k, loop, written.buffer, options)
+      if is_held then held[#held + 1] = declaration end
     end
-    if is_held then held[#held + 1] = declaration end
   end
   return held
 end

@@ -20,7 +20,9 @@ local SCALAR_REGISTERS = 16
 ---@return string
 local function place_of(access, counter, iteration)
   local steps, key = access.steps[counter], access.group
-  for d, at in ipairs(access.at) do key = key .. " " .. at + (steps and steps[d] * iteration or 0) end
+  for d, at in ipairs(access.at) do
+    key = key .. " " .. at + (steps and steps[d] * iteration or 0)
+  end
   return key
 end
 
@@ -80,7 +82,7 @@ local function moves_for(access, vector)
   if math.abs(stride) <= 1 then return 2.5 end
   if stride == 2 then return 4 end
   -- Only 32-bit elements are gathered by an instruction; others go through memory, and stall.
-  return vector.lanes * (access.is_indirect and (access.bytes == 4 and 1.5 or 8) or 2.5)
+  return vector.lanes * (access.is_indirect and (access.bytes == 4 and 1.5 or 8) or 3.5)
 end
 
 ---@param machine Machine
@@ -98,20 +100,21 @@ local function own_cycles(machine, loop, wide)
       local is_fused = operation.is_fusable and machine.allowed.contract
       if not is_fused and (not operation.names or operation.names[counter]) then
         local copies, vector = copies_of(wide, operation.names)
-        arithmetic = arithmetic + copies * machine:throughput(operation.op, operation.type, vector ~= nil)
+        local each = machine:throughput(operation.op, operation.type, vector ~= nil)
+        arithmetic = arithmetic + copies * each
         others = others + copies
       end
     end
     for _, access in ipairs(node.accesses or {}) do
       local key = access.is_write and "=" .. access.text or access.text
-      local copies, vector = copies_of(wide, access.rank > 0 and not access.is_indirect and access.steps or nil)
+      local follows = access.rank > 0 and not access.is_indirect and access.steps or nil
+      local copies, vector = copies_of(wide, follows)
       local is_steady = is_innermost and not access.steps[counter] and not access.is_indirect
       if access.is_write then type = access.type end
-      if seen[key] then
-        copies = 0
-      elseif access.rank == 0 and not (access.is_write and seen[access.text]) then
-        copies = 0
-      elseif is_steady then
+      -- A scalar costs a register only if it is read before it is written.
+      local is_carried = access.is_write and seen[access.text]
+      if seen[key] or (access.rank == 0 and not is_carried) then copies = 0 end
+      if is_steady then
         if not seen[access.text] or access.rank == 0 then live = live + copies end
         local is_merged = access.is_write and in_lanes == loop
         start = start + copies * (is_merged and MERGE_LANES or moves_for(access, vector) / 2)
@@ -119,7 +122,8 @@ local function own_cycles(machine, loop, wide)
         stores = stores + copies * moves_for(access, vector)
       elseif not seen["=" .. access.text] and access.rank > 0 then
         loads = loads + copies * moves_for(access, vector)
-        if vector and copies < all then live = live + (vector == loop and 1 or copies) end
+        local is_reused = vector and copies > 0 and copies < all
+        if is_reused then live = live + (vector == loop and 1 or copies) end
       end
       local is_walk = not seen[access.group] and not access.is_packed and loop.trips > MANY_ROWS
       if is_walk and is_innermost and tree.stride(access, counter) == math.huge then

@@ -4,6 +4,8 @@ local traffic = require("loopwright.auto.traffic")
 local tree = require("loopwright.auto.tree")
 
 local CACHE, DEEPEST, WORTH = 2, 2, 1.12
+-- The share of the kernel's time that a merge must save.
+local PRICE = 0.05
 -- The effort after which no more is tried.
 local EFFORT = 2000
 
@@ -67,7 +69,7 @@ return function(search, place, settled)
         local is_accepted, cycles = script:trial(function()
           return search:estimate(merge(script, first, second, swaps), place)
         end)
-        is_merged = is_accepted and cycles * WORTH < apart
+        is_merged = is_accepted and cycles * WORTH + PRICE * search.scale < apart
           and script:try(function() merge(script, first, second, swaps) end)
         if is_merged then break end
       end

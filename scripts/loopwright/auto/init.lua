@@ -16,14 +16,16 @@ local tree = require("loopwright.auto.tree")
 ---@field allowed string[]
 ---@field sizes Values
 ---@field with_choices boolean
----@field ambition "full"|"plain"|"none" "plain" restructures nothing, and skips indirect accesses
+---@field ambition string "none", or a key of `BLOCKS`; only "full" fuses, or touches indirect nests
 
 -- For the sizes that were not given, by the most subscripts that an array has.
 local USUAL_SIZE = { 1 << 18, 1024, 256, 64 }
 -- The effort, in the units of `Search:effort`, after which the search only finishes what it has.
 local EFFORT, ADVICE_EFFORT, SECOND_THOUGHTS = 2500, 300, 1000
 local WORTH_ADVISING = 1.15
-local MOST_BLOCKS, MOST_STRUCTURES = 2, 3
+local MOST_STRUCTURES = 3
+-- As in `Place`.
+local BLOCKS = { full = 2, unblocked = 0, plain = -1 }
 
 ---@param k Kernel
 ---@param given Values
@@ -153,10 +155,11 @@ local function prepare(search, request)
     search.scale = search.scale + loop.runs * cost.ideal(machine, loop, level) + 1
   end
   search.limit = EFFORT
-  if is_full then fuse_nests(search, { level = level, blocks = MOST_BLOCKS }, fused) end
+  if is_full then fuse_nests(search, { level = level, blocks = BLOCKS.full }, fused) end
   for _, handle in ipairs(k:loops()) do
     local loop = search:read(handle)
-    local place = { level = level, blocks = is_full and not fused[handle] and MOST_BLOCKS or -1 }
+    local blocks = fused[handle] and BLOCKS.plain or BLOCKS[request.ambition]
+    local place = { level = level, blocks = blocks }
     if is_full or not is_indirect(loop) then
       local ideal = loop.runs * cost.ideal(machine, loop, level) + 1
       nests[#nests + 1] = { handle = handle, place = place, ideal = ideal }
@@ -208,7 +211,9 @@ local function advise(search, nests, cycles)
         script:step({}, "allow", opt_in)
         return explore(other, nests, ADVICE_EFFORT)
       end)
-      if type(fewer) == "number" and fewer * WORTH_ADVISING < cycles then paying[#paying + 1] = opt_in end
+      if type(fewer) == "number" and fewer * WORTH_ADVISING < cycles then
+        paying[#paying + 1] = opt_in
+      end
     end
   end
   return paying
@@ -232,7 +237,9 @@ end
 ---@return string
 local function heading(request)
   local sizes = {}
-  for name, value in pairs(request.sizes) do sizes[#sizes + 1] = ("%s = %.15g"):format(name, value) end
+  for name, value in pairs(request.sizes) do
+    sizes[#sizes + 1] = ("%s = %.15g"):format(name, value)
+  end
   return ("Written by `loopwright auto` for %s%s. It is right for any sizes."):format(
     target.name, sizes[1] and ", with " .. table.concat(sizes, ", ") or "")
 end
@@ -261,7 +268,7 @@ return function(request)
   end
   for _, opt_in in ipairs(paying) do
     table.insert(script.lines, opening + 1, {
-      comment = ("It would be faster with `--allow %s`, which may change the result."):format(opt_in),
+      comment = ("`--allow %s` would pay, and may change the result."):format(opt_in),
     })
   end
   return table.concat(paying, " ") .. "\n" .. listing(script.lines)

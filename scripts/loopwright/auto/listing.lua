@@ -102,7 +102,8 @@ return function(lines)
       local search = line.base and spell(line.base, names) .. ":find" or "k:find"
       text = ("%s%s(%q)"):format(declare(line), search, line.selector)
     elseif line.method then
-      text = ("%sk:%s(%s)"):format(declare(line), line.method, spell(line.arguments, names):sub(3, -3))
+      local arguments = spell(line.arguments, names):sub(3, -3)
+      text = ("%sk:%s(%s)"):format(declare(line), line.method, arguments)
     end
     if text then wrap(text, text == "" and "" or ("  "):rep(#scopes), output) end
     if (line.indent or -1) >= 0 then

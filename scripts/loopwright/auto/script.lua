@@ -71,7 +71,9 @@ end
 
 ---@param loop Handle
 ---@return boolean
-function Script:is_unique(loop) return select(2, pcall(self.k.loop, self.k, loop:name())) == loop end
+function Script:is_unique(loop)
+  return select(2, pcall(self.k.loop, self.k, loop:name())) == loop
+end
 
 ---Takes back the names that were given since there were so many.
 ---@param count integer
@@ -102,8 +104,8 @@ function Script:name(loop)
   if self.is_trial or self.references[loop] then return end
   local around = loop:parent()
   while around and not self.references[around] do around = around:parent() end
-  local is_loop = loop:kind() == "loop"
-  local variable = { stem = loop:name() or "statement", is_unique = is_loop and self:is_unique(loop) }
+  local is_unique = loop:kind() == "loop" and self:is_unique(loop)
+  local variable = { stem = loop:name() or "statement", is_unique = is_unique }
   local base = around and self.references[around]
   self:add({ results = { variable }, base = base, selector = self:selector(loop, around) })
   self:bind(loop, { variable = variable })

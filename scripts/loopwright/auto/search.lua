@@ -85,7 +85,7 @@ end
 function Search:keeping(loop, place)
   local misses, level = traffic.of_loop(self.machine, loop, place.level)
   local own = loop.runs * (misses + cost.of_loop(self.machine, loop))
-  local inside = { level = level, blocks = place.blocks, is_cut = place.is_cut, is_intricate = place.is_intricate }
+  local inside = setmetatable({ level = level }, { __index = place })
   local function apply(script, descend)
     local cycles = own
     for _, inner in ipairs(loop.loops) do script:name(inner.handle) end

@@ -93,7 +93,9 @@ local function find_stages(search)
   end
   local list = {}
   for _, stage in pairs(stages) do list[#list + 1] = stage.order and stage or nil end
-  table.sort(list, function(a, b) return a.order < b.order or (a.order == b.order and a.name < b.name) end)
+  table.sort(list, function(a, b)
+    return a.order < b.order or (a.order == b.order and a.name < b.name)
+  end)
   return list, nests
 end
 
@@ -166,7 +168,8 @@ local function with_rings(script, consumer, chain)
   local rows, names = assert(rows_outermost(script, consumer, chain[1])), {}
   for n, stage in ipairs(chain) do names[#chain + 1 - n] = script:selector(stage.declaration) end
   local height = script:choice("strip", RING_STRIP, { 16, 32, 128, 256 })
-  local strips, together = script:step({ "strips", "rows" }, "fuse_stages", names, rows.handle, height)
+  local strips, together =
+    script:step({ "strips", "rows" }, "fuse_stages", names, rows.handle, height)
   script.row_loops[nest_of(strips)] = together
   return strips
 end
@@ -205,7 +208,8 @@ local function in_strips(search, consumer, stages, first)
       local nests = { top }
       for n, writer in ipairs(stage.writers) do nests[n + 1] = writer.handle end
       local before = arithmetic_of(search, nests)
-      local spare = (before - arithmetic_of(search, { top })) * (OVERLAP + (stage.is_cheap and 1 or 0))
+      local own = before - arithmetic_of(search, { top })
+      local spare = own * (stage.is_cheap and 1 + OVERLAP or OVERLAP)
       script:step({}, "compute_at", script:selector(stage.declaration), strips)
       if arithmetic_of(search, nests) - before > spare then script:give_up("too much is redone") end
     end)
@@ -244,7 +248,8 @@ local function fuse(search)
       for _, stage in ipairs(chain) do
         if stage.bytes > largest.bytes and uses_of(consumer, stage.name)[1] then largest = stage end
       end
-      is_fused, strips = script:try(function() return in_strips(search, consumer, stages, largest) end)
+      is_fused, strips =
+        script:try(function() return in_strips(search, consumer, stages, largest) end)
     end
     if is_fused then fused[nest_of(strips)] = true end
   end

@@ -11,7 +11,7 @@ local formula = require("loopwright.auto.formula")
 ---@field rank integer
 ---@field is_write boolean
 ---@field at number[] its subscripts, where every counter has the same value
----@field steps table<string, number[]> for each counter that it follows, how far each subscript moves
+---@field steps table<string, number[]> how far each of its counters moves each subscript
 ---@field counters string[] the keys of `steps`
 ---@field group string the same for accesses that move together
 ---@field subscripts string[]

@@ -18,7 +18,8 @@ local function work_of(loop)
   for _, node in ipairs(loop.body) do
     if node.kind == "loop" then
       local inner, count = work_of(node)
-      work, statements = work + inner * node.runs / math.max(loop.runs * loop.trips, 1e-9), statements + count
+      local share = node.runs / math.max(loop.runs * loop.trips, 1e-9)
+      work, statements = work + inner * share, statements + count
     else
       work, statements = work + 1 + #node.operations, statements + 1
     end
@@ -44,11 +45,14 @@ local function is_uneven(search, loop)
   local inside, work = tree.inside(loop.handle, loop.points), {}
   local values = inside[1].values
   for n, offset in ipairs({ 0, loop.trips // 2 }) do
-    local shifted = setmetatable({ [loop.counter] = values[loop.counter] + offset }, { __index = values })
+    local shifted = { [loop.counter] = values[loop.counter] + offset }
+    setmetatable(shifted, { __index = values })
     local points = tree.entry(search.sizes)
     for _, point in ipairs(points) do point.values = shifted end
     work[n] = 1
-    for _, inner in ipairs(loop.loops) do work[n] = work[n] + work_of(tree.read(inner.handle, points)) end
+    for _, inner in ipairs(loop.loops) do
+      work[n] = work[n] + work_of(tree.read(inner.handle, points))
+    end
   end
   return math.max(work[1], work[2]) > 1.2 * math.min(work[1], work[2])
 end
@@ -78,7 +82,8 @@ local function large_enough(search, loop, given)
   while size > 2 do
     local smaller = setmetatable({}, { __index = search.sizes })
     for _, name in ipairs(names) do smaller[name] = size // 2 end
-    if work_of(tree.read(loop.handle, tree.points_at(loop.handle, smaller))) < LEAST_WORK then break end
+    local reduced = tree.read(loop.handle, tree.points_at(loop.handle, smaller))
+    if work_of(reduced) < LEAST_WORK then break end
     size = size // 2
   end
   return ("%s >= %.0f"):format(table.concat(names, " * "), size ^ #names)
@@ -91,11 +96,10 @@ end
 local function parallelize(search, loop, given)
   local script, work, statements = search.script, work_of(loop)
   return (script:try(function()
-    script:require("parallelize", loop.handle)
     local chunk = is_uneven(search, loop) and math.ceil(CHUNK_WORK * loop.trips / work)
     local handle = loop.handle
     local condition = statements <= MOST_COPIED and large_enough(search, loop, given)
-    script:comment(chunk and "Iterations differ in length, so threads take them as they become free."
+    script:comment(chunk and "Iterations differ, so threads take them as they become free."
       or "Threads share the work.")
     if condition then handle = script:step({ "large" }, "specialize", handle, condition) end
     script:step({}, "parallelize", handle, chunk and { chunk = chunk } or nil)

@@ -52,7 +52,9 @@ local function bytes_of(region)
     local range, count = region.most[d] - region.least[d] + 1, region.count
     for _, counter in ipairs(access.counters) do
       local step, span = access.steps[counter][d], region.spans[counter]
-      if span and step ~= 0 then range, count = range + math.abs(step) * (span - 1), count * span end
+      if span and step ~= 0 then
+        range, count = range + math.abs(step) * (span - 1), count * span
+      end
     end
     if d < access.rank then
       bytes = bytes * math.min(range, count)
@@ -112,7 +114,8 @@ end
 function traffic.of_loop(machine, loop, level, spans)
   local inside = setmetatable({ [loop.counter] = loop.width }, { __index = spans })
   if level == 1 then return 0, 1, inside end
-  local holder = loop.loops[1] and traffic.level_for(machine, traffic.footprint(loop.body, inside)) or 1
+  local held = loop.loops[1] and traffic.footprint(loop.body, inside) or 0
+  local holder = traffic.level_for(machine, held)
   if holder >= level then return 0, level, inside end
   local cycles, moved = 0, select(2, traffic.footprint({ loop }, spans))
   for n = holder, level - 1 do cycles = cycles + moved * machine.caches[n].miss end

@@ -177,7 +177,8 @@ end
 ---@return boolean
 function tree.bounds_follow(loop, name)
   for _, inner in ipairs(loop.loops) do
-    if inner.starts[name] or inner.ends[name] or tree.bounds_follow(inner, name) then return true end
+    if inner.starts[name] or inner.ends[name] then return true end
+    if tree.bounds_follow(inner, name) then return true end
   end
   return false
 end

@@ -66,8 +66,9 @@ local function blocking(search, nest, loop, size, place)
     script:comment(tree.bounds_follow(loop, loop.counter)
       and "In a block of '%s', most of the triangle is a rectangle."
       or "Each part of the nest does a block of '%s' at a time.", loop.counter)
-    local options = { tail = is_few and "cut" or nil, outside = loop ~= nest and nest.handle or nil }
-    local length = is_few and size or script:choice("block", size, { size // 2, size * 2, size * 4 })
+    local options = { tail = is_few and "cut" or nil }
+    if loop ~= nest then options.outside = nest.handle end
+    local length = is_few and size or script:choice("block", size, { size // 2, 2 * size })
     local blocks, pieces, tail = script:step({ "", loop.counter .. "_parts", "rest" }, "block",
       loop.handle, length, next(options) and options or nil)
     if loop == nest and #pieces < 2 and (not is_perfect(loop) or not loop.loops[1]) then
@@ -100,7 +101,7 @@ return function(search, nest, place, offer)
       name = "fission",
       margin = 1.03,
       apply = function(script, descend)
-        script:comment("Apart, the parts of '%s' can each have the order that suits them.", nest.counter)
+        script:comment("Apart, each part of '%s' can have its own order.", nest.counter)
         local before = nest.handle:text()
         local pieces = script:step({ nest.counter .. "_parts" }, "fission_all", nest.handle)
         if #pieces == 1 and nest.handle:text() == before then script:give_up("nothing parted") end

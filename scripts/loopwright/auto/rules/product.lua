@@ -21,7 +21,10 @@ local tree = require("loopwright.auto.tree")
 ---@field columns integer? in a block; nil without packing
 ---@field depth integer?
 
-local TILES = { { 6, 4 }, { 8, 3 }, { 4, 4 }, { 6, 2 }, { 4, 3 }, { 4, 2 }, { 8, 1 }, { 4, 1 }, { 2, 4 } }
+-- Rows by vectors. Of two that cost much the same, the earlier is taken.
+local TILES = {
+  { 6, 4 }, { 8, 3 }, { 4, 4 }, { 6, 2 }, { 4, 3 }, { 4, 2 }, { 8, 1 }, { 4, 1 }, { 2, 4 },
+}
 local BLOCKS = { 128, 256, 512 }
 -- Cycles to copy one vector into a panel, and one element into a transposed panel.
 local COPY, TRANSPOSE = 4, 1.5
@@ -78,8 +81,12 @@ local function products_in(nest)
     local is_regular = result.steps[rows.counter] and not columns.starts[rows.counter]
       and not follows_any(rows, { columns, table.unpack(depths) })
       and not follows_any(columns, depths)
-    for _, depth in ipairs(depths) do is_regular = is_regular and not follows_any(depth, { rows, columns }) end
-    for _, loop in ipairs(free) do product.outer[#product.outer + 1] = loop ~= rows and loop or nil end
+    for _, depth in ipairs(depths) do
+      is_regular = is_regular and not follows_any(depth, { rows, columns })
+    end
+    for _, loop in ipairs(free) do
+      if loop ~= rows then product.outer[#product.outer + 1] = loop end
+    end
     for _, access in ipairs(update.accesses) do
       if access.steps[columns.counter] and not access.steps[rows.counter] then
         product.shared[#product.shared + 1] = access
@@ -238,7 +245,8 @@ local function apply(script, product, blocking)
   end
   script:comment("A tile of the sums stays in registers over all of '%s'.", depth:name())
   local height = script:choice("rows", blocking.rows, { 3, 4, 5, 6, 8, 12 })
-  local tiles = { { rows = height, vectors = vectors, unroll = script:choice("unroll", 4, { 1, 2, 8 }) } }
+  local unroll = script:choice("unroll", 4, { 1, 2, 8 })
+  local tiles = { { rows = height, vectors = vectors, unroll = unroll } }
   local is_few = product.rows.trips < 150 and product.rows.trips // 1 % blocking.rows >= 2
   if is_few and blocking.rows > 2 then tiles[2] = { rows = 2, vectors = vectors } end
   tiles[#tiles + 1] = { rows = 1, vectors = vectors }
@@ -289,7 +297,8 @@ return function(search, nest, place, offer)
       for _, columns in ipairs({ 512, 256, 128, 1 }) do
         for n = #BLOCKS, splits_depth and 1 or #BLOCKS, -1 do
           blockings[#blockings + 1] = {
-            rows = tile.rows, vectors = tile.vectors, columns = math.max(columns // width, 1) * width,
+            rows = tile.rows, vectors = tile.vectors,
+            columns = math.max(columns // width, 1) * width,
             depth = splits_depth and BLOCKS[n] or nil,
           }
         end

@@ -15,7 +15,8 @@ local function around_pivot(loop, place, offer)
   for _, written in ipairs(accesses) do
     local is_plain = written.is_write and written.subscripts[written.rank] == loop.counter
     for _, read in ipairs(is_plain and accesses or {}) do
-      if read.buffer == written.buffer and not read.steps[loop.counter] and not read.is_indirect then
+      local is_steady = not read.steps[loop.counter] and not read.is_indirect
+      if is_steady and read.buffer == written.buffer then
         local pivot = read.subscripts[read.rank]
         return offer({
           name = "pivot",
@@ -68,7 +69,8 @@ return function(_, loop, place, offer)
   if #chain == 1 then return around_pivot(loop, place, offer) end
   if #chain > 2 or cost.recurrence(last.body, last.counter) == 0 then return end
   for _, access in ipairs(tree.accesses(last)) do
-    if access.is_write and not (access.steps[loop.counter] and access.steps[last.counter]) then return end
+    local follows_both = access.steps[loop.counter] and access.steps[last.counter]
+    if access.is_write and not follows_both then return end
   end
   offer(wavefront(loop, last, place))
 end

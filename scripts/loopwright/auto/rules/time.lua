@@ -53,7 +53,8 @@ end
 ---@param place Place
 ---@param offer fun(proposal: Proposal)
 return function(search, loop, place, offer)
-  local grid, caches = place.blocks >= 0 and loop.trips >= 2 and sweeps_of(loop), search.machine.caches
+  local grid = place.blocks >= 0 and loop.trips >= 2 and sweeps_of(loop)
+  local caches = search.machine.caches
   if not grid or place.level <= CACHE then return end
   local held, moved = traffic.footprint(loop.body)
   local level = traffic.level_for(search.machine, held)
@@ -73,7 +74,9 @@ return function(search, loop, place, offer)
     for _, steps in ipairs(bytes <= caches[CACHE].bytes and STEPS or {}) do
       local share = 1 / math.min(steps, loop.trips) + fresh
       local cycles = loop.runs * loop.trips * (moved * miss * share + rows * ROW_START)
-      if not best or cycles < best.cycles * 0.9 then best = { cycles = cycles, steps = steps, shape = shape } end
+      if not best or cycles < best.cycles * 0.9 then
+        best = { cycles = cycles, steps = steps, shape = shape }
+      end
     end
   end
   if not best then return end
@@ -82,7 +85,7 @@ return function(search, loop, place, offer)
   for _, sweep in ipairs(loop.loops) do cycles = cycles + search:estimate(sweep.handle, within) end
   local function apply(script, descend)
     if script.is_trial then return end
-    script:comment("Several steps of '%s' run on one slanted tile, while the cache holds it.", loop.counter)
+    script:comment("Several steps of '%s' run on one slanted tile, in the cache.", loop.counter)
     for _, sweep in ipairs(loop.loops) do script:name(sweep.handle) end
     for _, sweep in ipairs(loop.loops) do
       local outermost = sweep.handle
