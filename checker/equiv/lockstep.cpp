@@ -109,7 +109,7 @@ class Lockstep {
     for (const std::size_t which : {0U, 1U}) {
       const std::vector<Task>& tasks = state.sides[which].tasks;
       if (!tasks.empty() && ir::as<ir::If>(tasks.back().stmt) != nullptr)
-        return fork(std::move(state), which, at_end);
+        return take_both_ways(std::move(state), which, at_end);
     }
     if (state.sides[0].tasks.empty() != state.sides[1].tasks.empty() || !settle(state))
       return false;
@@ -154,7 +154,7 @@ class Lockstep {
     }
   }
 
-  bool fork(State state, std::size_t which, const Ending& at_end) {
+  bool take_both_ways(State state, std::size_t which, const Ending& at_end) {
     const ir::Stmt stmt = state.sides[which].tasks.back().stmt;
     const ir::If& branch = *ir::as<ir::If>(stmt);
     state.sides[which].tasks.pop_back();
