@@ -258,12 +258,21 @@ void compile(Batch& batch, std::span<const std::pair<Sample, Failing>> samples) 
 
 }  // namespace
 
+std::vector<std::string> seldom_accepted(const Tally& tally, const Settings& settings) {
+  std::vector<std::string> names;
+  for (const rewrites::Primitive& primitive : rewrites::primitives()) {
+    if (primitive.name == "distribute" || primitive.name == "insert") continue;
+    const auto usage = tally.moves.find(primitive.name);
+    if ((usage != tally.moves.end() ? usage->second.steps : 0) < settings.each)
+      names.push_back(primitive.name);
+  }
+  return names;
+}
+
 Tally run_campaign(const Settings& settings, const ir::Target& target) {
   Tally tally;
   const auto is_done = [&] {
-    const bool is_covered = std::ranges::all_of(rewrites::primitives(), [&](const auto& primitive) {
-      return tally.moves[primitive.name].steps >= settings.each;
-    });
+    const bool is_covered = seldom_accepted(tally, settings).empty();
     return tally.schedules >= settings.schedules * (is_covered ? 1 : 2) ||
            tally.failures >= settings.failures;
   };

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "ir/target.h"
 
@@ -40,6 +41,9 @@ struct Tally {
   std::int64_t failures = 0;
   std::map<std::string, Usage> moves;
 };
+
+/// The primitives that are still short of `Settings::each`, leaving out those that need a GPU.
+std::vector<std::string> seldom_accepted(const Tally& tally, const Settings& settings);
 
 /// Prints each failure as a case.
 Tally run_campaign(const Settings& settings, const ir::Target& target);

@@ -211,6 +211,79 @@ function patterns:pair(scope)
   self:store(extended(scope, "elements", name .. "[0]", name .. "[1]"))
 end
 
+---A loop that seldom does anything, as one that finds an extreme and its place.
+function patterns:search(scope)
+  local name = self:fresh("best")
+  self:line("%s %s = %s;", self.type, name, self:literal())
+  self:loop(scope, self:range(scope), function(inner)
+    local value = self:value(inner, pick({ 0, 0, 1 }))
+    self:line("if (%s %s %s) {", value, pick({ "<", ">", ">=", "!=" }), name)
+    self:line("%s = %s;", name, value)
+    self:store(inner)
+    self:line("}")
+  end)
+  return extended(scope, "scalars", name)
+end
+
+---Updates at loaded subscripts, from loaded subscripts, perhaps in compressed rows.
+function patterns:scatter(scope)
+  self.layouts.a, self.layouts.c = "line", "line"
+  local function fill(inner, i)
+    local is_conditional = chance(25)
+    if is_conditional then self:line("if (%s) {", self:condition(inner)) end
+    local gathered = ("%s[key[%s]]"):format(self:use("c"), i)
+    self:update(extended(inner, "elements", gathered, gathered),
+      ("%s[%s[%s]]"):format(self:use("a"), self:use("key"), i))
+    if is_conditional then self:line("}") end
+  end
+  if chance(50) then return self:loop(scope, self:range(scope), fill) end
+  self:loop(scope, { "0", "n" }, function(rows, i)
+    self:loop(rows, { ("key[%s]"):format(i), ("key[%s + 1]"):format(i) }, fill, true)
+  end)
+end
+
+---A local array that is filled two elements at a time.
+function patterns:bands(scope)
+  local name, first = self:fresh("t"), pick({ 0, 0, 1 })
+  self:line("%s %s[44];", self.type, name)
+  self:loop(scope, { "0", "n + 1" }, function(inner, i)
+    for offset = first, first + 1 do
+      self:line("%s[2 * %s + %d] = %s;", name, i, offset, self:value(inner, 1))
+    end
+  end, true)
+  self:loop(scope, { "0", pick({ "n", "2 * n" }) }, function(inner, i)
+    local place = self:element(inner, "b")
+    self:line("%s = %s[%s + %d] + %s[%s + 1];", place, name, i, first, name, i)
+  end)
+end
+
+---A sum in two halves, as hand unrolling leaves it.
+function patterns:halves(scope)
+  local even, odd = self:fresh("sum"), self:fresh("sum")
+  for _, name in ipairs({ even, odd }) do self:line("%s %s = 0;", self.type, name) end
+  self:loop(scope, self:range(scope), function(inner)
+    self:line("%s += %s;", even, self:value(inner, 1))
+    if chance(20) then return self:update(inner, odd) end
+    self:line("%s += %s;", odd, self:value(inner, 1))
+  end)
+  self:line("%s = %s %s %s;", self:element(scope, "b"), even, pick({ "+", "+", "+", "-" }), odd)
+end
+
+function patterns:softmax(scope)
+  local range, score = { "0", pick({ "n", "m" }) }, nil
+  self:line("%s top = -INFINITY;", self.type)
+  self:line("%s total = 0;", self.type)
+  self:loop(scope, range, function(inner)
+    score = self:element(inner, "c")
+    self:line("top = std::max(top, %s);", score)
+  end, true)
+  self:loop(scope, range, function(inner)
+    self:line("total += std::exp(%s - top) * %s;", score, self:leaf(inner))
+    if chance(20) then self:store(inner) end
+  end, true)
+  return extended(scope, "scalars", "total")
+end
+
 function patterns:product(scope)
   self.layouts.a, self.layouts.c, self.layouts.d = pick({ "m", "ld" }), "line", "line"
   self.uses.a, self.uses.c, self.uses.d = true, true, true
@@ -281,7 +354,8 @@ function _G.draw_kernel(seed, name)
   local scope = { counters = {}, scalars = {}, elements = {} }
   local pattern = weighted({
     10, "nest", 4, "neighbours", 3, "reduction", 4, "pipeline", 1.5, "history",
-    1, "table", 1, "product",
+    1, "table", 1, "product", 1, "search", 2, "scatter", 1, "bands", 1, "halves",
+    writer:is_float() and 2 or 0, "softmax",
   })
   scope = patterns[pattern](writer, scope) or scope
   if pattern ~= "product" and #writer.lines < 8 and chance(25) then patterns.nest(writer, scope) end

@@ -5,7 +5,6 @@
 #include <ctime>
 
 #include "engine/home.h"
-#include "rewrites/registry.h"
 #include "support/diagnostic.h"
 #include "tests/fuzz/campaign.h"
 
@@ -38,14 +37,10 @@ std::optional<Settings> parse(const std::vector<std::string_view>& words) {
 }
 
 /// False if a primitive was accepted too seldom.
-bool summarize(Tally tally, const Settings& settings) {
-  bool is_covered = true;
-  for (const rewrites::Primitive& primitive : rewrites::primitives()) {
-    if (tally.moves[primitive.name].steps >= settings.each) continue;
-    fmt::print("'{}' was accepted too seldom: tell tests/fuzz/moves.lua how to draw it\n",
-               primitive.name);
-    is_covered = false;
-  }
+bool summarize(const Tally& tally, const Settings& settings) {
+  const std::vector<std::string> seldom = seldom_accepted(tally, settings);
+  for (const std::string& name : seldom)
+    fmt::print("'{}' was accepted too seldom: tell tests/fuzz/moves.lua how to draw it\n", name);
   fmt::print("{:18}{:>9}{:>10}{:>9}{:>9}{:>9}\n", "move", "tried", "accepted", "steps", "seconds",
              "slowest");
   for (const auto& [name, usage] : tally.moves) {
@@ -61,7 +56,7 @@ bool summarize(Tally tally, const Settings& settings) {
       tally.kernels, tally.unread, tally.schedules, tally.comparisons, tally.unproved,
       tally.averted, tally.printed, tally.compiled, tally.failures,
       static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
-  return is_covered;
+  return seldom.empty();
 }
 
 }  // namespace

@@ -45,6 +45,7 @@ local function layout_map(rank)
 end
 
 function moves.allow()
+  if k:exists("top = _") then return "approximate" end
   local written = k:writes((any_loop() or now.nodes[1]).handle)[1]
   if written and written.type == "f64" then return "precision", maybe(30, "reassociate") end
   return pick({ "reassociate", "reassociate", "contract" }),
@@ -62,6 +63,7 @@ function moves.disjoint() return array(), array() end
 function moves.range() return array(), pick({ -3, -3, -200, 0 }), pick({ 3, 3, 200 }) end
 
 function moves.shape()
+  if k:exists("a[key[_]] = _") and chance(70) then return "a", pick({ "8", "8", "m + 8" }) end
   local access = pick(k:reads((any_loop() or now.nodes[1]).handle))
   if not access then return end
   if (access.text:find("][", 1, true) ~= nil) == chance(5) then
@@ -99,6 +101,50 @@ function moves.fuse()
   return first, second, {
     shift = maybe(25, pick({ 1, 2, -1, "m" })), tail = maybe(30, pick({ "cut", "guard" })),
   }
+end
+
+function moves.fuse_online()
+  local first, second = moves.join()
+  if second and k:exists("top = _") then return first, second, "top" end
+end
+
+function moves.online_softmax()
+  local first, second = moves.join()
+  if second and k:exists("top = _") then return "top", { first.handle, second.handle }, factor() end
+end
+
+function moves.screen()
+  return now:pick("loop", function(node) return #node.body == 1 and node.body[1].kind == "if" end)
+end
+
+function moves.widen()
+  return any_loop(), pick({ "_first", "_first - 2", "0" }), pick({ "_last + 3", "n", "m + 2", "8" })
+end
+
+function moves.absorb()
+  local loop = now:pick("loop", function(node) return node.next end)
+  return loop, { through = loop and loop.next and maybe(80, loop.next.handle) }
+end
+
+function moves.reroll()
+  local function is_repeated(node) return node.next and node.next.kind == "assignment" end
+  local first = now:pick("assignment", is_repeated)
+  local last = first
+  while last and last.next and chance(85) do last = last.next end
+  return first, { through = last and last.handle }
+end
+
+function moves.stack()
+  local first = now:pick("declaration")
+  return first, now:pick("declaration", function(node)
+    return node ~= first and node.parent == first.parent
+  end)
+end
+
+function moves.combine()
+  local first, second = moves.stack()
+  if second then return first, second end
+  return first
 end
 
 function moves.cut()
@@ -216,7 +262,12 @@ function moves.stage()
   local node = now:pick(chance(80) and "loop" or nil)
   if not node then return end
   local layout = maybe(8, layout_map(math.random(2)))
-  return node, now:buffer(node), { layout = layout, pad = maybe(5, { 1 }) }
+  local options = { layout = layout, pad = maybe(5, { 1 }) }
+  local access = chance(20) and pick(chance(30) and k:writes(node.handle) or k:reads(node.handle))
+  if not access then return node, now:buffer(node), options end
+  local loop = chance(40) and any_loop()
+  if loop then options.along = loop.handle else options.only = access.text end
+  return node, access.buffer, options
 end
 
 local function is_array(node) return #k:extents(node.handle) > 0 end
@@ -300,7 +351,13 @@ end
 
 function moves.parallelize()
   local loop = any_loop()
-  return loop, { atomic = maybe(25, accumulator(loop)) }
+  return loop, { atomic = maybe(25, accumulator(loop)), chunk = maybe(20, factor()) }
+end
+
+function moves.scatter_on_threads()
+  local loop = any_loop()
+  local name = accumulator(loop)
+  if name then return loop, name, factor(), { run = factor() } end
 end
 
 function moves.if_to_select() return now:pick("if") end
@@ -339,6 +396,13 @@ function moves.prefetch()
   if not node or not is_in_loop(node) then return end
   return node, now:buffer(node), pick({ "%s + 64", "%s - 9, n" }):format(node.parent.name)
 end
+
+function moves.prefetch_ahead()
+  local loop = now:pick("loop", is_innermost)
+  return loop, loop and now:buffer(loop), factor()
+end
+
+moves.peel_edges, moves.blas1 = any_loop, any_loop
 
 function moves.outline() return any_loop(), "part" end
 

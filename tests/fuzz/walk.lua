@@ -13,6 +13,10 @@ local WEIGHTS = {
   fuse_ifs = 0.3, fold = 0.5, deinterleave = 0.2, share_subexpressions = 0.3, remove = 1.5,
   set_precision = 3, unroll_buffer = 4, collapse = 0.6, reuse = 1.5,
   rewrite = 1.5, prefetch = 0.4, outline = 0.3, inline = 0.8,
+  prefetch_ahead = 0.7, scatter_on_threads = 0.3, peel_edges = 0.2, blas1 = 0.1, widen = 0.4,
+  absorb = 0.5, reroll = 0.5, stack = 0.5,
+  -- They need a GPU, and `./dev fuzz gpu` draws them.
+  distribute = 0, insert = 0,
 }
 -- These are drawn only before the first rewrite.
 local FACTS = { allow = 9, assume = 2.5, disjoint = 3, range = 2.5, shape = 3.5 }
@@ -23,12 +27,13 @@ local SEQUELS = {
   expand = { "fission", "layout", "move" },
   fission = { "fuse", "pad", "reorder" },
   split = { "reorder", "stage", "unroll" },
-  cut = { "join", "join", "swap", "fuse" },
+  cut = { "join", "join", "swap", "fuse", "absorb" },
   specialize = { "unswitch", "fission", "hoist" },
   add_loop = { "fuse", "hoist", "reorder" },
   substitute = { "rewrite", "remove" },
-  partial = { "parallelize", "split", "vectorize" },
-  unroll = { "unroll_buffer", "unroll_buffer", "swap", "reuse", "remove" },
+  partial = { "parallelize", "split", "vectorize", "combine" },
+  shape = { "partial", "prefetch_ahead", "scatter_on_threads", "stage" },
+  unroll = { "unroll_buffer", "unroll_buffer", "swap", "reuse", "remove", "reroll" },
 }
 
 local k, kernel_name, now
@@ -76,6 +81,10 @@ function _G.draw(previous, has_changed)
   drawing.look_at(now, kernel_name)
   local name = dice.weighted((previous == "" or FACTS[previous]) and weights.first or weights.later)
   if SEQUELS[previous] and chance(35) then name = pick(SEQUELS[previous]) end
+  if chance(40) and k:exists("top = _") then
+    if previous == "" then name = "allow" end
+    if FACTS[previous] then name = pick({ "fuse_online", "online_softmax" }) end
+  end
   local arguments = table.pack(moves[name]())
   if arguments[1] == nil then return end
   for n = 1, arguments.n do

@@ -94,9 +94,11 @@ std::vector<std::string> draw_kernels(std::int64_t first_seed, std::size_t count
 }
 
 std::shared_ptr<const SourceFile> source_file(const std::string& functions) {
-  const bool uses_library = functions.find("std::") != std::string::npos;
+  std::string includes;
+  if (functions.find("std::") != std::string::npos) includes = "#include <algorithm>\n";
+  if (functions.find("INFINITY") != std::string::npos) includes += "#include <cmath>\n";
   return std::make_shared<SourceFile>(
-      SourceFile{"kernel.cpp", (uses_library ? "#include <algorithm>\n\n" : "") + functions});
+      SourceFile{"kernel.cpp", includes + (includes.empty() ? "" : "\n") + functions});
 }
 
 Workbench::Workbench(const frontend::TranslationUnit& unit, const std::string& name,
