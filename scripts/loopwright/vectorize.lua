@@ -121,12 +121,13 @@ end
 ---@param k Kernel
 ---@param loop Handle
 ---@param goal string
+---@param vectors integer? in each iteration
 ---@return boolean is_done
-local function run_narrow(k, loop, goal)
+local function run_narrow(k, loop, goal, vectors)
   for _, bits in ipairs(narrow.widths(Body.of(loop))) do
     for _, sign in ipairs({ "u", "i" }) do
       local is_done = k:try(function()
-        run(k, loop, goal, narrow.apply(k, Body.of(loop), bits, sign, goal))
+        run(k, loop, goal, narrow.apply(k, Body.of(loop), bits, sign, goal), vectors)
       end)
       if is_done then return true end
     end
@@ -154,9 +155,11 @@ return function(k, name, options)
   local is_done = narrow.has_only_wide_locals(Body.of(loop)) and k:try(function()
     narrow.substitute_locals(k, Body.of(loop))
     local rest = dot_products.along(k, loop, goal, vectors)
-    if rest == loop and not run_narrow(k, loop, goal) then loop:refuse(goal, "it needs 32 bits") end
+    if rest == loop and not run_narrow(k, loop, goal, vectors) then
+      loop:refuse(goal, "it needs 32 bits")
+    end
     if rest and rest ~= loop then run(k, rest, goal) end
   end)
   local rest = not is_done and dot_products.along(k, loop, goal, vectors)
-  if rest and not run_narrow(k, rest, goal) then run(k, rest, goal, nil, vectors) end
+  if rest and not run_narrow(k, rest, goal, vectors) then run(k, rest, goal, nil, vectors) end
 end
