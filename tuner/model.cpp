@@ -9,7 +9,7 @@ namespace lw::tuner {
 namespace {
 
 constexpr std::size_t kMostPairedNumbers = 12;
-constexpr float kNoveltyBonus = 0.1F;
+constexpr float kNoveltyBonus = 0.2F;
 
 using Features = std::vector<std::pair<std::string, float>>;
 

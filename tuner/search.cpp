@@ -14,18 +14,21 @@ struct Explorer {
 constexpr std::array<Explorer, 3> kExplorers = {
     {{"evolution", evolve}, {"annealing", anneal}, {"random", sample}}};
 
+/// Every second of so many candidates is a plain draw. A model that has seen only the first
+/// options' neighbours would keep the search there.
+constexpr std::size_t kOpening = 12;
 constexpr double kMemory = 0.95;
 constexpr double kCuriosity = 0.25;
 constexpr std::size_t kDrawsForEach = 20;
 
-/// 1 for a new best, and a quarter for a tenth slower.
+/// Mostly for gains, or an explorer would be paid for pacing a plateau.
 double reward_of(const Measurement& measurement, const std::vector<Measurement>& earlier) {
-  constexpr double kSteepness = 14;
+  constexpr double kLeastGain = 1.01;
+  constexpr double kForATie = 0.25;
   if (!measurement.is_measured()) return 0;
   const std::vector<const Measurement*> best = ranked(earlier);
-  return best.empty()
-             ? 1
-             : std::min(1.0, std::pow(best.front()->seconds / measurement.seconds, kSteepness));
+  const double gain = best.empty() ? HUGE_VAL : best.front()->seconds / measurement.seconds;
+  return gain > kLeastGain ? 1 : kForATie * std::pow(std::min(gain, 1.0), 4);
 }
 
 }  // namespace
@@ -61,6 +64,8 @@ std::vector<Proposal> Search::propose(std::size_t count) {
 
   const bool can_learn = is_guided_ && !ranked(measurements_).empty() && !space_.is_exhausted();
   for (std::size_t turn = proposals.size(); can_learn && turn < count; ++turn) {
+    const std::size_t number = measurements_.size() + turn;
+    if (number < kOpening && number % 2 == 1) continue;
     const Model model(measurements_, dice_.next());
     const Explorer& explorer = kExplorers[pull_arm()];
     const std::vector<Path> found = explorer.explore({space_, measurements_, model, dice_});
