@@ -26,6 +26,9 @@ endforeach()
 
 add_subdirectory(fuzz)
 
+add_executable(lw_replay_search replay_search.cpp)
+target_link_libraries(lw_replay_search PRIVATE lw_tuner)
+
 # Found when the tests run, since building alone does not need it.
 set(python python3 -B)
 add_test(NAME include-graph COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/include_graph_test.py)
