@@ -132,7 +132,7 @@ ir::Kernel read_once(Reading& reading, const Subject& subject) {
 
   kernel.parameters = finish_parameters(reading, kernel.body);
   kernel.obligations = std::move(reading.obligations);
-  ir::Premises premises = read_premises(reading, kernel.body);
+  ir::Premises premises = read_premises(reading, kernel.body, source.branches);
   premises.vectors = find_vector_use(reading, source.branches);
   source.premises = std::make_shared<const ir::Premises>(std::move(premises));
   kernel.source = std::make_shared<const ir::KernelSource>(std::move(source));

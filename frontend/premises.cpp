@@ -5,6 +5,7 @@
 #include "frontend/annotations.h"
 #include "frontend/assertions.h"
 #include "frontend/calls.h"
+#include "frontend/chosen_definitions.h"
 #include "frontend/macro_facts.h"
 #include "frontend/objects.h"
 #include "frontend/openmp.h"
@@ -51,6 +52,7 @@ class StaticFacts {
 
   std::vector<ir::StaticFact> facts;
   std::vector<ir::ConstantTable> tables;
+  Definitions unasserted;
 
  private:
   void add(ir::StaticFact fact) {
@@ -93,8 +95,15 @@ class StaticFacts {
         fact->is_of_the_machine = is_of_the_machine(expansion);
         add(std::move(*fact));
         covering = &expansion;
+      } else {
+        unasserted.macros.push_back(expansion);
       }
     }
+  }
+
+  void add_unasserted(const clang::Decl* declaration) {
+    if (!function_.Encloses(declaration->getDeclContext()) && declaration != &function_)
+      unasserted.declarations.push_back(declaration->getSourceRange());
   }
 
   /// For a whole number that a macro works out through others that take arguments.
@@ -146,6 +155,7 @@ class StaticFacts {
     const std::string name = type->isBuiltinType() && !type->isVoidType() ? name_of(alias) : "";
     if (name.empty()) {
       if (!is_the_systems) add_macros(alias->getSourceRange());
+      add_unasserted(alias);
     } else if (is_the_systems) {
       return add({fmt::format("sizeof({}) == {}", name, ast_.getTypeSize(type) / 8)});
     } else {
@@ -234,17 +244,19 @@ class StaticFacts {
     }
     if (const auto* enumerator = dyn_cast<clang::EnumConstantDecl>(declaration)) {
       if (!name_of(enumerator).empty()) return add_constant(enumerator, enumerator->getInitVal());
+      add_unasserted(enumerator);
       for (const auto* sibling :
            llvm::cast<clang::EnumDecl>(enumerator->getDeclContext())->enumerators()) {
         if (sibling->getInitExpr() != nullptr) waiting_.push_back(sibling->getInitExpr());
       }
     } else if (const auto* helper = dyn_cast<clang::FunctionDecl>(declaration)) {
       add_result_type(*helper);
+      add_unasserted(helper->isDefined() ? helper->getDefinition() : helper);
       if (helper->getBody() != nullptr) waiting_.push_back(helper->getBody());
     } else if (const auto* object = dyn_cast<clang::DeclaratorDecl>(declaration)) {
       add_written_type(object->getTypeSourceInfo());
       const auto* variable = dyn_cast<clang::VarDecl>(object);
-      if (variable == nullptr || !may_be_folded(variable)) return;
+      if (variable == nullptr || !may_be_folded(variable)) return add_unasserted(object);
       if (std::vector<ir::Expr> elements = elements_of(parsed_, variable); !elements.empty())
         tables.push_back({key_of(variable->getCanonicalDecl()), std::move(elements)});
       const bool is_nameable_number = is_cpp_ && !name_of(variable).empty() &&
@@ -253,6 +265,7 @@ class StaticFacts {
       const clang::APValue* value =
           is_nameable_number && variable->hasInit() ? variable->evaluateValue() : nullptr;
       if (value != nullptr && value->isInt()) return add_constant(variable, value->getInt());
+      add_unasserted(variable->getInitializingDeclaration());
       waiting_.push_back(variable->getAnyInitializer());
     }
   }
@@ -311,9 +324,18 @@ class StaticFacts {
 
 }  // namespace
 
-ir::Premises read_premises(const Reading& reading, const ir::Block& body) {
+ir::Premises read_premises(const Reading& reading, const ir::Block& body,
+                           std::vector<std::string>& branches) {
   const clang::LangOptions& language = reading.parsed.ast().getLangOpts();
   StaticFacts found(reading);
+  // Lifting frees a kernel from the branches that choose its machine's helpers.
+  if (!reading.vectors && !reading.body.body_empty()) {
+    const clang::SourceLocation place =
+        reading.parsed.sources().getExpansionLoc(reading.body.body_back()->getBeginLoc());
+    for (std::string& condition : conditions_choosing(reading.parsed, found.unasserted, place)) {
+      if (!llvm::is_contained(branches, condition)) branches.push_back(std::move(condition));
+    }
+  }
   ir::Premises premises{.static_facts = std::move(found.facts),
                         .permissions = permissions_in(reading.parsed, body),
                         .is_c99 = !language.CPlusPlus && !language.C11,

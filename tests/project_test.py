@@ -201,6 +201,79 @@ void f(int n, float* y) {
 """
 
 
+CHOICES = """\
+#ifndef CHOICES_H
+#define CHOICES_H
+#ifdef __clang__
+static inline int by_compiler(int x) { return 2 * x; }
+#else
+static inline int by_compiler(int x) { return 3 * x; }
+#endif
+static inline int inside(int x) {
+#if LEVEL > 1 /* a comment */
+  return x + 10;
+#elif defined(MIDDLE)
+  return x + 20;
+#endif
+#ifdef ONLY_ADVICE
+#pragma message "no matter"
+#endif
+  return x;
+}
+#define AGAIN(x) (x)
+#ifdef REDEFINED
+#undef AGAIN
+#define AGAIN(x) ((x) + 100)
+#endif
+#ifdef OTHER_TABLE
+#include "other.h"
+#else
+#include "table.h"
+#endif
+#ifdef UNRELATED
+int unrelated(void);
+#endif
+#endif
+"""
+CHOOSER = """\
+#include "choices.h"
+int printf(const char*, ...);
+void f(int* x) {
+  for (int i = 0; i < 2; ++i) x[i] = AGAIN(inside(by_compiler(x[i]))) + (int)weight;
+}
+int main(void) {
+  int x[2] = {1, 2};
+  f(x);
+  printf("%d %d", x[0], x[1]);
+}
+"""
+
+
+class OutsideBranches(ToolTest):
+    def printed(self, name: str, *command: str) -> bytes:
+        subprocess.run([*command, name, "-o", "program"], cwd=self.folder, check=True)
+        return subprocess.check_output([self.folder / "program"])
+
+    def test_new_code_gives_way_where_a_definition_differs(self) -> None:
+        self.write("choices.h", CHOICES)
+        self.write("table.h", "static const float weight = 1;\n")
+        self.write("other.h", "static const float weight = 1000;\n")
+        self.write("k.c", CHOOSER)
+        self.write("s.lua", 'kernel("f"):unroll("i")\n')
+        subprocess.run([TOOL, "apply", "k.c", "-s", "s.lua", "-t", "scalar", "-o", "out.c"],
+                       cwd=self.folder, check=True)
+        results = set()
+        for command in (["gcc"], *(["gcc", "-D__clang__", flag] for flag in (
+                "-O0", "-DLEVEL=2", "-DMIDDLE", "-DREDEFINED", "-DOTHER_TABLE"))):
+            results.add(expected := self.printed("k.c", *command))
+            self.assertEqual(self.printed("out.c", *command), expected, command)
+        self.assertEqual(len(results), 6)
+        kept = subprocess.check_output(
+            ["gcc", "-E", "-C", "-D__clang__", "-DUNRELATED", "-DONLY_ADVICE", "out.c"],
+            cwd=self.folder, text=True, stderr=subprocess.DEVNULL)
+        self.assertIn("loopwright: begin", kept)
+
+
 class SavedFiles(ToolTest):
     def setUp(self) -> None:
         super().setUp()
