@@ -48,7 +48,7 @@ void dispatch(const Options& options) {
     case Command::Auto: auto_schedule(options); break;
     case Command::Tune: tune(options); break;
     case Command::TuneTrial: tune_trial(); break;
-    case Command::Mcp: mcp::serve(options.readable); break;
+    case Command::Mcp: mcp::serve(options.readable, options.allowed); break;
     case Command::Equiv: equiv(options); break;
     case Command::Hwcheck: hwcheck(options); break;
     case Command::Emulate: runner::gpu::stand_in_for_nvcc(options.job.compiler_flags); break;

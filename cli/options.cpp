@@ -414,6 +414,12 @@ Options parse_options(const Words& arguments) {
       .add_option("--read", options.readable, "Another folder that it may read; may be repeated")
       ->type_name("FOLDER")
       ->allow_extra_args(false);
+  app.get_subcommand("mcp")
+      ->add_option("--allow", options.allowed,
+                   "The opt-ins, and the kinds of fact, that an agent may put in a script")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   add_port_commands(app, options);
   add_equiv_options(add_command(app, options, Command::Equiv, "equiv",
                                 "Prove two kernels equal, or find an input on which they differ"),

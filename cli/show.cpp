@@ -7,16 +7,39 @@
 #include "cli/output.h"
 #include "engine/survey.h"
 #include "ir/kernel_source.h"
+#include "rewrites/fact_primitives.h"
 #include "rewrites/function_schedule.h"
 #include "rewrites/selector.h"
 
 namespace lw::cli {
 namespace {
 
-/// With a script, the functions as it leaves them; otherwise as the file has them.
-std::vector<ir::Function> functions_to_show(const Options& options) {
-  std::vector<ir::Function> scheduled;
-  if (!options.job.script.empty()) scheduled = engine::run(options.job).runs.front().functions;
+/// The script's steps that are taken on trust, for any target. Each opt-in has its own entry.
+Json promises_in(const engine::Outcome& outcome) {
+  Json promises = Json::array();
+  for (const engine::Outcome::Run& run : outcome.runs) {
+    for (const auto& [kernel, steps] : run.histories) {
+      for (const rewrites::TracedStep& traced : steps) {
+        const std::string& name = traced.step->primitive->name;
+        if (std::ranges::count(rewrites::kFactPrimitives, name) > 0) {
+          promises.push_back(
+              {{"kernel", kernel}, {"kind", name}, {"step", rewrites::call_text(traced)}});
+        }
+        if (name != "allow") continue;
+        for (const std::string& opt_in : traced.step->arguments.texts("name")) {
+          promises.push_back({{"kernel", kernel},
+                              {"kind", opt_in},
+                              {"step", fmt::format("k:allow(\"{}\")", opt_in)}});
+        }
+      }
+    }
+  }
+  return promises;
+}
+
+/// As a script has left them, or else as the file has them.
+std::vector<ir::Function> functions_to_show(const Options& options,
+                                            const std::vector<ir::Function>& scheduled) {
   if (options.kernel.empty() && !scheduled.empty()) return scheduled;
 
   // A name can be spelled in several ways, and only the front end knows which function it means.
@@ -110,14 +133,18 @@ void show_function(const ir::Function& function, std::vector<std::string>& texts
 void show(const Options& options) {
   std::vector<std::string> texts;
   Json kernels = Json::array();
-  for (const ir::Function& function : functions_to_show(options)) {
+  const engine::Outcome outcome = options.job.script.empty()
+                                      ? engine::Outcome{.runs = {engine::Outcome::Run{}}}
+                                      : engine::run(options.job);
+  for (const ir::Function& function : functions_to_show(options, outcome.runs.front().functions)) {
     if (!options.kernel.empty() && function.regions.empty())
       throw Failure(rewrites::why_unread(function));
     show_function(function, texts, kernels);
   }
   if (texts.empty())
     texts.push_back(fmt::format("{} has no function with a loop\n", options.job.source));
-  print_result(options, fmt::format("{}", fmt::join(texts, "\n")), {{"kernels", kernels}});
+  print_result(options, fmt::format("{}", fmt::join(texts, "\n")),
+               {{"kernels", kernels}, {"promises", promises_in(outcome)}});
 }
 
 }  // namespace lw::cli

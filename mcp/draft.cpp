@@ -146,15 +146,31 @@ const Opening& Draft::opening() const {
 }
 
 Json Draft::open(Opening opening) {
-  Draft fresh;
+  Draft fresh(grants_);
+  fresh.saved_ = saved_;
   if (!opening.script.empty()) fresh.head_ = read_file(opening.script)->text;
+  const auto own = saved_.find(fresh.head_);
   if (!fresh.head_.empty() && !fresh.head_.ends_with('\n')) fresh.head_ += '\n';
   const std::string line = fmt::format("local k = kernel({})\n", quoted_in_lua(opening.kernel));
   if (('\n' + fresh.head_).find('\n' + line) == std::string::npos) fresh.head_ += line;
   fresh.opening_ = std::move(opening);
   Json shown = fresh.show();
-  if (!shown.contains("error")) *this = std::move(fresh);
+  if (shown.contains("error")) return shown;
+  fresh.grants_.inherit(own == saved_.end() ? shown["promises"] : own->second);
+  fresh.grants_.check(shown["promises"]);
+  *this = std::move(fresh);
   return shown;
+}
+
+Json Draft::save(const std::string& path) {
+  Json shown = run("show");
+  if (shown.contains("error")) return shown;
+  grants_.check(shown["promises"]);
+  Json applied = run("apply");
+  if (applied.contains("error")) return applied;
+  write_atomically(path, script());
+  saved_[script()] = shown["promises"];
+  return {{"written", path}, {"script", script()}, {"flags", applied["flags"]}};
 }
 
 std::string Draft::render(const std::vector<Step>& steps, const std::string& ending) const {
@@ -203,6 +219,7 @@ Json Draft::evaluate(const std::vector<Step>& steps, const std::string& call) co
   const std::string ending = fmt::format(";require(\"loopwright.results\")(\n{}\n)\n", call);
   Json shown = run_script(render(steps, ending), "show", {});
   if (shown.contains("error")) return shown;
+  grants_.check(shown["promises"]);
   Json printed = shown.value("printed", Json::array());
   const std::string last = printed.empty() ? "" : printed.back();
   if (!last.starts_with(kResultsLead))

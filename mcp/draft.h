@@ -1,8 +1,10 @@
 // The script that an agent is writing. Each use runs it from the start, in a child process.
 #pragma once
 
+#include <map>
 #include <optional>
 
+#include "mcp/grants.h"
 #include "mcp/tool.h"
 #include "runner/words.h"
 
@@ -24,6 +26,8 @@ struct Opening {
 
 class Draft {
  public:
+  explicit Draft(Grants grants) : grants_(std::move(grants)) {}
+
   /// Like all below, it changes nothing if the result has an `error`.
   Json open(Opening opening);
   /// Bad input if nothing is open.
@@ -39,6 +43,8 @@ class Draft {
   /// With the facts and every statement.
   Json show() const;
   std::string script() const { return render(steps_, ""); }
+  /// Writes the script, if it applies.
+  Json save(const std::string& path);
   /// Runs `command FILE -s SCRIPT` with more options.
   Json run(const std::string& command, const runner::Words& options = {}) const;
 
@@ -56,10 +62,14 @@ class Draft {
   Json evaluate(const std::vector<Step>& steps, const std::string& call) const;
   Step name_results(const std::string& call, Json& results);
 
+  Grants grants_;
   std::optional<Opening> opening_;
   std::string head_;
   std::vector<Step> steps_;
   int handles_ = 0;
+  /// The promises of each text that was saved. For another target or other flags it may make more,
+  /// which are not the user's.
+  std::map<std::string, Json> saved_;
 };
 
 /// A Lua literal. A string such as "@h1" or "@h2[1]" stands for that handle.

@@ -27,8 +27,7 @@ constexpr const char* kInstructions =
     "no sequence of steps can make it wrong. 'scan' a file, 'open' a kernel, and read 'examples' "
     "and the 'manual'. Then repeat: take steps, 'time' or 'profile', and 'undo' what did not pay. "
     "A refused step changes nothing and says why. 'allow' and declared facts are promises that "
-    "only "
-    "the user can make: ask first. End with 'verify' and 'save'.";
+    "only the user can make, and are refused unless granted. End with 'verify' and 'save'.";
 
 Json error(int code, const std::string& message) {
   return {{"error", {{"code", code}, {"message", message}}}};
@@ -149,9 +148,9 @@ Json respond_to_all(const std::vector<Tool>& tools, const Json& message) {
 
 }  // namespace
 
-void serve(const std::vector<std::string>& readable) {
+void serve(const std::vector<std::string>& readable, const std::vector<std::string>& granted) {
+  Draft draft{Grants(granted)};
   const Confinement folder(readable);
-  Draft draft;
   std::vector<Tool> tools = session_tools(draft, folder);
   for (const std::vector<Tool>& more : {reading_tools(draft, folder), step_tools(draft)})
     tools.insert(tools.end(), more.begin(), more.end());

@@ -2,7 +2,6 @@
 
 #include "mcp/toolbox.h"
 #include "support/diagnostic.h"
-#include "support/files.h"
 
 namespace lw::mcp {
 namespace {
@@ -21,15 +20,12 @@ Tool& with_drivers(Tool& tool) {
                        "kernel whose inputs cannot be invented");
 }
 
-Json save(const Draft& draft, const std::string& path, bool overwrites) {
+Json save(Draft& draft, const std::string& path, bool overwrites) {
   if (!path.ends_with(".lua"))
     fail(Problem::BadInput, fmt::format("'{}' must end in .lua, to be taken for a script", path));
   if (!overwrites && std::filesystem::exists(path))
     fail(Problem::BadInput, fmt::format("'{}' exists; give 'overwrite' to replace it", path));
-  const Json applied = draft.run("apply");
-  if (applied.contains("error")) return applied;
-  write_atomically(path, draft.script());
-  return {{"written", path}, {"script", draft.script()}, {"flags", applied["flags"]}};
+  return draft.save(path);
 }
 
 }  // namespace

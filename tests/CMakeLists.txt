@@ -91,7 +91,7 @@ foreach(class Search Faults Resuming Elsewhere Usage)
   lw_tool_test(tune/${class} tune_test.py ${class})
 endforeach()
 
-foreach(class Session Confinement Protocol)
+foreach(class Session Promises Confinement Protocol)
   lw_tool_test(mcp/${class} mcp_test.py ${class})
 endforeach()
 

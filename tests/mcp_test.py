@@ -111,6 +111,31 @@ class Session(ServerTest):
         self.assertEqual({p.name for p in self.folder.iterdir()}, {"k.c", "k.lua", ".loopwright"})
 
 
+class Promises(ServerTest):
+    async def test_only_the_user_grants_opt_ins_and_facts(self):
+        (self.folder / "users.lua").write_text('kernel("product"):assume("n % 4 == 0")\n')
+        async with self.connected("--allow", "contract,range"):
+            await self.call("open", **OPENING, script="users.lua")
+            await self.call("allow", name=["contract"])
+            await self.call("range", array="a", low=0, high=1)
+            for tool, arguments in (
+                ("allow", {"name": ["contract", "reassociate"]}),
+                ("assume", {"condition": "n % 8 == 0"}),
+                ("operator", {"name": "disjoint", "arguments": ["a", "b"]}),
+                ("lua", {"code": 'k["sha" .. "pe"](k, "a", "n", "n")'}),
+            ):
+                self.assertIn("has not granted", (await self.error(tool, **arguments))["message"])
+            await self.call("lua", code='if target.name == "sse" then k:allow("finite") end')
+            saved = await self.call("save", path="k.lua")
+            self.assertNotRegex(saved["script"], "reassociate|% 8|disjoint|sha")
+            await self.call("open", **OPENING, script="k.lua")
+            error = await self.error("open", **OPENING | {"target": "sse"}, script="k.lua")
+            self.assertIn("--allow finite", error["rendered"])
+        done = subprocess.run([TOOL, "mcp", "--allow", "all"], cwd=self.folder, input=b"",
+                              capture_output=True)
+        self.assertEqual(done.returncode, 2)
+
+
 class Confinement(ServerTest):
     async def test_nothing_outside_the_folder_is_read_or_written(self):
         (self.outside / "secret.h").write_text(f"#error {SECRET}\n")
