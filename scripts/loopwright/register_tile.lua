@@ -91,6 +91,20 @@ local function tile_strip(k, rows, tile, vector)
   end
 end
 
+---Folds into the update the locals that lead up to it, as in `d = a - b; sum += d * d`.
+---@param depth Handle
+local function substitute_temporaries(depth)
+  local declared, definitions = {}, {}
+  for _, statement in ipairs(depth:body()) do
+    if statement:kind() == "declaration" then
+      declared[statement:name()] = true
+    elseif statement:kind() == "assignment" and declared[statement:writes()[1].buffer] then
+      definitions[#definitions + 1] = statement
+    end
+  end
+  for _, definition in ipairs(definitions) do definition:substitute() end
+end
+
 ---@class Tile
 ---@field rows integer
 ---@field vectors integer across a row
@@ -111,6 +125,7 @@ return function(k, loop, tiles)
   local goal = ("tile '%s' in registers"):format(rest:name())
   local columns = nest.loops(rest)[2]
   local depths = columns and micro_kernel.depths(columns) or {}
+  if depths[1] then substitute_temporaries(depths[#depths]) end
   local written = depths[1] and depths[1]:writes()[1]
   if not written then
     rest:refuse(goal, "it must hold a loop over columns, and that a loop that accumulates")
