@@ -1,5 +1,6 @@
 # Runs TOOL on SOURCE and SCRIPT for TARGETS. Writes OUTPUT, and beside it the flags that it needs.
 cmake_minimum_required(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/Includes.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Summary.cmake")
 
 # OUTPUT appears last, so a build that is cut short runs this again.
@@ -35,6 +36,13 @@ if("-fopenmp" IN_LIST flags OR "-Xcompiler=-fopenmp" IN_LIST flags)
   set(link -fopenmp)
 endif()
 list(JOIN flags "\n" compile)
+pin_includes(needs_search "${unfinished}" "${SOURCE}")
+cmake_path(GET SOURCE PARENT_PATH beside)
+if(needs_search AND OUTPUT MATCHES "\\.cu$")
+  string(APPEND compile "\n\"-I${beside}\"")
+elseif(needs_search)
+  string(APPEND compile "\n\"-iquote${beside}\"")
+endif()
 # A user's library may have headers that the output includes.
 if(TARGETS MATCHES "/" AND NOT OUTPUT MATCHES "\\.cu$")
   foreach(library IN LISTS libraries)

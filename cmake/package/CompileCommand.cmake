@@ -63,3 +63,14 @@ file(WRITE "${new}"
   "[{\"directory\": ${directory}, \"file\": ${source}, \"arguments\": [${arguments}${source}]}]\n")
 file(COPY_FILE "${new}" "${folder}/compile_commands.json" ONLY_IF_DIFFERENT)
 file(REMOVE "${new}")
+
+# The output's flags differ from those that the target's headers were precompiled with, so it
+# includes them as text. Without them, it would silently lack their macros.
+file(READ "${folder}/precompiled.txt" headers)
+list(REMOVE_ITEM headers "")
+list(TRANSFORM headers REPLACE "^([^<\"].*)$" "\"\\1\"")
+list(TRANSFORM headers REPLACE "^(.+)$" "#include \\1\n")
+list(JOIN headers "" prefix)
+file(WRITE "${new}" "${prefix}")
+file(COPY_FILE "${new}" "${folder}/loopwright_prefix.h" ONLY_IF_DIFFERENT)
+file(REMOVE "${new}")

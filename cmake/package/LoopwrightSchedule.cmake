@@ -79,7 +79,16 @@ function(_loopwright_replace_source target source output)
   endforeach()
 endfunction()
 
-# The next three functions see the variables of loopwright_schedule.
+# The next four functions see the variables of loopwright_schedule.
+
+# Lists the target's precompiled headers, from which CompileCommand.cmake makes a plain one.
+function(_loopwright_list_precompiled folder wanted)
+  set(owner "$<TARGET_PROPERTY:${target},PRECOMPILE_HEADERS_REUSE_FROM>")
+  file(GENERATE OUTPUT "${folder}/precompiled.txt"
+    CONTENT "$<TARGET_PROPERTY:$<IF:$<BOOL:${owner}>,${owner},${target}>,PRECOMPILE_HEADERS>"
+    CONDITION "$<AND:${wanted},$<COMPILE_LANGUAGE:${language}>>")
+endfunction()
+
 function(_loopwright_add_rules)
   set(output "${folder}/${file}")
   set(scripts "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
@@ -90,9 +99,10 @@ function(_loopwright_add_rules)
     set(comment "Reading the flags of ${relative}")
   endif()
   add_custom_command(OUTPUT "${folder}/compile_commands.json"
+    BYPRODUCTS "${folder}/loopwright_prefix.h"
     COMMAND "${CMAKE_COMMAND}" "-DDATABASE=${database}" "-DSOURCE=${source}" "-DOUTPUT=${output}"
       -P "${scripts}/CompileCommand.cmake"
-    DEPENDS "${database}"
+    DEPENDS "${database}" "${folder}/precompiled.txt"
     COMMENT "${comment}" VERBATIM)
   add_custom_command(OUTPUT "${output}"
     BYPRODUCTS "${folder}/compile.rsp" "${folder}/link.rsp" "${folder}/summary.json"
@@ -112,12 +122,13 @@ function(_loopwright_compile_output folder wanted)
     target_sources(${runner} PRIVATE "$<${wanted}:${output}>")
   endif()
 
-  # Link-time inlining into a caller that has contraction on could fuse the arithmetic.
-  cmake_path(GET source PARENT_PATH beside)
+  _loopwright_list_precompiled("${folder}" "${wanted}")
   if(language STREQUAL "CUDA")
-    set(options "-I${beside}" "--options-file=${folder}/compile.rsp")
+    set(options "--options-file=${folder}/compile.rsp")
   else()
-    set(options "-iquote${beside}" -ffp-contract=off -fno-lto "@${folder}/compile.rsp")
+    # Link-time inlining into a caller that has contraction on could fuse the arithmetic.
+    set(options "-include${folder}/loopwright_prefix.h" -ffp-contract=off -fno-lto
+      "@${folder}/compile.rsp")
   endif()
   set_source_files_properties("${output}" TARGET_DIRECTORY ${target} PROPERTIES
     GENERATED ON COMPILE_OPTIONS "${options}"

@@ -12,7 +12,8 @@ endif()
 enable_testing()
 
 add_library(settings INTERFACE)
-target_include_directories(settings INTERFACE config)
+target_include_directories(settings INTERFACE config units)
+target_precompile_headers(settings INTERFACE <stddef.h> config/prefix.h)
 target_compile_definitions(settings INTERFACE "$<$<COMPILE_LANGUAGE:C>:GAIN=(1 + 2)>")
 
 add_library(kernels STATIC kernels/scale.c)

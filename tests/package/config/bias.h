@@ -1,1 +1,3 @@
+#include "unit.h"
+
 #define BIAS 1

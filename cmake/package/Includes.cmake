@@ -1,0 +1,32 @@
+# Lets `copy`, which is made from `source` but lies elsewhere, include the files beside `source`.
+#
+# They get their whole paths. A search path would also show them to every other header, and hide
+# that header's own files of the same names. `result` says whether one is needed all the same: for
+# a name that a macro makes, for __has_include, or as a raw string's text cannot be told from code.
+function(pin_includes result copy source)
+  cmake_path(GET source PARENT_PATH beside)
+  file(READ "${copy}" text)
+  set(${result} TRUE PARENT_SCOPE)
+  if(text MATCHES "R\"[^ \"()\n]*\\(.*#[ \t]*include[ \t]*\"")
+    return()
+  endif()
+  if(NOT text MATCHES "#[ \t]*include[ \t]*[^\"< \t]|__has_include[ \t]*\\([ \t]*[^< \t]")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+  set(pinned "")
+  while(text MATCHES "(#[ \t]*include[ \t]*\")([^\"\n]+)\"")
+    set(directive "${CMAKE_MATCH_0}")
+    set(opening "${CMAKE_MATCH_1}")
+    set(path "${CMAKE_MATCH_2}")
+    if(EXISTS "${beside}/${path}" AND NOT IS_DIRECTORY "${beside}/${path}")
+      set(path "${beside}/${path}")
+    endif()
+    string(FIND "${text}" "${directive}" begin)
+    string(LENGTH "${directive}" length)
+    math(EXPR end "${begin} + ${length}")
+    string(SUBSTRING "${text}" 0 ${begin} before)
+    string(SUBSTRING "${text}" ${end} -1 text)
+    string(APPEND pinned "${before}${opening}${path}\"")
+  endwhile()
+  file(WRITE "${copy}" "${pinned}${text}")
+endfunction()

@@ -1,0 +1,2 @@
+// It lies beside the source, but is not the one that bias.h includes.
+#define UNIT 5
