@@ -8,6 +8,7 @@
 #include "ir/gpu.h"
 #include "ir/kernel_source.h"
 #include "ir/target.h"
+#include "runner/includes.h"
 
 namespace lw::runner {
 namespace {
@@ -137,6 +138,12 @@ std::string with_entry(const Subject& subject, std::string_view text, std::strin
                            companion_of(kernel, "_used_gpu"));
     }
   }
+  // A GPU's program may be exported to another machine.
+  const std::string code =
+      uses_gpu(subject)
+          ? std::string(text)
+          : with_pinned_includes(text,
+                                 std::filesystem::absolute(subject.original->path).parent_path());
   return fmt::format(
       "static int lw_took_fast_path;\n"
       "#define main lw_users_main\n"
@@ -145,7 +152,7 @@ std::string with_entry(const Subject& subject, std::string_view text, std::strin
       "{}int lw_call_kernel(int lw_number, void** lw_arguments) {{\n"
       "  lw_took_fast_path = 0;\n{}"
       "  return lw_took_fast_path;\n}}\n",
-      located(text, name), declarations, in_c ? "" : "extern \"C\" ", calls);
+      located(code, name), declarations, in_c ? "" : "extern \"C\" ", calls);
 }
 
 std::string length_function(const Subject& subject, const ir::Target* target) {

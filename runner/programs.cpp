@@ -7,6 +7,7 @@
 
 #include "ir/target.h"
 #include "runner/entry.h"
+#include "runner/includes.h"
 #include "runner/lowering.h"
 #include "runner/source_machine.h"
 #include "runner/worker_text.h"
@@ -103,7 +104,9 @@ Toolchain toolchain_for(const Subject& subject, Purpose purpose) {
 /// The user's flags may override the language standard and, for timing, the optimization level.
 Words flags_for(const Subject& subject, const Toolchain& toolchain, Purpose purpose, bool in_c) {
   const std::filesystem::path source = std::filesystem::absolute(subject.original->path);
-  const Words defaults = {in_c ? "-std=gnu17" : "-std=gnu++20", "-iquote", source.parent_path()};
+  Words defaults = {in_c ? "-std=gnu17" : "-std=gnu++20"};
+  if (!subject.drivers.empty() || uses_gpu(subject) || hides_includes(subject.original->text))
+    defaults = joined({defaults, {"-iquote", source.parent_path()}});
   const Words users = portable_flags(subject, toolchain, in_c);
   // Dropping unused sections lets the file's other functions call what is defined elsewhere.
   Words fixed = {"-w", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"};
