@@ -84,6 +84,13 @@ Outcome run_versions(const Job& job, Journal* journal) {
     } catch (Failure& failure) {
       if (targets.versions.size() > 1)
         failure.diagnostic.details.push_back(fmt::format("for the target '{}'", target->label()));
+      if (targets.are_several && target->memories.empty() && failure.diagnostic.help.empty() &&
+          is_refusal(failure.diagnostic.problem)) {
+        failure.diagnostic.help = fmt::format(
+            "to keep the original there, begin the script with: if target.name == \"{}\" then "
+            "return end",
+            target->name);
+      }
       throw;
     }
   }

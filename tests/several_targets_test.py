@@ -190,7 +190,8 @@ int main(void) {
 
         self.assertIn("given twice", message("avx2,avx2", 2))
         self.assertIn("there is no target ''", message("avx2,", 2))
-        self.assertIn("for the target 'scalar'", message("avx2,scalar", 1))
+        self.assertRegex(message("avx2,scalar", 1),
+                         """(?s)for the target 'scalar'.*== "scalar" then return end""")
         self.assertIn("cannot be one of several", message("rvv+zvfh@128,avx2", 1))
 
 
