@@ -43,6 +43,7 @@ class Rules(AutoTest):
         "diffuse": "time_tile vectorize",
         "gradient": "fuse_stages vectorize prefetch_rows parallelize",
         "closure": "cut cut vectorize vectorize",
+        "best_split": "to_min_max block vectorize",
         "two_passes": "fuse vectorize specialize parallelize",
     }
 

@@ -49,6 +49,19 @@ local function cut_after(k, statement)
   return k:fission(statement)
 end
 
+---The same for a statement that can run before those which tie it to earlier iterations.
+---@param k Kernel
+---@param statements Handle[]
+---@param place integer
+---@return Handle first
+---@return Handle second
+local function cut_off_first(k, statements, place)
+  local statement = statements[place]
+  if #statement:siblings() > #statements then statement:refuse("move it", "locals hold it") end
+  for n = place - 1, 1, -1 do k:swap(statements[n], statement) end
+  return k:fission(statement)
+end
+
 ---@param k Kernel
 ---@param loop Handle
 ---@return Handle[]
@@ -68,6 +81,9 @@ local function cut_apart(k, loop)
     if nest.innermost(statement)[1] or nest.innermost(following)[1]
       or (is_indirect(statement) ~= is_indirect(following)) then
       is_cut, first, second = k:try(cut_after, k, statement)
+    end
+    if not is_cut and place > 1 and statement:kind() == "loop" then
+      is_cut, first, second = k:try(cut_off_first, k, statements, place)
     end
     place = is_cut and 1 or place + 1
     if is_cut then

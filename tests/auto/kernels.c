@@ -58,6 +58,18 @@ void closure(int n, unsigned* reach) {
       for (int j = 0; j < n; ++j) reach[i * n + j] |= reach[i * n + via] & reach[via * n + j];
 }
 
+// Dynamic programming over intervals, with the maximum spelt as a choice.
+void best_split(int n, int* t) {
+  for (int i = n - 1; i >= 0; --i)
+    for (int j = i + 1; j < n; ++j) {
+      t[i * n + j] = t[i * n + j] > t[i * n + j - 1] ? t[i * n + j] : t[i * n + j - 1];
+      for (int p = i + 1; p < j; ++p) {
+        t[i * n + j] = t[i * n + j] > (t[i * n + p] ^ t[p * n + j]) ? t[i * n + j]
+                                                                    : t[i * n + p] ^ t[p * n + j];
+      }
+    }
+}
+
 void two_passes(int n, float* restrict a, float* restrict b) {
   for (int i = 0; i < n; ++i) b[i] = 2.0f * a[i];
   for (int i = 0; i < n; ++i) a[i] += b[i];

@@ -24,6 +24,7 @@ local USUAL_SIZE = { 1 << 18, 1024, 256, 64 }
 local EFFORT, ADVICE_EFFORT, SECOND_THOUGHTS = 2500, 300, 1000
 local WORTH_ADVISING = 1.15
 local MOST_STRUCTURES = 3
+local PREPARING = { privatize = true, to_min_max = true }
 -- As in `Place`.
 local BLOCKS = { full = 2, unblocked = 0, plain = -1 }
 
@@ -144,6 +145,10 @@ local function prepare(search, request)
       script:comment("Locals that carry nothing between iterations move into their loops.")
       if script:step({}, "privatize", handle) == 0 then script:give_up("there are none") end
     end)
+    script:try(function()
+      script:comment("As `min` or `max`, a comparison can be reordered.")
+      if script:step({}, "to_min_max", handle) == 0 then script:give_up("there are none") end
+    end)
   end
   local fused = is_full and stages.fuse(search) or {}
   for _, handle in ipairs(k:loops()) do
@@ -256,16 +261,16 @@ return function(request)
 
   local search = Search.new(script, Machine.new(k, allowed), sizes_for(k, request.sizes))
   local opening = #script.lines
-  local paying = request.ambition ~= "none" and schedule_kernel(search, request) or {}
-  local helps = false
-  for n = opening + 1, #script.lines do
-    local method = script.lines[n].method
-    helps = helps or (method ~= nil and method ~= "privatize")
-  end
-  if not helps then
-    script.lines = { table.unpack(script.lines, 1, opening) }
-    script:comment("Nothing was found that would speed it up.")
-  end
+  local paying = {}
+  local helps = request.ambition ~= "none" and script:try(function()
+    paying = schedule_kernel(search, request)
+    for n = opening + 1, #script.lines do
+      local method = script.lines[n].method
+      if method and not PREPARING[method] then return end
+    end
+    script:give_up("nothing helps")
+  end)
+  if not helps then script:comment("Nothing was found that would speed it up.") end
   for _, opt_in in ipairs(paying) do
     table.insert(script.lines, opening + 1, {
       comment = ("`--allow %s` would pay, and may change the result."):format(opt_in),

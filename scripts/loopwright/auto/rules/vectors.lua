@@ -12,6 +12,8 @@ local PER_COPY, MOST_OPERATIONS = 0.004, 96
 local SCALAR_JAM = 1.3
 -- An elementary function is a long chain, which overlaps better with a second one.
 local LONE_CALL = 1.05
+-- A row that is put together from single elements stalls in ways that the model does not see.
+local LANE_BY_LANE = 1.3
 
 ---@class Order
 ---@field loops Loop[] outermost first
@@ -82,7 +84,11 @@ local function offer_order(search, nest, place, order, body, offer)
   local loops, machine, operations = order.loops, search.machine, 1
   local rows, columns = loops[#loops - 1], loops[#loops]
   local lanes = lowering.can_store(nest, columns.counter) and cost.lanes_for(machine, nest)
-  local has_call = false
+  local has_call, is_across = false, false
+  for _, access in ipairs(tree.accesses(nest)) do
+    is_across = is_across
+      or (not access.is_indirect and math.abs(tree.stride(access, columns.counter)) > 2)
+  end
   for _, statement in ipairs(body) do
     operations = operations + #statement.operations
     for _, operation in ipairs(statement.operations) do
@@ -110,6 +116,7 @@ local function offer_order(search, nest, place, order, body, offer)
           or { columns, width = vectors * lanes, lanes = lanes }
         local cycles = cost.in_core(machine, tree.nest(levels, body)) + misses
         cycles = cycles * (1 + PER_COPY * copies) * (vectors == 0 and jam > 1 and SCALAR_JAM or 1)
+        if vectors > 0 and is_across then cycles = cycles * LANE_BY_LANE end
         if has_call and copies == 1 then cycles = cycles * LONE_CALL end
         offer({
           name = ("%s jam %d vectors %d"):format(order.name, jam, vectors),
