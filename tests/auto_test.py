@@ -64,6 +64,11 @@ class Rules(AutoTest):
         self.assertIn("k:vectorize", script)
         self.assertNotRegex(script, "time_tile|parallelize")
 
+    def test_loads_that_straddle_lines_take_half_vectors(self):
+        script = self.auto("diffuse", "--size", "n=2000", target="avx512").stdout
+        self.assertIn("lanes = 8", script)
+        self.assertIn("_mm256_add_ps", self.apply(script, "avx512"))
+
     def test_another_target(self):
         script = self.auto("smooth_columns", target="neon").stdout
         self.assertIn("vld1q_f32", self.apply(script, "neon"))

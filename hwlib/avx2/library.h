@@ -40,6 +40,7 @@ constexpr lw::target avx2{.includes = "<immintrin.h>",
 #include "../x86/loops/reductions.h"
 #include "../x86/loops/half_floats.h"
 #include "../x86/loops/strided.h"
+#include "../x86/loops/backwards.h"
 #include "../x86/loops/tables.h"
 #include "pairs.h"
 #include "partial.h"

@@ -52,6 +52,7 @@ constexpr lw::target avx512{
 #include "../x86/width256.h"
 #include "../x86/intrinsics/family.h"
 #include "../x86/loops/words.h"
+#include "../x86/loops/backwards.h"
 #include "masked.h"
 #include "extras.h"
 
@@ -64,6 +65,7 @@ constexpr lw::target avx512{
 #include "../x86/loops/reductions.h"
 #include "../x86/loops/half_floats.h"
 #include "../x86/loops/strided.h"
+#include "../x86/loops/backwards.h"
 #include "../x86/loops/tables.h"
 #include "masked.h"
 #include "conversions.h"

@@ -93,9 +93,10 @@ end
 ---@param goal string
 ---@param whole table<Handle, true>? assignments that are one instruction, whatever types they use
 ---@param vectors integer? in each iteration
-local function run(k, loop, goal, whole, vectors)
+---@param most integer? lanes
+local function run(k, loop, goal, whole, vectors, most)
   local body = Body.of(loop)
-  local selector = Selector.of(k, body, goal, whole)
+  local selector = Selector.of(k, body, goal, whole, most)
   local lanes, reduced, sums, tiles = selector.lanes, {}, {}, nil
   if loop:has_loaded_extent() then
     -- What is left over stays scalar: no condition on memory can promise a mask its first lane.
@@ -142,16 +143,22 @@ end
 ---a loop whose trip count is read from memory stays a plain loop.
 ---@param k Kernel
 ---@param name Name
----@param options? { vectors: integer? } in each iteration, each with partial results of its own
+---@param options? { vectors: integer?, lanes: integer? } vectors in each iteration, each with
+---partial results of its own; and the most lanes in one, which rules out 8- and 16-bit arithmetic
 return function(k, name, options)
-  local vectors = type(options) == "table" and options.vectors or options
+  if type(options) ~= "table" then options = { vectors = options } end
+  local vectors, most = options.vectors, options.lanes
   if vectors and (math.type(vectors) ~= "integer" or vectors < 1) then
     error('vectorize takes a whole number of vectors: k:vectorize("i", {vectors = 4})')
+  end
+  if most and (math.type(most) ~= "integer" or most < 2) then
+    error('vectorize takes a whole number of lanes: k:vectorize("i", {lanes = 4})')
   end
   local loop = k:loop(name)
   local goal = ("vectorize '%s'"):format(loop:name())
   if not loop:writes()[1] then loop:refuse(goal, "it does nothing") end
   privatize(k, Body.of(loop))
+  if most then return run(k, loop, goal, nil, vectors, most) end
   local is_done = narrow.has_only_wide_locals(Body.of(loop)) and k:try(function()
     narrow.substitute_locals(k, Body.of(loop))
     local rest = dot_products.along(k, loop, goal, vectors)

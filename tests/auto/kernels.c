@@ -37,7 +37,7 @@ void relax(int h, int w, float* a) {
 
 void diffuse(int steps, int n, float* restrict a, float* restrict b) {
   for (int t = 0; t < steps; ++t) {
-    for (int i = 1; i < n - 1; ++i) b[i] = 0.25f * (a[i - 1] + a[i + 1]) + 0.5f * a[i];
+    for (int i = 1; i < n - 1; ++i) b[i] = 0.5f * (a[i - 1] + a[i + 1]);
     for (int i = 1; i < n - 1; ++i) a[i] = b[i];
   }
 }

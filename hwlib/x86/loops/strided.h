@@ -38,16 +38,6 @@ LW_HELPER(
       const PI places = MM(srli_epi32)(MM(add_epi32)(LANES32, MM(set1_epi32)(1)), 1);
       return LW_PICK_WORDS(LW_SOME_WORDS((const int*)p, PICK(, 0x1F, 0x1FF)), places);
     });
-LW_HELPER(
-    TAGGED(lw_load_backwards32), "", PI TAGGED(lw_load_backwards32)(const void* p) {
-      const PI places = MM(sub_epi32)(MM(set1_epi32)(PICK(, 7, 15)), LANES32);
-      return LW_PICK_WORDS(SI(loadu)((const PI*)p), places);
-    });
-LW_HELPER(
-    TAGGED(lw_load_backwards64), "", PI TAGGED(lw_load_backwards64)(const void* p) {
-      const PI places = SI(xor)(MM(set1_epi32)(PICK(, 6, 14)), LANES32);
-      return LW_PICK_WORDS(SI(loadu)((const PI*)p), places);
-    });
 
 #define LW_WORD_LOADS(meaning, helper)                        \
   LW_ON(meaning, F32, 2, AS_FLOATS(ps, helper({0})), helper); \
@@ -56,9 +46,6 @@ LW_HELPER(
 LW_WORD_LOADS(load_every_other, TAGGED(lw_load_every_other32));
 LW_WORD_LOADS(load_each_twice, TAGGED(lw_load_each_twice32));
 LW_WORD_LOADS(load_rest_twice, TAGGED(lw_load_rest_twice32));
-LW_WORD_LOADS(load_backwards, TAGGED(lw_load_backwards32));
-LW_ON(load_backwards, F64, 1, AS_FLOATS(pd, TAGGED(lw_load_backwards64)({0})),
-      TAGGED(lw_load_backwards64));
 
 #if LW_BITS == 512
 LW_HELPER(

@@ -8,26 +8,54 @@ local tree = require("loopwright.auto.tree")
 
 local lowering = {}
 
----Whether a compiler does as well with an innermost loop. It calls `memcpy` for a copy. And where a
----vector is a whole cache line, every load of a neighbour straddles two, so narrower ones win.
+-- Half vectors side by side: with a reduction, and without.
+local HALF_SUMS, HALF_COPIES = 4, 8
+
+---Whether an innermost loop only copies a row, for which a compiler calls `memcpy`.
 ---@param counter string
 ---@param body Statement[]
+---@return boolean
+function lowering.is_copy(counter, body)
+  local written = #body == 1 and body[1].written
+  local source = written and body[1].value.access
+  return written and source and source.type == written.type and source.buffer ~= written.buffer
+    and tree.stride(written, counter) == 1 and tree.stride(source, counter) == 1 or false
+end
+
+---Where a vector is a whole cache line, each load that is out of step with the others straddles
+---two. That sets the pace of a short body on data in the near caches; half vectors straddle less.
+---@param machine Machine
+---@param loop Loop
 ---@param place Place
 ---@return boolean
-function lowering.suits_compiler(counter, body, place)
-  local statement = #body == 1 and body[1].written and body[1]
-  if not statement then return false end
-  local written, neighbours = statement.written, 0
-  for _, access in ipairs(statement.accesses) do
-    local is_plain = tree.stride(access, counter) == 1 and access.type == written.type
-    if not is_plain or (access.buffer == written.buffer and access ~= written) then return false end
-    if access.at[access.rank] ~= written.at[written.rank] then neighbours = neighbours + 1 end
+local function straddles(machine, loop, place)
+  local rows, astray, operations, last = 0, 0, 0, nil
+  if loop.loops[1] or loop.has_branch or place.level > 2 or place.is_intricate then return false end
+  for _, statement in ipairs(loop.body) do operations = operations + #statement.operations end
+  local accesses = tree.accesses(loop)
+  for _, access in ipairs(accesses) do last = access.steps[loop.counter] and access or last end
+  for _, access in ipairs(accesses) do
+    local stride = tree.stride(access, loop.counter)
+    if stride ~= 0 then
+      local fills_line = cost.lanes_for(machine, loop) * access.bytes == Machine.LINE
+      if math.abs(stride) ~= 1 or access.rank > 1 or not fills_line then return false end
+      if not Machine.is_float(access.type) then return false end
+      rows = rows + (access.is_write and 0 or 1)
+      if stride < 0 or access.at[1] ~= last.at[1] then astray = astray + 1 end
+    end
   end
-  if statement.value.access then return true end
-  local vector = target.vectors[written.type]
-  return place.level <= 2 and not place.is_intricate and written.rank == 1
-    and vector.lanes * written.bytes == Machine.LINE and Machine.is_float(written.type)
-    and neighbours >= 2 and 2 * neighbours > #statement.operations
+  return astray > 0 and 2 * astray >= rows and 2 * astray >= operations
+end
+
+---@param script Script
+---@param loop Handle
+---@param lanes integer
+local function in_halves(script, loop, lanes)
+  script:comment("Whole vectors would straddle two cache lines at most loads.")
+  local is_sum = library.totals(loop)[1] ~= nil
+  script:step({}, "vectorize", loop, { lanes = lanes // 2, vectors = is_sum and HALF_SUMS or nil })
+  if is_sum then return end
+  script:step({}, "interleave", loop, script:choice("copies", HALF_COPIES, { 2, 4 }))
 end
 
 ---@param loop Loop
@@ -114,7 +142,8 @@ end
 ---@param nest Loop
 ---@param loop Loop
 ---@param vectors integer
-function lowering.vectorize_alone(script, machine, nest, loop, vectors)
+---@param place Place
+function lowering.vectorize_alone(script, machine, nest, loop, vectors, place)
   local handle = loop.handle
   if lowering.is_clamped(nest, loop.counter) then
     script:comment("Away from the edges, no subscript needs its clamp.")
@@ -129,13 +158,16 @@ function lowering.vectorize_alone(script, machine, nest, loop, vectors)
   if machine.allowed.approximate then apply_identities(script, handle) end
   local shuffled, lanes = shuffled_in(nest, loop.counter), cost.lanes_for(machine, nest)
   local whole = handle
+  local is_halved = straddles(machine, loop, place)
   -- A tail of such rows would be put together lane by lane, which is slower than a plain loop.
-  if shuffled[1] and vectors == 1 and not library.totals(handle)[1] then
+  if shuffled[1] and vectors == 1 and not is_halved and not library.totals(handle)[1] then
     handle, whole = script:step({ "", "" }, "split", handle, lanes, { tail = "cut" })
-  elseif shuffled[1] and not handle:has_loaded_extent() then
-    local place = ("_first + (%s) / %d * %d"):format(handle:extent(), lanes, lanes)
-    script:step({}, "cut", handle, place)
+  elseif (shuffled[1] or is_halved) and not handle:has_loaded_extent() then
+    local width = is_halved and lanes // 2 or lanes
+    local index = ("_first + (%s) / %d * %d"):format(handle:extent(), width, width)
+    script:step({}, "cut", handle, index)
   end
+  if is_halved and script:try(function() in_halves(script, handle, lanes) end) then return end
   lowering.vectorize(script, whole, vectors)
   if not shuffled[1] and handle:exists() then
     script.vector_loops[handle] = vectors * lanes

@@ -301,12 +301,14 @@ end
 ---@param body Body
 ---@param goal string
 ---@param whole table<Handle, true>? as for `Body:types`
+---@param most integer? lanes
 ---@return Selector
-function Selector.of(k, body, goal, whole)
+function Selector.of(k, body, goal, whole, most)
   local names, best = {}, nil
   for name in pairs(body:types(whole or {})) do names[#names + 1] = name end
   for _, row in ipairs(target.rows) do
-    if row.type == names[1] and (not best or row.lanes > best.lanes) then
+    local fits = row.type == names[1] and row.lanes <= (most or row.lanes)
+    if fits and (not best or row.lanes > best.lanes) then
       local selector, has_all = Selector.at(k, row.lanes, goal), true
       for _, name in ipairs(names) do has_all = has_all and selector.memories[name] ~= nil end
       if has_all then best = selector end

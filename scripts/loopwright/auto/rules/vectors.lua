@@ -127,8 +127,8 @@ local function offer_order(search, nest, place, order, body, offer)
           apply = function(script)
             reorder(script, order)
             if jam > 1 then return jam_rows(script, rows, columns, jam, vectors) end
-            if vectors == 0 or lowering.suits_compiler(columns.counter, body, place) then return end
-            lowering.vectorize_alone(script, machine, nest, columns, vectors)
+            if vectors == 0 or lowering.is_copy(columns.counter, body) then return end
+            lowering.vectorize_alone(script, machine, nest, columns, vectors, place)
           end,
         })
       end
@@ -159,7 +159,7 @@ return function(search, loop, place, offer)
       cycles = loop.runs * cost.of_nest(search.machine, proposed, place.level),
       apply = function(script)
         script:comment("Each lane takes an iteration of '%s', with its inner loops.", loop.counter)
-        lowering.vectorize_alone(script, search.machine, loop, loop, 1)
+        lowering.vectorize_alone(script, search.machine, loop, loop, 1, place)
       end,
     })
   end
