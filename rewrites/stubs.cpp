@@ -30,19 +30,25 @@ std::string stub(std::string_view owner, const Primitive& primitive,
                  std::span<const Parameter> parameters) {
   std::string text = fmt::format("\n---{}\n", primitive.summary);
   std::vector<std::string> names;
-  std::vector<std::string> options;
+  std::vector<std::string> fields;
   for (const Parameter& parameter : parameters) {
-    if (parameter.passing == Parameter::Passing::Option) {
-      options.push_back(fmt::format("{}: {}?", parameter.name, lua_type(parameter.kind)));
-      continue;
-    }
-    names.push_back(parameter.passing == Parameter::Passing::Rest ? "..." : lua_name(parameter));
-    text += fmt::format("---@param {} {}{}{}\n", names.back(), lua_type(parameter.kind),
+    if (parameter.passing == Parameter::Passing::Option)
+      fields.push_back(fmt::format("{}: {}?", parameter.name, lua_type(parameter.kind)));
+  }
+  std::string options = fields.empty() ? "" : fmt::format("{{ {} }}", fmt::join(fields, ", "));
+  for (const Parameter& parameter : parameters) {
+    if (parameter.passing == Parameter::Passing::Option) continue;
+    const bool is_rest = parameter.passing == Parameter::Passing::Rest;
+    names.push_back(is_rest ? "..." : lua_name(parameter));
+    std::string type(lua_type(parameter.kind));
+    // No parameter may follow Lua's `...`.
+    if (is_rest && !options.empty()) type += "|" + std::exchange(options, "");
+    text += fmt::format("---@param {} {}{}{}\n", names.back(), type,
                         parameter.summary.empty() ? "" : " ", parameter.summary);
   }
   if (!options.empty()) {
     names.emplace_back("options");
-    text += fmt::format("---@param options? {{ {} }}\n", fmt::join(options, ", "));
+    text += fmt::format("---@param options? {}\n", options);
   }
   if (!primitive.results.empty())
     text += fmt::format("---@return Handle ... {}\n", primitive.results);

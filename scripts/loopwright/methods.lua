@@ -287,7 +287,7 @@ function Kernel:set_precision(local_, type) end
 ---@param type string `f32`, `f16`, or one of `i8` to `u32`
 function Handle:set_precision(type) end
 
----Ask for an element to be brought into the cache. This is no access, so the element need not exist. A row with an address of its own, as in `float** a`, is asked for only if the kernel uses it. Use it after `vectorize` and `layout`.
+---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
 ---@param statement Name the request goes just before it
 ---@param array string|integer one that the statement uses or, without `ahead`, a loop around it
 ---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
@@ -295,7 +295,7 @@ function Handle:set_precision(type) end
 ---@return Handle ... the request, which may stand under a condition
 function Kernel:prefetch(statement, array, subscripts, options) end
 
----Ask for an element to be brought into the cache. This is no access, so the element need not exist. A row with an address of its own, as in `float** a`, is asked for only if the kernel uses it. Use it after `vectorize` and `layout`.
+---Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
 ---@param array string|integer one that the statement uses or, without `ahead`, a loop around it
 ---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
 ---@param options? { ahead: integer?, locality: integer? }
