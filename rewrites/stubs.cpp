@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <span>
+#include <utility>
 
 #include "rewrites/queries.h"
 

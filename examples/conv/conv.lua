@@ -14,7 +14,7 @@ k:reorder(panels, rows, "x")
 local _, packing = k:pack(rows, "weights", width, { ahead = 12 })
 
 -- Tiles run along each row, and down the columns that this leaves over.
-local function tile(rows) return { rows = rows, vectors = vectors, unroll = 4 } end
+local function tile(pixels) return { rows = pixels, vectors = vectors, unroll = 4 } end
 local _, spare = k:register_tile("x", { tile(6) })
 local down = k:separate(spare)
 k:reorder(spare, down)

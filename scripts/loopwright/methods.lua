@@ -287,7 +287,7 @@ function Kernel:set_precision(local_, type) end
 ---@param type string `f32`, `f16`, or one of `i8` to `u32`
 function Handle:set_precision(type) end
 
----Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
+---Ask for an element to be brought into the cache. This is no access, so the element need not exist. A row with an address of its own, as in `float** a`, is asked for only if the kernel uses it. Use it after `vectorize` and `layout`.
 ---@param statement Name the request goes just before it
 ---@param array string|integer one that the statement uses or, without `ahead`, a loop around it
 ---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
@@ -295,7 +295,7 @@ function Handle:set_precision(type) end
 ---@return Handle ... the request, which may stand under a condition
 function Kernel:prefetch(statement, array, subscripts, options) end
 
----Ask for an element to be brought into the cache. This is no access, so the element need not exist. Use it after `vectorize` and `layout`.
+---Ask for an element to be brought into the cache. This is no access, so the element need not exist. A row with an address of its own, as in `float** a`, is asked for only if the kernel uses it. Use it after `vectorize` and `layout`.
 ---@param array string|integer one that the statement uses or, without `ahead`, a loop around it
 ---@param subscripts string|integer in the parameters and the enclosing counters, such as `"i + 1, 0"`; or `"_"` with `ahead`
 ---@param options? { ahead: integer?, locality: integer? }
@@ -488,28 +488,24 @@ function Kernel:absorb(loop, options) end
 function Handle:absorb(options) end
 
 ---Lay locals of one type and size end to end in one array: the inverse of `unroll_buffer`.
----@param ... Name declared in one block, in the order wanted
----@param options? { rows: integer?, name: string? }
+---@param ... Name|{ rows: integer?, name: string? } declared in one block, in the order wanted
 ---@return Handle ... the declaration
-function Kernel:stack(..., options) end
+function Kernel:stack(...) end
 
 ---Lay locals of one type and size end to end in one array: the inverse of `unroll_buffer`.
----@param ... Name declared in one block, in the order wanted
----@param options? { rows: integer?, name: string? }
+---@param ... Name|{ rows: integer?, name: string? } declared in one block, in the order wanted
 ---@return Handle ... the declaration
-function Handle:stack(..., options) end
+function Handle:stack(...) end
 
 ---Keep one running result in place of partial ones, of which only the total is ever needed: the inverse of `partial`. They may be merged in any order and at any time, as by shuffles. Floats need `reassociate`.
----@param ... Name a scalar, or an array of constant size
----@param options? { name: string? }
+---@param ... Name|{ name: string? } a scalar, or an array of constant size
 ---@return Handle ... the declaration
-function Kernel:combine(..., options) end
+function Kernel:combine(...) end
 
 ---Keep one running result in place of partial ones, of which only the total is ever needed: the inverse of `partial`. They may be merged in any order and at any time, as by shuffles. Floats need `reassociate`.
----@param ... Name a scalar, or an array of constant size
----@param options? { name: string? }
+---@param ... Name|{ name: string? } a scalar, or an array of constant size
 ---@return Handle ... the declaration
-function Handle:combine(..., options) end
+function Handle:combine(...) end
 
 ---The outermost loops
 function Kernel:loops() end

@@ -98,7 +98,9 @@ function micro_kernel.make(k, rows, vectors, vector)
   local sum, depth = depths[1]:writes()[1].buffer, depths[#depths]
   -- Rows of unequal length each get a mask of their own, and so statements that load and store.
   local is_ragged = nest.end_follows(columns, rows:name())
-  if is_ragged and #columns:body() == 1 then sum = k:stage(depths[1], sum, { name = "acc" }):name() end
+  if is_ragged and #columns:body() == 1 then
+    sum = k:stage(depths[1], sum, { name = "acc" }):name()
+  end
   for _, statement in ipairs(columns:body()) do
     if statement:kind() == "declaration" then
       own = statement:name() == sum and statement or own
