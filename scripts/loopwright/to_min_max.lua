@@ -26,7 +26,8 @@ local function from_branch(k, branch)
   local body = branch:body()
   local is_lone = #body == 1 and body[1]:kind() == "assignment" and not branch:otherwise()[1]
   local test = branch:condition()
-  return is_lone and IS_GREATER[test.op or ""] ~= nil and Body.reads_memory(test) and k:try(function()
+  local compares_memory = IS_GREATER[test.op or ""] ~= nil and Body.reads_memory(test)
+  return is_lone and compares_memory and k:try(function()
     local flat = k:if_to_select(branch)[1]
     local op = flat:kind() == "assignment" and select(2, flat:sides()).op
     if op ~= "min" and op ~= "max" then flat:refuse("use min or max", "it is neither") end
