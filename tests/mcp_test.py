@@ -75,8 +75,11 @@ class Session(ServerTest):
             self.assertEqual((refusal["kind"], refusal["rule"]), ("unsafe", "race"))
             self.assertRegex("\n".join(refusal["witness"]), r"with n = 2.*k = 0.*\n.*k = 1")
             self.assertIn("must fit", (await self.error("split", loop="i", factor="4"))["message"])
-            self.assertIn("returns early", (await self.error("lua", code="do return end"))["message"])
+            self.assertIn(
+                "returns early", (await self.error("lua", code="do return end"))["message"]
+            )
 
+            self.assertIn('kernel("product")', (await self.call("suggest"))["script"])
             step = await self.call("reorder", loop=["k", "j"])
             self.assertEqual([line.split()[0] for line in step["loops"]], ["i", "k", "j"])
             await self.call("operator", name="tile", arguments=[["i", "k"], [4, 4]])
@@ -131,8 +134,9 @@ class Promises(ServerTest):
             await self.call("open", **OPENING, script="k.lua")
             error = await self.error("open", **OPENING | {"target": "sse"}, script="k.lua")
             self.assertIn("--allow finite", error["rendered"])
-        done = subprocess.run([TOOL, "mcp", "--allow", "all"], cwd=self.folder, input=b"",
-                              capture_output=True)
+        done = subprocess.run(
+            [TOOL, "mcp", "--allow", "all"], cwd=self.folder, input=b"", capture_output=True
+        )
         self.assertEqual(done.returncode, 2)
 
 
@@ -181,7 +185,9 @@ class Confinement(ServerTest):
                 error = await self.error("save", path=path, overwrite=True)
                 self.assertIn("outside the folder", error["message"], path)
             self.assertIn(".lua", (await self.error("save", path="k.c", overwrite=True))["message"])
-            self.assertIn("exits with 9", (await self.error("time", drivers=["main.c"]))["rendered"])
+            self.assertIn(
+                "exits with 9", (await self.error("time", drivers=["main.c"]))["rendered"]
+            )
         self.assertEqual({p: p.read_bytes() for p in self.outside.iterdir() if p.is_file()}, before)
 
 

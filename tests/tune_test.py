@@ -99,12 +99,15 @@ class TuneTest(ToolTest):
 class Search(TuneTest):
     def test_writes_a_script_that_takes_the_winning_options(self):
         # Only one tile is allowed, and it is not the first.
-        self.write("s.lua", """\
+        self.write(
+            "s.lua",
+            """\
 local k = kernel("sweep")
 k:assume("n % 4 == 1")
 if choose("threads", { false, true }) then k:parallelize("i") end
 k:split("i", choose("tile", { 3, 4 }), { tail = "perfect" })
-""")
+""",
+        )
         result = self.data(*SEARCH, "--size", "n=9,101", "--plot", "p.svg")
         self.assertEqual(result["choices"], {"threads": "false", "tile": "4"})
         self.assertEqual(result["arguments"], "n = 9; n = 101")
@@ -113,9 +116,13 @@ k:split("i", choose("tile", { 3, 4 }), { tail = "perfect" })
         self.assertEqual(verdicts, ["measured", "refused", "refused"])
         self.assertTrue(result["exhaustive"])
         self.assertGreater(result["original_seconds"], 0)
-        self.assertIn("4 * io", self.run_tool("apply", "k.c", "-s", "out.lua", "-t", "scalar").stdout)
+        self.assertIn(
+            "4 * io", self.run_tool("apply", "k.c", "-s", "out.lua", "-t", "scalar").stdout
+        )
         self.assertTrue(self.read("out.lua").endswith(self.read("s.lua")))
-        self.assertEqual(len(minidom.parseString(self.read("p.svg")).getElementsByTagName("circle")), 3)
+        self.assertEqual(
+            len(minidom.parseString(self.read("p.svg")).getElementsByTagName("circle")), 3
+        )
 
 
 class Faults(TuneTest):
@@ -126,7 +133,9 @@ class Faults(TuneTest):
         done = self.run_tool(*DRIVEN, "--try-flags", flags, "--memory", "4096", "--json")
         result = json.loads(done.stdout)
         outcomes = {
-            each["choices"].get("(flags 1)", "script").strip('"'): f"{each['verdict']} {each['note']}"
+            each["choices"]
+            .get("(flags 1)", "script")
+            .strip('"'): f"{each['verdict']} {each['note']}"
             for each in result["candidates"]
         }
         expected = {
@@ -172,19 +181,25 @@ class Resuming(TuneTest):
             process.send_signal(ending)
             self.assertEqual(process.wait(), -ending)
             wait_until(lambda: not is_running(int(self.read("hanging"))))
-            self.assertEqual(self.query("SELECT verdict FROM measurements"), [("measured",)] * finished)
+            self.assertEqual(
+                self.query("SELECT verdict FROM measurements"), [("measured",)] * finished
+            )
             self.assertFalse((self.folder / "out.lua").exists())
         (self.folder / "hang").unlink()
         result = self.data(*arguments)
         self.assertEqual(result["resumed"], 2)
-        self.assertEqual(sorted(c["choices"]["tile"] for c in result["candidates"]), ["2", "4", "8"])
+        self.assertEqual(
+            sorted(c["choices"]["tile"] for c in result["candidates"]), ["2", "4", "8"]
+        )
 
 
 class Elsewhere(TuneTest):
     def test_launchers_work_at_once_and_a_broken_one_is_dropped(self):
         self.write("s.lua", 'kernel("sweep"):split("i", choose("tile", { 2, 4, 8 }))\n')
         # After the first candidate, a run starts only when the other machine has one too.
-        self.program("meet", """\
+        self.program(
+            "meet",
+            """\
 #!/bin/sh
 if [ -f first ]; then
   touch $1
@@ -193,7 +208,8 @@ fi
 touch first
 shift
 exec "$@"
-""")
+""",
+        )
         launchers = ("--launcher", "false", "--launcher", "./meet a", "--launcher", "./meet b")
         done = self.run_tool(*DRIVEN, *launchers, "--jobs", "1")
         self.assertIn("'false' cannot start a program: it exits with 1; going on", done.stderr)
@@ -221,9 +237,11 @@ class Usage(TuneTest):
             self.fails(pattern, *SEARCH, *extra)
 
     def test_errors_in_the_first_candidate_are_located(self):
-        self.assertIn("no scalar parameter 'm'", self.run_tool(*SEARCH, "--size", "m=1", code=2).stderr)
+        self.assertIn(
+            "no scalar parameter 'm'", self.run_tool(*SEARCH, "--size", "m=1", code=2).stderr
+        )
         self.write("s.lua", 'kernel("sweep"):split("j", choose("tile", { 2, 4 }))\n')
-        self.assertRegex(self.run_tool(*SEARCH, code=2).stderr, r's.lua:1: error.*\n +1 \| kernel')
+        self.assertRegex(self.run_tool(*SEARCH, code=2).stderr, r"s.lua:1: error.*\n +1 \| kernel")
 
     def test_an_edit_ends_the_run_and_is_not_held_against_a_candidate(self):
         self.write("k.c", '#include "k.h"\n' + KERNEL)

@@ -32,7 +32,9 @@ def directives_ignored() -> Iterator[None]:
             setattr(*method, original)
 
 
-def autoscheduled(define: Callable[[], tuple[list, hl.Func]], target: hl.Target) -> tuple[list, hl.Func]:
+def autoscheduled(
+    define: Callable[[], tuple[list, hl.Func]], target: hl.Target
+) -> tuple[list, hl.Func]:
     with directives_ignored():
         inputs, output = define()
     for each in (*inputs, output):

@@ -1,7 +1,7 @@
 // group: Image pipelines
 // sizes: 1536x2560
 // peers: halide
-// others: plain
+// others: plain halide-adams
 #include "bench/harness/problem.h"
 
 #if PEER_HALIDE

@@ -48,8 +48,8 @@ void count(const ir::Block& block, Scope& scope, double times, Count& total) {
     if (!lower || !upper || *upper <= *lower) continue;
     const auto trips = static_cast<double>(*upper - *lower);
     for (const int quarters : {1, 3}) {
-      const auto at = static_cast<double>(*lower + (*upper - *lower) * quarters / 4);
-      scope.set(loop->counter, as_scalar(at, ir::Type::Index));
+      const ir::Wide at = *lower + (*upper - *lower) * quarters / 4;
+      scope.set(loop->counter, as_scalar(static_cast<double>(at), ir::Type::Index));
       count(loop->body, scope, times * trips / 2, total);
     }
   }
