@@ -9,7 +9,7 @@ local tree = require("loopwright.auto.tree")
 local lowering = {}
 
 -- Half vectors side by side: with a reduction, and without.
-local HALF_SUMS, HALF_COPIES = 4, 8
+local HALF_SUMS, HALF_COPIES = 4, 16
 
 ---Whether an innermost loop only copies a row, for which a compiler calls `memcpy`.
 ---@param counter string
@@ -55,7 +55,7 @@ local function in_halves(script, loop, lanes)
   local is_sum = library.totals(loop)[1] ~= nil
   script:step({}, "vectorize", loop, { lanes = lanes // 2, vectors = is_sum and HALF_SUMS or nil })
   if is_sum then return end
-  script:step({}, "interleave", loop, script:choice("copies", HALF_COPIES, { 2, 4 }))
+  script:step({}, "interleave", loop, script:choice("copies", HALF_COPIES, { 2, 4, 8 }))
 end
 
 ---@param loop Loop
