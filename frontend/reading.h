@@ -90,7 +90,7 @@ struct Reading {
   std::set<const clang::VarDecl*> unchanging;  ///< Outer scalars that are read as parameters.
   std::shared_ptr<Objects> objects;
   std::shared_ptr<Vectors> vectors;  ///< Null until one is met.
-  std::set<std::string> lessons;  ///< See lessons.h.
+  std::set<std::string> lessons;     ///< See lessons.h.
 
   std::vector<const clang::FunctionDecl*> helpers;  ///< Being expanded, outermost first.
   std::vector<std::string> dissolved;  ///< Those that became expressions since the last statement.

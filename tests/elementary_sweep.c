@@ -45,7 +45,8 @@ static inline float error_of(float actual, double exact) {
   memcpy(&scale, &scale_bits, sizeof scale);
   const float distance = (float)(fabs(actual - exact) * scale);
   const int is_special = (exponent == 0xFF) | (exact == 0) | (actual != actual);
-  const int is_met = (bits_of(actual) == bits_of(rounded)) | ((actual != actual) & (exact != exact));
+  const int is_met =
+      (bits_of(actual) == bits_of(rounded)) | ((actual != actual) & (exact != exact));
   return is_special ? (is_met ? 0 : INFINITY) : distance;
 }
 

@@ -79,7 +79,8 @@ void bench::define(Problem& p) {
   [[maybe_unused]] float* in = p.input<float>(std::size_t(H + 2) * (W + 2) * CI, -1, 1);
   [[maybe_unused]] float* weights = p.input<float>(std::size_t{9} * CI * CO, -1, 1);
   [[maybe_unused]] float* bias = p.input<float>(CO, -1, 1);
-  [[maybe_unused]] float* out = p.output<float>(std::size_t(H) * W * CO, {.ours = 1e-5, .peers = 1e-4});
+  [[maybe_unused]] float* out =
+      p.output<float>(std::size_t(H) * W * CO, {.ours = 1e-5, .peers = 1e-4});
   p.operations = 18.0 * H * W * CI * CO;
 #if PEER_OPENBLAS
   time_float_gemm_of_as_many_operations(p);

@@ -30,7 +30,8 @@ std::int64_t work(const ir::Stmt& stmt, std::int64_t most, bool is_in_loop) {
   } else if (const auto* branch = ir::as<ir::If>(stmt)) {
     bool has_loop = false;
     ir::walk({stmt}, [&](const ir::Stmt& inner) { has_loop |= ir::as<ir::For>(inner) != nullptr; });
-    if (!is_in_loop && (has_loop || !ir::reads_memory(ir::conjuncts(branch->condition)[0]))) return most + 1;
+    if (!is_in_loop && (has_loop || !ir::reads_memory(ir::conjuncts(branch->condition)[0])))
+      return most + 1;
   } else if (ir::as<ir::Call>(stmt) != nullptr || ir::as<ir::Opaque>(stmt) != nullptr) {
     return most + 1;
   } else {

@@ -2,12 +2,15 @@
 
 #ifdef LW_EXTRA_vnni
 constexpr const char* TAGGED(in_register) =
-    "/* Without this, g++ loads a factor again for each product that shares it. */\n"
-    LW_TEXT(static inline PI TAGGED(lw_in_register)(PI a))
-    " {\n#ifndef __clang__\n__asm__(\"\" : \"+v\"(a));\n#endif\nreturn a; }";
-#define LW_VNNI_DOT(name, ...) \
-  constexpr lw::instruction MM(name) { \
-    __VA_ARGS__, { "avx512vnni avx512vl", 0.5, LW_TEXT(MM(name)({0}, {1}, TAGGED(lw_in_register)({2}))), TAGGED(in_register) } \
+    "/* Without this, g++ loads a factor again for each product that shares it. */\n" LW_TEXT(
+        static inline PI TAGGED(lw_in_register)(
+            PI a)) " {\n#ifndef __clang__\n__asm__(\"\" : \"+v\"(a));\n#endif\nreturn a; }";
+#define LW_VNNI_DOT(name, ...)                                                              \
+  constexpr lw::instruction MM(name) {                                                      \
+    __VA_ARGS__, {                                                                          \
+      "avx512vnni avx512vl", 0.5, LW_TEXT(MM(name)({0}, {1}, TAGGED(lw_in_register)({2}))), \
+          TAGGED(in_register)                                                               \
+    }                                                                                       \
   }
 LW_VNNI_DOT(dpbusd_epi32, add_dot_fours<I32, U8, I8>);
 LW_VNNI_DOT(dpwssd_epi32, add_dot_pairs<I32, I16>);

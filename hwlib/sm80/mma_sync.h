@@ -98,35 +98,33 @@ LW_TURNED_FACTORS(bf16)
 #define LW_ROUNDED(bits) "lw_tf32(" bits ")"
 
 /// Two instructions, for the left and the right eight columns. `kind` is a sum's asm constraint.
-#define LW_MMA(name, sum, Sum, kind, left, right, shape, types, prelude, operand)                 \
-  constexpr lw::instruction                                                                       \
-      mma_sync_##name{                                                                            \
-          tiles::product<mma_sum_##sum, mma_left_##left, mma_right_##right, true>,                \
-          {.cost = 32,                                                                            \
-           .form = "lw_mma_" #name "({0}, {1}, {2})",                                             \
-           .helper = LW_FRAGMENT prelude                                                          \
-           "static __device__ __forceinline__ void lw_mma_" #name "(lw_fragment<" #Sum            \
-           ", 8>& c,\n"                                                                           \
-           "    const lw_fragment<unsigned, 4>& a, const lw_fragment<unsigned, 4>& b) {\n"        \
-           "#pragma unroll\n"                                                                     \
-           "  for (int half = 0; half < 2; ++half) {\n"                                           \
-           "    " #Sum "* const d = c.r + 4 * half;\n"                                            \
-           "    asm volatile(\"mma.sync.aligned." shape ".row.col." types " \"\n"                 \
-           "                 \"{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "       \
-           "%3};\"\n"                                                                             \
-           "                 : \"+" kind "\"(d[0]), \"+" kind "\"(d[1]), \"+" kind                \
-           "\"(d[2]), \"+" kind "\"(d[3])\n"                                                      \
-           "                 : \"r\"(" operand("a.r[0]") "), \"r\"(" operand(                     \
-               "a.r[1]") "), "                                                                    \
-                         "\"r\"(" operand("a.r[2]") "), \"r\"(" operand(                          \
-                             "a.r[3]") "),\n"                                                     \
-                                       "                   \"r\"(" operand(                       \
-                                           "b.r[2 * half]") "), \"r\"(" operand("b.r[2 * half + " \
-                                                                                "1]") "));\n"     \
-                                                                                      "  }\n"     \
-                                                                                      "}",        \
-           .own_rounding = __is_same(Sum, float),                                                 \
-           .team = lw::team::warp}};
+#define LW_MMA(name, sum, Sum, kind, left, right, shape, types, prelude, operand)               \
+  constexpr lw::instruction mma_sync_##name{                                                    \
+      tiles::product<mma_sum_##sum, mma_left_##left, mma_right_##right, true>,                  \
+      {.cost = 32,                                                                              \
+       .form = "lw_mma_" #name "({0}, {1}, {2})",                                               \
+       .helper = LW_FRAGMENT prelude                                                            \
+       "static __device__ __forceinline__ void lw_mma_" #name "(lw_fragment<" #Sum ", 8>& c,\n" \
+       "    const lw_fragment<unsigned, 4>& a, const lw_fragment<unsigned, 4>& b) {\n"          \
+       "#pragma unroll\n"                                                                       \
+       "  for (int half = 0; half < 2; ++half) {\n"                                             \
+       "    " #Sum "* const d = c.r + 4 * half;\n"                                              \
+       "    asm volatile(\"mma.sync.aligned." shape ".row.col." types " \"\n"                   \
+       "                 \"{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "         \
+       "%3};\"\n"                                                                               \
+       "                 : \"+" kind "\"(d[0]), \"+" kind "\"(d[1]), \"+" kind                  \
+       "\"(d[2]), \"+" kind "\"(d[3])\n"                                                        \
+       "                 : \"r\"(" operand("a.r[0]") "), \"r\"(" operand(                       \
+           "a.r[1]") "), "                                                                      \
+                     "\"r\"(" operand("a.r[2]") "), \"r\"(" operand(                            \
+                         "a.r[3]") "),\n"                                                       \
+                                   "                   \"r\"(" operand(                         \
+                                       "b.r[2 * half]") "), \"r\"(" operand("b.r[2 * half + "   \
+                                                                            "1]") "));\n"       \
+                                                                                  "  }\n"       \
+                                                                                  "}",          \
+       .own_rounding = __is_same(Sum, float),                                                   \
+       .team = lw::team::warp}};
 
 LW_MMA(f16, f32, float, "f", f16, f16, "m16n8k16", "f32.f16.f16.f32", "", LW_AS_IS)
 LW_MMA(bf16, f32, float, "f", bf16, bf16, "m16n8k16", "f32.bf16.bf16.f32", "", LW_AS_IS)
