@@ -139,9 +139,9 @@ Exit build_emulated(const Workspace& workspace, const EmulatedBuild& build) {
   exit = run(joined({common,
                      {"-g1", "-gdwarf-4", "-fno-pie", "-fno-strict-aliasing", "-ffunction-sections",
                       "-fdata-sections",
-                      "-fsanitize=thread,alignment,bounds,shift-exponent,signed-integer-overflow,"
-                      "integer-divide-by-zero",
-                      "-fno-sanitize-recover=all", "-c", workspace.path(code), "-o", object}}));
+                      "-fsanitize=thread,alignment,bounds,shift-exponent,signed-integer-overflow",
+                      "-fsanitize=integer-divide-by-zero", "-fno-sanitize-recover=all", "-c",
+                      workspace.path(code), "-o", object}}));
   if (!exit.succeeded()) return exit;
   Words libraries = flags.libraries;
   std::erase_if(libraries,

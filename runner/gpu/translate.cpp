@@ -80,7 +80,9 @@ class Translator {
   std::string_view at(std::size_t t) const { return t < tokens_.size() ? tokens_[t] : ""; }
 
   bool is_triple(std::size_t t, std::string_view signs) const {
-    return t + 2 < tokens_.size() && std::string_view(tokens_[t].data(), 3) == signs;
+    return t + 2 < tokens_.size() &&
+           text_.substr(static_cast<std::size_t>(tokens_[t].data() - text_.data()))
+               .starts_with(signs);
   }
 
   bool is_one_of(std::size_t t, std::string_view signs) const {
