@@ -41,7 +41,8 @@ class Rules(AutoTest):
         "substitute": "block pack register_tile",
         "relax": "skew reorder",
         "diffuse": "time_tile vectorize",
-        "gradient": "fuse_stages vectorize prefetch_rows parallelize",
+        "gradient": "fuse_tiles parallelize",
+        "slant": "fuse_stages vectorize prefetch_rows parallelize",
         "closure": "cut cut vectorize vectorize",
         "best_split": "to_min_max block vectorize",
         "two_passes": "fuse vectorize specialize parallelize",
@@ -81,6 +82,19 @@ class Rules(AutoTest):
         self.assertEqual(self.apply(choices), output)
         self.assertRegex(choices, r'choose\("nest1", \{ 1, 2')
         self.assertNotEqual(self.apply("prefer({ nest1 = 2 })\n" + choices), output)
+        names = re.findall(r'= choose\("(.*?)"', choices)
+        self.assertEqual(len(names), len(set(names)))
+
+    def test_a_dear_stage_is_not_computed_twice(self):
+        self.assertIn("k:fuse_stages", self.auto("dear_gradient").stdout)
+
+    def test_choices_offer_both_tiles_and_a_ring(self):
+        choices = self.auto("gradient", "--choices").stdout
+        self.assertRegex(choices, r'(?s)choose\("stages".*k:fuse_tiles.*\nelse\n.*k:fuse_stages')
+        tiled = self.apply(self.auto("gradient").stdout)
+        self.assertEqual(self.apply(choices), tiled)
+        for other in ("stages = 2", '["stages.rows1"] = 3'):
+            self.assertNotEqual(self.apply(f"prefer({{ {other} }})\n{choices}"), tiled)
         names = re.findall(r'= choose\("(.*?)"', choices)
         self.assertEqual(len(names), len(set(names)))
 

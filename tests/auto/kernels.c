@@ -51,6 +51,29 @@ void gradient(int h, int w, const float* restrict in, float* restrict out) {
     for (int x = 0; x < w; ++x) out[y * w + x] = squares[y + 2][x] - squares[y][x];
 }
 
+// The same, along a diagonal.
+void slant(int h, int w, const float* restrict in, float* restrict out) {
+  if (h <= 0 || w <= 1) return;
+  float squares[h + 2][w];
+  for (int y = 0; y < h + 2; ++y)
+    for (int x = 0; x < w; ++x) squares[y][x] = in[y * w + x] * in[y * w + x];
+  for (int y = 0; y < h; ++y)
+    for (int x = 1; x < w; ++x) out[y * w + x] = squares[y + 2][x] - squares[y][x - 1];
+}
+
+// The same, of a value that is dear to compute twice.
+void dear_gradient(int h, int w, const float* restrict in, float* restrict out) {
+  if (h <= 0 || w <= 0) return;
+  float ratios[h + 3][w];
+  for (int y = 0; y < h + 3; ++y)
+    for (int x = 0; x < w; ++x) {
+      const float v = in[y * w + x];
+      ratios[y][x] = v / (1 + v / (3 + v / (5 + v / 7)));
+    }
+  for (int y = 0; y < h; ++y)
+    for (int x = 0; x < w; ++x) out[y * w + x] = ratios[y + 3][x] - ratios[y][x];
+}
+
 // Warshall's transitive closure.
 void closure(int n, unsigned* reach) {
   for (int via = 0; via < n; ++via)

@@ -92,7 +92,7 @@ local function offer_structures(search, request, nest, place)
   script.prefix = prefix
   local numbers = { 1 }
   for n = 1, #branches do numbers[n + 1] = n + 1 end
-  local choice = ("choose(%q, { %s })"):format(prefix, table.concat(numbers, ", "))
+  local choice = ("choose(%q, { %s })"):format(script:scope(), table.concat(numbers, ", "))
   script:add({ text = branches[1] and ("if %s == 1 then"):format(choice) or "do", indent = 1 })
   finish(search, request, nest, function() return search:commit(nest, place) end)
   for n, lines in ipairs(branches) do
@@ -150,7 +150,7 @@ local function prepare(search, request)
       if script:step({}, "to_min_max", handle) == 0 then script:give_up("there are none") end
     end)
   end
-  local fused = is_full and stages.fuse(search) or {}
+  local fused = is_full and stages.fuse(search, script.is_rival) or {}
   for _, handle in ipairs(k:loops()) do
     script:name(handle)
     loops[#loops + 1] = search:read(handle)
@@ -238,6 +238,23 @@ local function schedule_kernel(search, request)
   return paying
 end
 
+---Stages that are fused another way leave other nests, so that runner-up is a whole schedule.
+---@param search Search
+---@param request Request
+---@return Line[]?
+local function rival_schedule(search, request)
+  local script = search.script
+  local other = Search.new(script, search.machine, search.sizes)
+  if not (request.with_choices and request.ambition == "full" and stages.has_rival(other)) then
+    return nil
+  end
+  script.is_rival = true
+  local is_accepted, _, lines = script:try(function() schedule_kernel(other, request) end, true)
+  script.is_rival, script.choices, script.vector_loops, script.row_loops = false, 0, {}, {}
+  script.forgiven = search:effort()
+  return is_accepted and lines or nil
+end
+
 ---@param request Request
 ---@return string
 local function heading(request)
@@ -263,7 +280,14 @@ return function(request)
   local opening = #script.lines
   local paying = {}
   local helps = request.ambition ~= "none" and script:try(function()
+    local rival = rival_schedule(search, request)
+    if rival then script:add({ text = 'if choose("stages", { 1, 2 }) == 1 then', indent = 1 }) end
     paying = schedule_kernel(search, request)
+    if rival then
+      script:add({ text = "else", indent = 0 })
+      for _, line in ipairs(rival) do script:add(line) end
+      script:add({ text = "end", indent = -1 })
+    end
     for n = opening + 1, #script.lines do
       local method = script.lines[n].method
       if method and not PREPARING[method] then return end

@@ -35,6 +35,8 @@
 ---@field is_trial boolean nothing is kept, and lowering is left out
 ---@field with_choices boolean
 ---@field prefix string of the names of choices
+---@field is_rival boolean these are the steps of a runner-up to the whole schedule
+---@field forgiven number the effort that went into such a one
 ---@field choices integer
 ---@field steps integer taken so far, those undone included
 local Script = {}
@@ -49,7 +51,8 @@ local MOST_NAMESAKES = 500
 function Script.new(k, with_choices)
   return setmetatable({
     k = k, lines = {}, references = {}, named = {}, is_trial = false, with_choices = with_choices,
-    vector_loops = {}, row_loops = {}, prefix = "", choices = 0, steps = 0,
+    vector_loops = {}, row_loops = {}, prefix = "", choices = 0, steps = 0, is_rival = false,
+    forgiven = 0,
   }, Script)
 end
 
@@ -157,6 +160,10 @@ function Script:step(stems, method, ...)
   return table.unpack(results, 1, results.n)
 end
 
+---What the names of choices now begin with.
+---@return string
+function Script:scope() return (self.is_rival and "other." or "") .. self.prefix end
+
 ---@param stem string
 ---@param best integer
 ---@param others integer[]
@@ -169,7 +176,7 @@ function Script:choice(stem, best, others)
     if other ~= best then options[#options + 1] = other end
   end
   self.choices, choice.variable = self.choices + 1, { stem = stem }
-  local name = ("%s.%s%d"):format(self.prefix, stem, self.choices)
+  local name = ("%s.%s%d"):format(self:scope(), stem, self.choices)
   self:add({ results = { choice.variable }, selector = name, options = options })
   return choice
 end

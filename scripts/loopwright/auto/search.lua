@@ -67,8 +67,9 @@ end
 ---Counted, never timed, so that every run decides alike. A unit is roughly a millisecond.
 ---@return number
 function Search:effort()
-  local quick, slow = self.script.k:proofs()
-  return quick / 12 + slow * 30 + self.script.steps / 2 + self.nodes * 2
+  local script = self.script
+  local quick, slow = script.k:proofs()
+  return quick / 12 + slow * 30 + script.steps / 2 + self.nodes * 2 - script.forgiven
 end
 
 ---@param loop Handle

@@ -1,6 +1,7 @@
 -- Computes large local arrays a few rows at a time, inside the nest that needs them.
 
 local cost = require("loopwright.auto.cost")
+local tiles = require("loopwright.auto.tiles")
 local traffic = require("loopwright.auto.traffic")
 local tree = require("loopwright.auto.tree")
 
@@ -13,6 +14,8 @@ local OVERLAP = 0.35
 local EFFORT = 2500
 -- Rows in a strip: with rings it only sets the grain of threads, and else it must fit the cache.
 local RING_STRIP, LEAST_STRIP, MOST_STRIP = 64, 8, 64
+-- Two ways to fuse are both worth measuring if the model puts them within this factor.
+local CLOSE = 2
 
 ---@class Stage a local array
 ---@field name string
@@ -224,23 +227,60 @@ local function in_strips(search, consumer, stages, first)
 end
 
 ---@param search Search
----@return table<Handle, true> fused the nests that now hold stages
-local function fuse(search)
-  local script, fused, stages = search.script, {}, {}
-  local all, nests = find_stages(search)
+---@return Stage[] stages those that outgrow the cache
+---@return Loop[] nests
+local function large_stages(search)
+  local stages, all, nests = {}, find_stages(search)
   for _, stage in ipairs(all) do
     if stage.bytes > search.machine.caches[CACHE].bytes then stages[#stages + 1] = stage end
   end
+  return stages, nests
+end
+
+---@param search Search
+---@param stages Stage[]
+---@param consumer Loop
+---@return Stage[] chain all that could be computed in its strips
+---@return boolean are_steady
+---@return Tiling? tiling if it is one stage, which could stay in registers
+local function ways_for(search, stages, consumer)
+  local are_steady = true
+  local chain = chain_for(stages, consumer, function(_, is_steady)
+    are_steady = are_steady and is_steady
+    return true
+  end)
+  local is_pair = #chain == 1 and are_steady
+  return chain, are_steady, is_pair and tiles.plan(search.machine, consumer, chain[1]) or nil
+end
+
+---Whether `fuse` has a runner-up.
+---@param search Search
+---@return boolean
+local function has_rival(search)
+  local stages, nests = large_stages(search)
+  for _, consumer in ipairs(nests) do
+    local _, _, tiling = ways_for(search, stages, consumer)
+    if tiling and tiling.ratio < CLOSE and tiling.ratio > 1 / CLOSE then return true end
+  end
+  return false
+end
+
+---@param search Search
+---@param is_rival boolean between tiles and a ring, take what the model puts second
+---@return table<Handle, true> fused the nests that now hold stages
+local function fuse(search, is_rival)
+  local script, fused = search.script, {}
+  local stages, nests = large_stages(search)
   script.prefix = "stages"
   for n = #nests, 1, -1 do
-    local consumer, are_steady = nests[n], true
+    local consumer = nests[n]
     local is_open = consumer.handle:exists() and nest_of(consumer.handle) == consumer.handle
-    local chain = chain_for(is_open and stages or {}, consumer, function(_, is_steady)
-      are_steady = are_steady and is_steady
-      return true
-    end)
+    local chain, are_steady, tiling = ways_for(search, is_open and stages or {}, consumer)
     local is_fused, strips = false, nil
-    if chain[1] and are_steady and search:effort() < EFFORT then
+    if tiling and (tiling.ratio < 1) ~= is_rival and search:effort() < EFFORT then
+      is_fused, strips = script:try(function() return tiles.apply(script, tiling) end)
+    end
+    if chain[1] and are_steady and not is_fused and search:effort() < EFFORT then
       is_fused, strips = script:try(function() return with_rings(script, consumer, chain) end)
     end
     if chain[1] and not is_fused then
@@ -276,4 +316,4 @@ local function prefetch(search, rows)
   end)
 end
 
-return { fuse = fuse, prefetch = prefetch }
+return { fuse = fuse, has_rival = has_rival, prefetch = prefetch }

@@ -51,7 +51,7 @@ local function is_uneven(search, loop)
     for _, point in ipairs(points) do point.values = shifted end
     work[n] = 1
     for _, inner in ipairs(loop.loops) do
-      work[n] = work[n] + work_of(tree.read(inner.handle, points))
+      if inner.runs > 0 then work[n] = work[n] + work_of(tree.read(inner.handle, points)) end
     end
   end
   return math.max(work[1], work[2]) > 1.2 * math.min(work[1], work[2])
